@@ -1,0 +1,1 @@
+"""Everything but the front ends: documents, commands, geometry and the worker that joins them."""

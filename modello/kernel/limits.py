@@ -1,0 +1,19 @@
+"""Every limit on size, and the tolerances that geometry is judged by. docs/reliability.md lists them."""
+
+MAX_COORDINATE = 1e6  # mm; beyond a kilometre, doubles no longer resolve OpenCascade's tolerance
+MIN_SIZE = 1e-4  # mm
+MAX_COMMANDS = 10_000  # in one call
+MAX_FEATURES = 50_000  # in one document
+MAX_COPIES = 5_000  # in one pattern, or holes in one feature
+MAX_SKETCH_ENTITIES = 20_000
+MAX_EXPRESSION_LENGTH = 2_000
+MAX_EXPRESSION_DEPTH = 100
+MAX_NAME_LENGTH = 4_000
+MAX_NESTING = 32  # of the JSON in one command
+MAX_FILE_BYTES = 256 * 2**20  # on disk, and again when unpacked
+MAX_WORKER_BYTES = 4 * 2**30
+MAX_REPLY_BYTES = 12_000
+TIMEOUT = 45.0  # seconds
+
+TOUCH = 1e-6  # mm: points closer than this are one point
+PARALLEL = 1e-9  # directions whose dot product is this close to 1 are parallel

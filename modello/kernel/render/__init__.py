@@ -1,0 +1,1 @@
+"""Meshes to pictures, with no display or GPU."""

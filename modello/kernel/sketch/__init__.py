@@ -1,0 +1,1 @@
+"""Two-dimensional entities, constraints and the plain curves that they become."""
