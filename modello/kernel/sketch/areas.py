@@ -1,0 +1,174 @@
+"""The loop rules: loops that overlap are united, then each level of nesting alternates between material and hole."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from modello.kernel.errors import ModelloError
+from modello.kernel.limits import TOUCH
+from modello.kernel.sketch.contacts import contacts
+from modello.kernel.sketch.curves import Arc, Curve, Segment
+from modello.kernel.sketch.joining import Network, is_closed, turned_round
+from modello.kernel.sketch.loops import Loop, cut, loops
+from modello.kernel.sketch.plane import UV, BoxTree, dot, rounded, shown
+from modello.kernel.sketch.probes import direction, distance, nearest
+
+_PROBE = 0.4371  # along a curve; off its middle, where symmetric drawings tend to touch
+
+
+@dataclass
+class Area:
+    """One connected piece of material, which lies to the left of every curve."""
+
+    outline: Loop
+    holes: list[Loop] = field(default_factory=list)
+
+    @property
+    def size(self) -> float:
+        return self.outline.area + sum(hole.area for hole in self.holes)
+
+
+@dataclass
+class _Piece:
+    """A stretch of a loop that meets no other, with the loops that hold the ground on either side."""
+
+    loop: int
+    curves: list[Curve]
+    left: set[int]
+    right: set[int]
+
+
+def areas(curves: Iterable[Curve], subject: str) -> list[Area]:
+    found = loops(curves, subject)
+    if len(found) == 1:
+        return [Area(found[0])]
+    tree = BoxTree([loop.bounds for loop in found])
+    stops, neighbours = _meetings(found, tree)
+    pieces = [piece for i in range(len(found)) for piece in _pieces(i, found, tree, stops, neighbours[i])]
+    group = _overlapping_groups(pieces, neighbours, len(found))
+    borders: list[Loop] = []
+    fragments: list[Curve] = []
+    for piece in pieces:
+        left, right = (len({group[i] for i in side}) % 2 for side in (piece.left, piece.right))
+        if left != right and piece.loop == min(piece.left ^ piece.right):  # a shared stretch counts once
+            run = piece.curves if left else turned_round(piece.curves)
+            if neighbours[piece.loop]:
+                fragments += run
+            else:
+                borders.append(found[piece.loop] if left else Loop(run))
+    return _nested(borders + _rejoined(fragments, subject))
+
+
+def _meetings(found: list[Loop], tree: BoxTree) -> tuple[dict[tuple[int, int], list[UV]], dict[int, set[int]]]:
+    """The points at which each curve meets other loops, and the loops that each loop meets."""
+    stops: dict[tuple[int, int], list[UV]] = defaultdict(list)
+    neighbours: dict[int, set[int]] = defaultdict(set)
+    for pair in tree.pairs():
+        small, large = sorted(pair, key=lambda i: len(found[i].curves))
+        for i in found[small].tree.meeting(found[large].bounds):
+            a = found[small].curves[i]
+            for j in found[large].tree.meeting(a.bounds):
+                b = found[large].curves[j]
+                points = contacts(a, b)
+                if points or math.dist(a.start, b.start) <= TOUCH:
+                    stops[small, i] += points
+                    stops[large, j] += points
+                    neighbours[small].add(large)
+                    neighbours[large].add(small)
+    return stops, neighbours
+
+
+def _pieces(
+    index: int, found: list[Loop], tree: BoxTree, stops: dict[tuple[int, int], list[UV]], neighbours: set[int]
+) -> Iterable[_Piece]:
+    curves = list(found[index].curves)
+    runs = (
+        [[part] for i, curve in enumerate(curves) for part in cut(curve, stops[index, i])] if neighbours else [curves]
+    )
+    for run in runs:
+        point = run[0].at(_PROBE)
+        piece = _Piece(index, run, {index}, set())
+        for other in tree.meeting((*point, *point)):
+            if other in neighbours and (along := _runs_along(run[0], found[other])):
+                (piece.left if along > 0 else piece.right).add(other)
+            elif other != index and found[other].holds(point):
+                piece.left.add(other)
+                piece.right.add(other)
+        yield piece
+
+
+def _runs_along(curve: Curve, loop: Loop) -> float:
+    """Positive if the curve lies on the loop and runs with it, negative if against it, else 0."""
+    point = curve.at(_PROBE)
+    for i in loop.tree.meeting((*point, *point)):
+        other = loop.curves[i]
+        t = nearest(other, point)
+        if math.dist(other.at(t), point) <= TOUCH:
+            return dot(direction(curve, _PROBE), direction(other, t))
+    return 0
+
+
+def _overlapping_groups(pieces: list[_Piece], neighbours: dict[int, set[int]], count: int) -> list[int]:
+    """For each loop, one that stands for all that it is united with."""
+    enters, leaves = set(), set()
+    for piece in pieces:
+        for other in neighbours[piece.loop]:
+            (enters if other in piece.left else leaves).add((piece.loop, other))
+    group = list(range(count))
+
+    def leader(loop: int) -> int:
+        while group[loop] != loop:
+            group[loop] = group[group[loop]]
+            loop = group[loop]
+        return loop
+
+    for a, b in enters:
+        if ((a, b) in leaves) == ((b, a) in leaves):  # each sticks out of the other, or they are the same
+            group[leader(a)] = leader(b)
+    return [leader(loop) for loop in range(count)]
+
+
+def _rejoined(fragments: list[Curve], subject: str) -> list[Loop]:
+    network = Network(fragments, 10 * TOUCH)
+    for place, members in zip(network.places, network.meeting, strict=True):
+        if len(members) != 2:
+            names = " and ".join(list(dict.fromkeys(fragments[i].entity for i in members))[:2])
+            raise ModelloError(
+                "geometry_failed",
+                f"{subject}: {names} touch at the single point (u, v) = {shown(place)}, which leaves no thickness "
+                "there. Make them overlap, or part them.",
+                at=rounded(place),
+            )
+    return [Loop(_mended(run)) for run in network.runs() if is_closed(run)]
+
+
+def _mended(run: list[Curve]) -> list[Curve]:
+    """Makes one again of a line or arc whose pieces follow each other, as they do across a circle's start."""
+    mended = run[:1]
+    for curve in run[1:]:
+        mended[-1:] = _as_one(mended[-1], curve)
+    if len(mended) > 1 and len(whole := _as_one(mended[-1], mended[0])) == 1:
+        return [*whole, *mended[1:-1]]
+    return mended
+
+
+def _as_one(a: Curve, b: Curve) -> list[Curve]:
+    if a.id == b.id and isinstance(a, Segment) and isinstance(b, Segment):
+        whole = Segment(a.id, a.start, b.end)
+        return [whole] if distance(whole, a.end) <= TOUCH else [a, b]
+    if a.id == b.id and isinstance(a, Arc) and isinstance(b, Arc) and math.dist(a.center, b.center) <= TOUCH:
+        sweep = a.sweep + b.sweep
+        return [Arc(a.id, a.center, a.radius, a.start_angle, round(sweep) if abs(sweep) > 360 - 1e-9 else sweep)]
+    return [a, b]
+
+
+def _nested(borders: list[Loop]) -> list[Area]:
+    """Gives each hole to the smallest outline around it."""
+    found = [Area(loop) for loop in borders if loop.area > 0]
+    tree = BoxTree([area.outline.bounds for area in found])
+    for hole in (loop for loop in borders if loop.area < 0):
+        point = hole.curves[0].at(_PROBE)
+        around = sorted((found[i] for i in tree.meeting((*point, *point))), key=lambda area: area.outline.area)
+        next(area for area in around if area is around[-1] or area.outline.holds(point)).holes.append(hole)
+    return sorted(found, key=lambda area: min(curve.id for curve in area.outline.curves))

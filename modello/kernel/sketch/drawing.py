@@ -1,0 +1,86 @@
+"""What entities have in common, and the sheet that they are drawn on."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Annotated, Any
+
+from pydantic import Field, StringConstraints
+
+from modello.kernel.document.fields import Input
+from modello.kernel.errors import ModelloError, did_you_mean, listing
+from modello.kernel.limits import MAX_COORDINATE, MAX_SKETCH_ENTITIES, MIN_SIZE
+from modello.kernel.sketch.curves import Curve
+from modello.kernel.sketch.plane import UV, shown
+from modello.kernel.space import Frame, Vec
+
+EntityId = Annotated[str, StringConstraints(pattern=r"^\w+$", max_length=64)]
+MAX_CURVES = 5 * MAX_SKETCH_ENTITIES
+
+
+class Drawn(Input):
+    """Base of every entity."""
+
+    id: EntityId | None = None
+    construction: bool = Field(False, description="A guide that makes no wall.")
+
+    def curves(self, sheet: "Sheet") -> Sequence[Curve]:
+        """The curves, whose ids are empty or start with a dot; the sheet puts the entity's id in front."""
+        raise NotImplementedError
+
+
+@dataclass
+class Sheet:
+    frame: Frame
+    outline: Callable[[Any, Frame], Sequence[Curve]] | None = None  # projects a face's edges; needs the worker
+    entities: dict[str, list[Curve]] = field(default_factory=dict)
+    count: int = 0
+
+    def uv(self, point: Sequence[float]) -> UV:
+        if len(point) == 2:
+            return point[0], point[1]
+        world = Vec(*point)
+        if abs(height := self.frame.height(world)) > MIN_SIZE:
+            raise ValueError(f"the point {world} is {abs(height):.6g} mm off the sketch's plane")
+        return self.frame.uv(world)
+
+    def distinct(self, points: Iterable[Sequence[float]]) -> list[UV]:
+        """Points of which none repeats the one before."""
+        places = [self.uv(point) for point in points]
+        for before, place in zip(places, places[1:], strict=False):
+            if math.dist(before, place) < MIN_SIZE * 0.999:
+                raise ValueError(f"two points in a row are both at {shown(place)}")
+        return places
+
+    def named(self, name: str) -> list[Curve]:
+        """An earlier entity's curves, or one of them."""
+        members = self.entities.get(name.partition(".")[0], [])
+        if found := [curve for curve in members if f"{curve.id}.".startswith(f"{name}.")]:
+            return found
+        known = [curve.id for curve in members] or list(self.entities)
+        raise ValueError(f"nothing before it is called {name}.{did_you_mean(name, known)} There are: {listing(known)}")
+
+    def add(self, entity: Drawn, index: int) -> None:
+        name = entity.id or f"entity{index + 1}"
+        try:
+            if name in self.entities:
+                raise ValueError("an earlier entity has the same id")
+            curves = entity.curves(self)
+        except ValueError as problem:
+            raise ModelloError("invalid_input", f"Entity {name}: {problem}.", field=f"entities[{index}]") from None
+        self.entities[name] = [replace(c, id=name + c.id, construction=entity.construction) for c in curves]
+        self.count += len(curves)
+        check_limits(curves, self.count)
+
+
+def check_limits(curves: Iterable[Curve], count: int) -> None:
+    if count > MAX_CURVES:
+        raise ModelloError("limit_exceeded", f"A sketch may have at most {MAX_CURVES} curves.")
+    if not all(abs(value) <= MAX_COORDINATE for curve in curves for value in curve.bounds):
+        raise ModelloError("limit_exceeded", f"The sketch reaches past the limit of {MAX_COORDINATE:g} mm.")
+
+
+def draw(entities: Iterable[Drawn], sheet: Sheet) -> tuple[Curve, ...]:
+    for index, entity in enumerate(entities):
+        sheet.add(entity, index)
+    return tuple(curve for curves in sheet.entities.values() for curve in curves)
