@@ -50,7 +50,7 @@ class _Placer:
 
     def __init__(self, frame: Frame) -> None:
         self.rows = list(zip(frame.origin, frame.u, frame.v, strict=True))
-        self.normal = gp_Dir(*frame.normal)
+        self.normal = gp_Dir(frame.normal.x, frame.normal.y, frame.normal.z)
 
     def point(self, point: UV) -> gp_Pnt:
         return gp_Pnt(*[origin + u * point[0] + v * point[1] for origin, u, v in self.rows])

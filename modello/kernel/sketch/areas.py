@@ -9,8 +9,10 @@ from modello.kernel.errors import ModelloError
 from modello.kernel.limits import TOUCH
 from modello.kernel.sketch.contacts import contacts
 from modello.kernel.sketch.curves import Arc, Curve, Segment
+from modello.kernel.sketch.cutting import cut
+from modello.kernel.sketch.groups import Groups
 from modello.kernel.sketch.joining import Network, is_closed, turned_round
-from modello.kernel.sketch.loops import Loop, cut, loops
+from modello.kernel.sketch.loops import Loop, loops
 from modello.kernel.sketch.plane import UV, BoxTree, dot, rounded, shown
 from modello.kernel.sketch.probes import direction, distance, nearest
 
@@ -46,11 +48,11 @@ def areas(curves: Iterable[Curve], subject: str) -> list[Area]:
     tree = BoxTree([loop.bounds for loop in found])
     stops, neighbours = _meetings(found, tree)
     pieces = [piece for i in range(len(found)) for piece in _pieces(i, found, tree, stops, neighbours[i])]
-    group = _overlapping_groups(pieces, neighbours, len(found))
+    groups = _overlapping_groups(pieces, neighbours)
     borders: list[Loop] = []
     fragments: list[Curve] = []
     for piece in pieces:
-        left, right = (len({group[i] for i in side}) % 2 for side in (piece.left, piece.right))
+        left, right = (len(set(map(groups.leader, side))) % 2 for side in (piece.left, piece.right))
         if left != right and piece.loop == min(piece.left ^ piece.right):  # a shared stretch counts once
             run = piece.curves if left else turned_round(piece.curves)
             if neighbours[piece.loop]:
@@ -109,24 +111,17 @@ def _runs_along(curve: Curve, loop: Loop) -> float:
     return 0
 
 
-def _overlapping_groups(pieces: list[_Piece], neighbours: dict[int, set[int]], count: int) -> list[int]:
-    """For each loop, one that stands for all that it is united with."""
-    enters, leaves = set(), set()
+def _overlapping_groups(pieces: list[_Piece], neighbours: dict[int, set[int]]) -> Groups[int]:
+    enters: set[tuple[int, int]] = set()
+    leaves: set[tuple[int, int]] = set()
     for piece in pieces:
         for other in neighbours[piece.loop]:
             (enters if other in piece.left else leaves).add((piece.loop, other))
-    group = list(range(count))
-
-    def leader(loop: int) -> int:
-        while group[loop] != loop:
-            group[loop] = group[group[loop]]
-            loop = group[loop]
-        return loop
-
+    groups: Groups[int] = Groups()
     for a, b in enters:
         if ((a, b) in leaves) == ((b, a) in leaves):  # each sticks out of the other, or they are the same
-            group[leader(a)] = leader(b)
-    return [leader(loop) for loop in range(count)]
+            groups.join((a, b))
+    return groups
 
 
 def _rejoined(fragments: list[Curve], subject: str) -> list[Loop]:

@@ -26,6 +26,8 @@ def contacts(a: Curve, b: Curve) -> list[UV]:
     ]
     if isinstance(a, Segment | Arc) and isinstance(b, Segment | Arc):
         crossings = [p for p in map(uv, carrier_crossings(a, b)) if distance(a, p) <= TOUCH >= distance(b, p)]
+    elif _overlap(a, b):
+        return found
     else:
         crossings = [p for x, y in _close_spans(_spans(a), _spans(b)) for p in _crossings(x, y)]
     for point in crossings:
@@ -74,6 +76,14 @@ def carrier_crossings(a: Segment | Arc, b: Segment | Arc) -> list[complex]:
         return [start + way * (center.real + side) for side in (half, -half)]
     p, q = (complex(*b.start) - start) / way, (complex(*b.end) - start) / way
     return [start + way * cross(p, q) / (q - p).imag] if abs((q - p).imag) > TOUCH else []
+
+
+def _overlap(a: Curve, b: Curve) -> bool:
+    """Whether one curve lies wholly on the other, where halving would find no end of contacts."""
+    return any(
+        all(_near(other.bounds, p) and distance(other, p) <= TOUCH for p in map(one.at, (0.47, 0, 0.13, 0.79, 1)))
+        for one, other in ((a, b), (b, a))
+    )
 
 
 def _near(bounds: Bounds, point: UV) -> bool:
@@ -128,7 +138,7 @@ class _Span:
         """Whether the two share an end and leave it on either side of some line."""
         for mine, theirs in itertools.product((self.points, self.points[::-1]), (other.points, other.points[::-1])):
             if abs(mine[0] - theirs[0]) <= TOUCH and self.chord and other.chord:
-                apart = self.chord and cmath.rect(1, cmath.phase(mine[-1] - mine[0]))
+                apart = cmath.rect(1, cmath.phase(mine[-1] - mine[0]))
                 apart -= cmath.rect(1, cmath.phase(theirs[-1] - theirs[0]))
                 return all(
                     dot(point - points[0], apart) * side > 0.01 * abs(point - points[0]) - 1e-12
@@ -160,7 +170,7 @@ def _close_spans(first: list[_Span], second: list[_Span]) -> Iterator[tuple[_Spa
 
 
 def _crossings(first: _Span, second: _Span) -> Iterator[UV]:
-    pairs, budget = [(first, second)], 3000  # only curves that run together use this up, and their ends are contacts
+    pairs, budget = [(first, second)], 2000  # only curves that run together use this up, and their ends are contacts
     while pairs and (budget := budget - 1):
         a, b = pairs.pop()
         if a.clears(b) or b.clears(a):

@@ -1,26 +1,30 @@
 """What entities have in common, and the sheet that they are drawn on."""
 
+import itertools
 import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 from pydantic import Field, StringConstraints
 
 from modello.kernel.document.fields import Input
 from modello.kernel.errors import ModelloError, did_you_mean, listing
 from modello.kernel.limits import MAX_COORDINATE, MAX_SKETCH_ENTITIES, MIN_SIZE
-from modello.kernel.sketch.curves import Curve
+from modello.kernel.sketch.curves import Curve, Segment
 from modello.kernel.sketch.plane import UV, shown
 from modello.kernel.space import Frame, Vec
 
 EntityId = Annotated[str, StringConstraints(pattern=r"^\w+$", max_length=64)]
 MAX_CURVES = 5 * MAX_SKETCH_ENTITIES
+AXES = {name: Segment(name, (0, 0), end) for name, end in (("u_axis", (1, 0)), ("v_axis", (0, 1)))}
 
 
 class Drawn(Input):
     """Base of every entity."""
 
+    ways: ClassVar[int] = 0
+    follows: ClassVar[bool] = False  # made from other entities, and drawn again once they are solved
     id: EntityId | None = None
     construction: bool = Field(False, description="A guide that makes no wall.")
 
@@ -28,11 +32,15 @@ class Drawn(Input):
         """The curves, whose ids are empty or start with a dot; the sheet puts the entity's id in front."""
         raise NotImplementedError
 
+    def freedom(self, sheet: "Sheet") -> int:
+        """In how many ways constraints can move it."""
+        return self.ways
+
 
 @dataclass
 class Sheet:
     frame: Frame
-    outline: Callable[[Any, Frame], Sequence[Curve]] | None = None  # projects a face's edges; needs the worker
+    outline: Callable[[Any], Sequence[Curve]] | None = None  # draws an Outline, which takes the model
     entities: dict[str, list[Curve]] = field(default_factory=dict)
     count: int = 0
 
@@ -47,25 +55,29 @@ class Sheet:
     def distinct(self, points: Iterable[Sequence[float]]) -> list[UV]:
         """Points of which none repeats the one before."""
         places = [self.uv(point) for point in points]
-        for before, place in zip(places, places[1:], strict=False):
+        for before, place in itertools.pairwise(places):
             if math.dist(before, place) < MIN_SIZE * 0.999:
                 raise ValueError(f"two points in a row are both at {shown(place)}")
         return places
 
     def named(self, name: str) -> list[Curve]:
         """An earlier entity's curves, or one of them."""
+        if name in AXES:
+            return [AXES[name]]
         members = self.entities.get(name.partition(".")[0], [])
         if found := [curve for curve in members if f"{curve.id}.".startswith(f"{name}.")]:
             return found
         known = [curve.id for curve in members] or list(self.entities)
         raise ValueError(f"nothing before it is called {name}.{did_you_mean(name, known)} There are: {listing(known)}")
 
-    def add(self, entity: Drawn, index: int) -> None:
+    def add(self, entity: Drawn, index: int, blank: bool = False) -> None:
         name = entity.id or f"entity{index + 1}"
         try:
             if name in self.entities:
                 raise ValueError("an earlier entity has the same id")
-            curves = entity.curves(self)
+            if name in ("origin", *AXES):
+                raise ValueError("the plane has that name already")
+            curves = () if blank else entity.curves(self)
         except ValueError as problem:
             raise ModelloError("invalid_input", f"Entity {name}: {problem}.", field=f"entities[{index}]") from None
         self.entities[name] = [replace(c, id=name + c.id, construction=entity.construction) for c in curves]
@@ -80,7 +92,7 @@ def check_limits(curves: Iterable[Curve], count: int) -> None:
         raise ModelloError("limit_exceeded", f"The sketch reaches past the limit of {MAX_COORDINATE:g} mm.")
 
 
-def draw(entities: Iterable[Drawn], sheet: Sheet) -> tuple[Curve, ...]:
+def draw(entities: Iterable[Drawn], sheet: Sheet, followers: bool = True) -> tuple[Curve, ...]:
     for index, entity in enumerate(entities):
-        sheet.add(entity, index)
+        sheet.add(entity, index, blank=entity.follows and not followers)
     return tuple(curve for curves in sheet.entities.values() for curve in curves)

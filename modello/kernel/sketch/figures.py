@@ -11,6 +11,7 @@ from pydantic import Field, model_validator
 from modello.kernel.document.fields import Angle, Count, Length, PlanePoint, Round, Size
 from modello.kernel.limits import MAX_SKETCH_ENTITIES, MIN_SIZE, TOUCH
 from modello.kernel.sketch import bspline
+from modello.kernel.sketch.corners import rounded_run
 from modello.kernel.sketch.curves import Arc, Curve, EllipseArc, Segment, Spline, bent, sweep_through
 from modello.kernel.sketch.drawing import Drawn, Sheet
 from modello.kernel.sketch.plane import UV, degrees_of, heading, uv
@@ -33,6 +34,9 @@ class Rectangle(Drawn):
         self.require_one("center", "corner", optional=True)
         self.require_one("radius", "diameter", optional=True)
         return self
+
+    def freedom(self, sheet: Sheet) -> int:
+        return 4 + bool(self.radius or self.diameter)
 
     def middle(self, sheet: Sheet) -> complex:
         if self.corner:
@@ -59,6 +63,7 @@ class Rectangle(Drawn):
 
 
 class Circle(Drawn, Round):
+    ways = 3
     type: Literal["circle"]
     center: PlanePoint = (0.0, 0.0)
 
@@ -69,6 +74,7 @@ class Circle(Drawn, Round):
 class Ellipse(Drawn):
     """With angles it is an arc, anticlockwise; its point at angle a is (radii[0] cos a, radii[1] sin a)."""
 
+    ways = 2
     type: Literal["ellipse"]
     center: PlanePoint = (0.0, 0.0)
     radii: tuple[Size, Size] = Field(description="Along u and v.")
@@ -86,10 +92,11 @@ class Ellipse(Drawn):
         return [EllipseArc("", sheet.uv(self.center), self.radii, self.rotation, self.start_angle, sweep)]
 
 
-def sides(corners: Sequence[UV]) -> list[Curve]:
+def sides(corners: Sequence[UV], rounding: float | None) -> list[Curve]:
     """The count is part of each id, so that adding a corner cannot pass a name on to another side."""
     pairs = itertools.pairwise([*corners, corners[0]])
-    return [Segment(f".{i}of{len(corners)}", start, end) for i, (start, end) in enumerate(pairs, 1)]
+    run: list[Curve] = [Segment(f".{i}of{len(corners)}", start, end) for i, (start, end) in enumerate(pairs, 1)]
+    return rounded_run(run, [None] * len(run), rounding) if rounding else run
 
 
 class Polygon(Drawn):
@@ -97,6 +104,7 @@ class Polygon(Drawn):
 
     type: Literal["polygon"]
     points: list[PlanePoint] = Field(min_length=3, max_length=MAX_SKETCH_ENTITIES)
+    round: Length | None = Field(None, ge=0, description="The radius of its corners.")
 
     def corners(self, sheet: Sheet) -> list[UV]:
         corners = sheet.distinct(self.points)
@@ -106,13 +114,45 @@ class Polygon(Drawn):
             raise ValueError("a polygon needs three different points")
         return corners
 
+    def freedom(self, sheet: Sheet) -> int:
+        return 2 * len(self.corners(sheet))
+
     def curves(self, sheet: Sheet) -> Sequence[Curve]:
-        return sides(self.corners(sheet))
+        return sides(self.corners(sheet), self.round)
+
+
+class RegularPolygon(Drawn):
+    """Its first corner lies along u from the centre, before `rotation`. Its sides are ID.1of6 and so on."""
+
+    ways = 4
+    type: Literal["regular_polygon"]
+    sides: Count = Field(ge=3, le=1000)
+    center: PlanePoint = (0.0, 0.0)
+    radius: Size | None = Field(None, description="To the corners. Or give diameter or across_flats.")
+    diameter: Size | None = None
+    across_flats: Size | None = Field(None, description="The diameter of the circle inside.")
+    rotation: Angle = 0.0
+    round: Length | None = Field(None, ge=0, description="The radius of its corners.")
+
+    @model_validator(mode="after")
+    def _one_size(self) -> Self:
+        self.require_one("radius", "diameter", "across_flats")
+        return self
+
+    @property
+    def reach(self) -> float:
+        return self.radius or (self.diameter or (self.across_flats or 0) / math.cos(math.pi / self.sides)) / 2
+
+    def curves(self, sheet: Sheet) -> Sequence[Curve]:
+        center = complex(*sheet.uv(self.center))
+        spokes = (self.reach * heading(self.rotation + 360 * i / self.sides) for i in range(self.sides))
+        return sides(sheet.distinct(uv(center + spoke) for spoke in spokes), self.round)
 
 
 class Slot(Drawn):
     """Its curves are ID.left and .right, looking from start to end, and ID.start_cap and .end_cap."""
 
+    ways = 5
     type: Literal["slot"]
     start: PlanePoint = Field(description="The centre of one round end.")
     end: PlanePoint
@@ -130,6 +170,7 @@ class Slot(Drawn):
 
 
 class Line(Drawn):
+    ways = 4
     type: Literal["line"]
     start: PlanePoint
     end: PlanePoint
@@ -148,6 +189,7 @@ def arc_through(id: str, start: UV, mid: UV, end: UV) -> Arc:
 
 
 class ThreePointArc(Drawn):
+    ways = 5
     type: Literal["arc"]
     start: PlanePoint
     mid: PlanePoint = Field(description="Any point on the arc between its ends.")
@@ -173,6 +215,10 @@ class FreeCurve(Drawn):
         if self.control_points and len(self.control_points) <= (self.degree or 1):
             raise ValueError(f"degree {self.degree} needs at least {(self.degree or 1) + 1} control points")
         return self
+
+    def freedom(self, sheet: Sheet) -> int:
+        points = self.points or self.control_points or []
+        return 2 * (len(points) - (sheet.uv(points[0]) == sheet.uv(points[-1])))
 
     def curves(self, sheet: Sheet) -> Sequence[Curve]:
         if self.points:

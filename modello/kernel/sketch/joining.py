@@ -1,6 +1,8 @@
 """Joins curves end to end, whatever their order and direction, into loops and paths."""
 
+import itertools
 import math
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
@@ -87,6 +89,25 @@ def is_closed(run: Sequence[Curve]) -> bool:
 
 def drawn(curves: Iterable[Curve]) -> list[Curve]:
     return [curve for curve in curves if not curve.construction]
+
+
+def closed_runs(curves: Iterable[Curve]) -> tuple[list[list[Curve]], list[Curve]]:
+    """The loops that have no fork in them, and the curves that are left."""
+    figures: dict[str, list[Curve]] = defaultdict(list)
+    for curve in curves:
+        figures[curve.id.rpartition(".")[0] or curve.id].append(curve)
+    closed: list[list[Curve]] = []
+
+    def take_loops(runs: list[list[Curve]]) -> list[Curve]:
+        closed.extend(filter(is_closed, runs))
+        return [curve for run in runs if not is_closed(run) for curve in run]
+
+    # A figure that closes is a loop of its own, even where another one shares its corner.
+    rest = []
+    for members in figures.values():
+        in_order = all(math.dist(a.end, b.start) < 1e-9 for a, b in itertools.pairwise(members))
+        rest += take_loops([members] if in_order else Network(members).runs())
+    return closed, take_loops(Network(rest).runs())
 
 
 def gap_error(loose: list[tuple[UV, str]], subject: str, advice: str = "") -> ModelloError:

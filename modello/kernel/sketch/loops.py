@@ -1,6 +1,5 @@
 """Finds the closed loops among a sketch's curves, and refuses what is open or crosses itself."""
 
-import itertools
 import math
 from collections.abc import Iterable, Sequence
 from functools import cached_property
@@ -9,9 +8,10 @@ from modello.kernel.errors import ModelloError
 from modello.kernel.limits import TOUCH
 from modello.kernel.sketch.contacts import contacts, self_contact
 from modello.kernel.sketch.curves import Curve
-from modello.kernel.sketch.joining import Network, drawn, gap_error, is_closed, turned_round
+from modello.kernel.sketch.forks import untangled
+from modello.kernel.sketch.joining import closed_runs, drawn, turned_round
 from modello.kernel.sketch.plane import UV, BoxTree, rounded, shown, united
-from modello.kernel.sketch.probes import nearest, passes, swept_area
+from modello.kernel.sketch.probes import passes, swept_area
 
 
 class Loop:
@@ -63,48 +63,10 @@ def _crossing(subject: str, what: str, point: UV) -> ModelloError:
     return ModelloError("invalid_input", message, at=rounded(point))
 
 
-def cut(curve: Curve, points: Iterable[UV]) -> list[Curve]:
-    """The curve's pieces between those points on it."""
-    stops, last = [0.0], curve.start
-    for t in sorted(nearest(curve, point) for point in points):
-        here = curve.at(t)
-        if min(math.dist(here, last), math.dist(here, curve.end)) > 4 * TOUCH:
-            stops.append(t)
-            last = here
-    return [curve.part(*stretch) for stretch in itertools.pairwise([*stops, 1.0])] if stops[1:] else [curve]
-
-
-def closed_runs(curves: Iterable[Curve]) -> tuple[list[Loop], list[Curve]]:
-    """The loops that are beyond doubt, and the curves that are left."""
-    by_entity: dict[str, list[Curve]] = {}
-    for curve in drawn(curves):
-        by_entity.setdefault(curve.entity, []).append(curve)
-    found: list[Loop] = []
-
-    def take_loops(members: list[Curve]) -> list[Curve]:
-        runs = [members] if _in_order(members) else Network(members).runs()
-        found.extend(Loop(run) for run in runs if is_closed(run))
-        return [curve for run in runs if not is_closed(run) for curve in run]
-
-    # An entity that closes is a loop of its own, even where another one shares its corner.
-    rest = take_loops([curve for members in by_entity.values() for curve in take_loops(members)])
-    return found, rest
-
-
-def _in_order(curves: list[Curve]) -> bool:
-    """Whether the curves are one entity's and run end to end as they stand."""
-    joined = all(math.dist(a.end, b.start) < 1e-9 for a, b in itertools.pairwise(curves))
-    return bool(curves) and joined and curves[0].entity == curves[-1].entity
-
-
 def loops(curves: Iterable[Curve], subject: str) -> list[Loop]:
     """Every loop, anticlockwise."""
-    found, rest = closed_runs(curves)
-    if rest:
-        network = Network(rest)
-        if loose := network.loose_ends():
-            raise gap_error(loose, subject)
-        raise ModelloError("invalid_input", f"{subject} has a fork: {network.fork()}.")
+    closed, loose = closed_runs(drawn(curves))
+    found = [Loop(run) for run in (untangled(loose, closed, subject) if loose else closed)]
     if not found:
         raise ModelloError("invalid_input", f"{subject} has no closed loop that is not construction.")
     for loop in found:

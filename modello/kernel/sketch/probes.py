@@ -41,11 +41,11 @@ def nearest(curve: Curve, point: UV) -> float:
     gaps = [math.inf, *(math.dist(sample, point) for sample in curve.points()), math.inf]
     count = len(gaps) - 3
     dips = sorted((gaps[i + 1], i) for i in range(count + 1) if gaps[i] >= gaps[i + 1] <= gaps[i + 2])
-    found = (_descend(curve, point, max(i - 1, 0) / count, min(i + 1, count) / count) for _, i in dips[:3])
+    found = (descend(curve, point, max(i - 1, 0) / count, min(i + 1, count) / count) for _, i in dips[:3])
     return min(found, key=lambda t: math.dist(curve.at(t), point))
 
 
-def _descend(curve: Curve, point: UV, low: float, high: float) -> float:
+def descend(curve: Curve, point: UV, low: float, high: float) -> float:
     """Newton's method towards the foot of the perpendicular, kept inside a shrinking bracket."""
     t, step = (low + high) / 2, (high - low) * 1e-6
     for _ in range(50):
@@ -80,7 +80,7 @@ def passes(curve: Curve, point: UV) -> int:
         if not _within(curve.poles, point):
             return _chord_passes(curve.start, curve.end, point)
         joints = [curve.start, *(bspline.place(poles[0]) for _, _, poles in curve.beziers[1:]), curve.end]
-        return sum(_bezier_passes(poles, *joints[i : i + 2], point) for i, (_, _, poles) in enumerate(curve.beziers))
+        return sum(_bezier_passes(span[2], joints[i], joints[i + 1], point) for i, span in enumerate(curve.beziers))
     if isinstance(curve, Conic):
         return _conic_passes(curve, point)
     return _chord_passes(curve.start, curve.end, point)

@@ -1,0 +1,111 @@
+"""Curves at a constant distance from others. Where the outline is too narrow for the distance, that part drops out."""
+
+import math
+from collections.abc import Sequence
+
+from modello.kernel.limits import MIN_SIZE, TOUCH
+from modello.kernel.sketch import bspline
+from modello.kernel.sketch.contacts import carrier_crossings
+from modello.kernel.sketch.corners import arc_about, beside, carried_to, turn_between
+from modello.kernel.sketch.curves import Arc, Curve, Segment, Spline
+from modello.kernel.sketch.cutting import cut_where_they_meet
+from modello.kernel.sketch.joining import JOIN, Network, is_closed, with_ends
+from modello.kernel.sketch.plane import UV, BoxTree, dot, shown, uv
+from modello.kernel.sketch.probes import descend, direction, distance, length
+
+FIT = 1e-5  # mm: how closely the offset of a spline or an ellipse is followed
+
+
+def offset(runs: Sequence[Sequence[Curve]], left: float, sharp: bool) -> list[Curve]:
+    """What lies `left` to the left of the runs. Outer corners are carried on to a point if `sharp`, else rounded."""
+    raw = [curve for run in runs for curve in _raw(run, left, sharp)]
+    sources = [curve for run in runs for curve in run]
+    tree = BoxTree([curve.bounds for curve in sources])
+    least = abs(left) - (TOUCH if all(isinstance(curve, Segment | Arc) for curve in sources) else 4 * FIT)
+
+    def is_clear(point: UV) -> bool:
+        return all(distance(sources[i], point) >= least for i in tree.meeting((*point, *point), least))
+
+    pieces = [piece for pieces in cut_where_they_meet(raw) for piece in pieces]
+    kept = [p for p in pieces if length(p) > JOIN and all(is_clear(p.at(t)) for t in (0.5, 0, 1, 0.25, 0.75))]
+    closed = all(map(is_closed, runs))
+    network = Network(kept)
+    while closed and network.loose_ends():  # stubs that a mitre hides
+        loose = {members[0] for members in network.meeting if len(members) == 1}
+        network = Network([curve for i, curve in enumerate(network.curves) if i not in loose])
+    found = network.runs()
+    if not found:
+        raise ValueError(f"nothing is left at a distance of {abs(left):g}")
+    if network.fork() or (not closed and len(found) != len(runs)):
+        raise ValueError(f"at a distance of {abs(left):g} the offset runs into itself")
+    return [curve for run in found for curve in run]
+
+
+def _raw(run: Sequence[Curve], left: float, sharp: bool) -> list[Curve]:
+    """Each curve moved sideways, with the gaps at outer corners bridged. At inner corners they cross."""
+    moved = [beside(curve, left) if isinstance(curve, Segment | Arc) else _fitted(curve, left) for curve in run]
+    bridges: list[Curve] = []
+    for i in range(len(run) - (not is_closed(run))):
+        j = (i + 1) % len(run)
+        turn, first, second = turn_between(run[i], run[j]), moved[i], moved[j]
+        start, end = _aside(run[i], 1, left), _aside(run[j], 0, left)
+        if math.dist(start, end) <= JOIN:
+            if first and second and first is not second:
+                moved[i] = with_ends(first, first.start, second.start)
+            continue
+        if turn * left > 0 and abs(turn) < 180 - 1e-6:
+            continue
+        name = ".".join(sorted((run[i].id, run[j].id)))
+        if not sharp or not (first and second) or abs(turn) > 179:
+            bridges.append(arc_about(name, complex(*run[i].end), start, end, -math.copysign(1, left)))
+        elif tip := _meeting_ahead(first, second):
+            moved[i], moved[j] = first.part(0, tip[0]), second.part(1 - tip[1], 1)
+        else:
+            reach = abs(left * math.tan(math.radians(turn) / 2))
+            point = uv(complex(*start) + direction(run[i], 1) * reach)
+            bridges += [
+                Segment(f"{run[i].id}.{run[j].id}", start, point),
+                Segment(f"{run[j].id}.{run[i].id}", point, end),
+            ]
+    return [curve for curve in moved if curve] + bridges
+
+
+def _meeting_ahead(first: Curve, second: Curve) -> tuple[float, float] | None:
+    """How far two lines or arcs must be carried on, forwards and backwards, to meet."""
+    if not (isinstance(first, Segment | Arc) and isinstance(second, Segment | Arc)):
+        return None
+    points = sorted(carrier_crossings(first, second), key=lambda point: abs(point - complex(*first.end)))
+    reaches = [(carried_to(first, point), carried_to(second.reversed(), point)) for point in points[:1]]
+    return next((reach for reach in reaches if min(reach) >= 1), None)
+
+
+def _aside(curve: Curve, t: float, left: float) -> UV:
+    return uv(complex(*curve.at(t)) + direction(curve, t) * 1j * left)
+
+
+def _fitted(curve: Curve, left: float) -> Curve:
+    """A cubic through points of the offset, with more of them wherever it strays."""
+    count = max(8, curve.samples() // 3)
+    stops = [i / count for i in range(count + 1)]
+    for _ in range(10):
+        points = [_aside(curve, t, left) for t in stops]
+        for t, here, there in zip(stops, points, points[1:], strict=False):
+            if dot(complex(*there) - complex(*here), direction(curve, t)) < MIN_SIZE / 100:
+                raise ValueError(f"{curve.id} bends more tightly than the distance near {shown(curve.at(t))}")
+        ends = direction(curve, 0), direction(curve, 1)
+        fit = Spline.of(curve.id, *bspline.through(points, ends))
+        times = [fit.share(knot) for knot in fit.knots[3:-3]]
+        extra = [
+            (stops[i] + stops[i + 1]) / 2
+            for i in range(len(stops) - 1)
+            if _strays(fit, (times[i] + times[i + 1]) / 2, curve, stops[i], stops[i + 1], left)
+        ]
+        if not extra:
+            return fit
+        stops = sorted(stops + extra)
+    raise ValueError(f"{curve.id} bends too sharply to be offset")
+
+
+def _strays(fit: Curve, t: float, curve: Curve, low: float, high: float, left: float) -> bool:
+    point = fit.at(t)
+    return abs(math.dist(curve.at(descend(curve, point, low, high)), point) - abs(left)) > FIT / 2
