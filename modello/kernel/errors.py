@@ -54,3 +54,12 @@ def quoted(value: object, most: int = 80) -> str:
     """A user's value, short enough for a message."""
     text = repr(value)
     return text if len(text) <= most else text[:most] + "…"
+
+
+def unknown(code: Code, what: str, name: str, known: Iterable[str], **details: Any) -> ModelloError:
+    """For a name that is not among the known ones. `respelt` lets the transaction try the nearest as a fix."""
+    known = list(known)
+    if right := closest(name, known):
+        details["respelt"] = [name, right]
+    hint = f"Did you mean {right}?" if right else f"Known: {listing(known)}."
+    return ModelloError(code, f"There is no {what} {quoted(name)}. {hint}", **details)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -98,6 +98,12 @@ class Frame:
     def of_face(point: Vec, normal: Vec) -> Frame:
         """A flat face's frame, whose origin is the world's projected onto it."""
         return Frame.at(normal * point.dot(normal), normal)
+
+    @staticmethod
+    def common(frames: Sequence[Frame | None]) -> Frame | None:
+        """The one plane that they all are, if there is one."""
+        first = frames[0] if frames else None
+        return first if first and all(frame and frame.is_coplanar(first) for frame in frames) else None
 
     @property
     def v(self) -> Vec:

@@ -120,7 +120,7 @@ def _array(least: int, most: int) -> dict[str, Any]:
 def _with_unit(expected: str, length: int = 0, angle: int = 0) -> BeforeValidator:
     check: Callable[[object, ValidationInfo], float] = lambda source, info: _number(
         source, info, expected, length, angle
-    )  # noqa: E731
+    )
     return BeforeValidator(check)
 
 
@@ -145,7 +145,7 @@ Direction = Annotated[
 ]
 
 
-def as_list(value: object) -> object:
+def as_list(value: Any) -> Any:
     """Lets one item stand for a list of one."""
     return value if isinstance(value, list | tuple) else [value]
 

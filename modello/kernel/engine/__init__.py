@@ -1,0 +1,1 @@
+"""The worker process: evaluates logs, caches their geometry, and answers questions about it."""

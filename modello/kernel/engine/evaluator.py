@@ -1,0 +1,207 @@
+"""Evaluates a log, building only the features that the cache does not already cover."""
+
+from __future__ import annotations
+
+import sys
+import traceback
+from collections import OrderedDict
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import TypeVar, cast
+
+from modello.kernel.document.draft import Fresh
+from modello.kernel.document.fields import Scope
+from modello.kernel.document.log import Entry, Log, digest
+from modello.kernel.document.parameters import evaluate_all
+from modello.kernel.document.quantities import Quantity
+from modello.kernel.engine.cache import Cache, code_version
+from modello.kernel.engine.context import Context
+from modello.kernel.engine.model import Model
+from modello.kernel.engine.pinning import pinned
+from modello.kernel.errors import Json, ModelloError
+from modello.kernel.features.base import Feature
+from modello.kernel.features.registry import parse
+
+T = TypeVar("T")
+Progress = Callable[[Entry | None, int, int], None]  # the feature now being built, or None; its index; the total
+_PARSED = 20_000
+_BUILDS = 6
+
+
+@dataclass(frozen=True)
+class Parsed:
+    feature: Feature
+    uses: frozenset[str]  # the parameters that its expressions name
+    key: str  # of its id and its evaluated input
+
+
+class Evaluator:
+    def __init__(self, cache: Cache, progress: Progress = lambda *_: None) -> None:
+        self.cache, self.progress = cache, progress
+        self.version = code_version()
+        self.lethal: dict[str, ModelloError] = {}  # features of this request's log that killed an earlier worker
+        self._builds: OrderedDict[str, Build] = OrderedDict()
+        self._parsed: dict[str, tuple[Parsed, list[Quantity]]] = {}
+
+    def build(self, log: Log, fresh: Fresh | None = None) -> Build:
+        """Never raises for a feature that fails: the build stops there and holds the failure."""
+        if not fresh and not self.lethal and log.digest in self._builds:
+            self._builds.move_to_end(log.digest)
+            return self._builds[log.digest]
+        build = Build(self, log, fresh or {})
+        if not self.lethal and (build.failure is None or not fresh):
+            self._builds[build.log.digest] = build
+            if len(self._builds) > _BUILDS:
+                self._builds.popitem(last=False)
+        return build
+
+    def parse(self, entry: Entry, parameters: dict[str, Quantity]) -> Parsed:
+        known = self._parsed.get(entry.digest)
+        if known and known[1] == [parameters.get(name) for name in sorted(known[0].uses)]:
+            return known[0]
+        scope = Scope(parameters)
+        feature = cast(Feature, parse(entry, scope))
+        uses = sorted(scope.used & parameters.keys())
+        values = [parameters[name] for name in uses]
+        parsed = Parsed(feature, frozenset(uses), digest(f"{entry.digest}{values}".encode()))
+        if len(self._parsed) > _PARSED:
+            self._parsed.clear()
+        self._parsed[entry.digest] = parsed, values
+        return parsed
+
+
+class Build:
+    """One log, evaluated as far as it goes. `log` has its fresh features pinned."""
+
+    def __init__(self, evaluator: Evaluator, log: Log, fresh: Fresh) -> None:
+        self.evaluator, self.log = evaluator, log
+        self.entries = list(log.features)
+        self.parsed: list[Parsed | None] = []  # None where suppressed
+        self.keys = [evaluator.version]  # keys[i] is of the model before feature i
+        self.reports: dict[str, Json] = {}  # of the features that were visited
+        self.failure: ModelloError | None = None
+        self.parameters: dict[str, Quantity] = {}
+        self.built = 0  # how many features `model` holds
+        self._latest = 0, Model()
+        try:
+            self.parameters = evaluate_all(log.parameters)
+            self._run(fresh)
+        except ModelloError as error:
+            self.failure = error
+        self.built = self._latest[0]
+        self.model = self._latest[1]
+        if fresh:
+            self.log = replace(log, features=tuple(self.entries))
+        evaluator.progress(None, self.built, len(self.entries))
+
+    @property
+    def key(self) -> str:
+        return self.keys[self.built]
+
+    def model_before(self, feature: str | None) -> Model:
+        """With None, the finished model."""
+        if feature is None:
+            return self.model
+        if (index := self.log.position(feature)) > self.built:
+            raise ModelloError("geometry_failed", f"The history does not build as far as {feature}.")
+        return self.model_at(index)
+
+    def model_at(self, index: int) -> Model:
+        """The model before the feature with this index."""
+        start, model = index, None
+        while model is None:
+            if start == self._latest[0]:
+                model = self._latest[1]
+            elif (model := Model() if start == 0 else self.evaluator.cache.get(self.keys[start])) is None:
+                start -= 1
+        self._reached(start, model)
+        for position in range(start, index):
+            if self.parsed[position]:
+                model = self._apply(position, model)
+                self.evaluator.cache.put(self.keys[position + 1], model)
+            self._reached(position + 1, model)
+        return model
+
+    def context(
+        self, index: int, model: Model | None = None, entry: Entry | None = None, stored: bool = True
+    ) -> Context:
+        """For building the feature at `index`, or another `entry` in its place."""
+
+        def earlier(name: str) -> Context:
+            position = self.log.positions.get(name)
+            if position is None or position >= index or self.entries[position].suppressed:
+                cause = (
+                    "does not exist" if position is None else "is not earlier" if position >= index else "is suppressed"
+                )
+                raise ModelloError("no_match", f"Feature {name} {cause}.", missing=name)
+            return self.context(position)
+
+        entry = entry or self.entries[index]
+        feature = self.evaluator.parse(entry, self.parameters).feature
+        return Context(entry, feature, model or self.model_at(index), self.log, earlier, stored)
+
+    def attempt(self, index: int, entry: Entry) -> Model:
+        """Pins and builds another entry in a feature's place, and keeps nothing."""
+        entry = replace(entry, input=pinned(self.context(index, entry=entry, stored=False), None))
+        return self._guarded(index, lambda: _built(self.context(index, entry=entry)))
+
+    def _run(self, fresh: Fresh) -> None:
+        for index, entry in enumerate(self.entries):
+            if entry.suppressed:
+                self.parsed.append(None)
+                self.keys.append(self.keys[-1])
+                continue
+            try:
+                parsed = self._prepare(index, fresh)
+            except ModelloError as error:
+                self.model_at(index)  # an earlier failure comes first
+                raise error.with_details(feature=entry.id) from None
+            self.parsed.append(parsed)
+            self.keys.append(digest((self.keys[-1] + parsed.key).encode()))
+            if entry.id in fresh:
+                self.reports[entry.id] = self.model_at(index + 1).report
+        self.model_at(len(self.entries))
+
+    def _prepare(self, index: int, fresh: Fresh) -> Parsed:
+        entry = self.entries[index]
+        if entry.id in self.evaluator.lethal:
+            raise self.evaluator.lethal[entry.id]
+        if entry.id in fresh:
+            ctx = self.context(index, stored=False)
+            stored = self._guarded(index, lambda: pinned(ctx, fresh[entry.id]))
+            if stored != entry.input:
+                entry = self.entries[index] = replace(entry, input=stored)
+        return self.evaluator.parse(entry, self.parameters)
+
+    def _reached(self, index: int, model: Model) -> None:
+        if index > self._latest[0]:
+            self._latest = index, model
+
+    def _apply(self, index: int, model: Model) -> Model:
+        return self._guarded(index, lambda: _built(self.context(index, model)))
+
+    def _guarded(self, index: int, work: Callable[[], T]) -> T:
+        entry = self.entries[index]
+        self.evaluator.progress(entry, index, len(self.entries))
+        try:
+            return work()
+        except ModelloError as error:
+            raise error.with_details(feature=entry.id) from None
+        except Exception as error:  # OpenCascade's exceptions share no base class
+            raise unexpected(error, f"build {entry.command}").with_details(feature=entry.id) from None
+
+
+def _built(ctx: Context) -> Model:
+    ctx.feature.build(ctx)
+    return ctx.result
+
+
+def unexpected(error: Exception, doing: str) -> ModelloError:
+    if isinstance(error, MemoryError) or "OutOfMemory" in type(error).__name__:
+        return ModelloError("limit_exceeded", f"There was not enough memory to {doing}.")
+    if not type(error).__module__.startswith("OCP"):
+        traceback.print_exception(error, file=sys.stderr)
+        return ModelloError(
+            "geometry_failed", f"Modello could not {doing} (internal {type(error).__name__}: {error!s:.200})."
+        )
+    return ModelloError("geometry_failed", f"The geometry library could not {doing}.")

@@ -1,0 +1,62 @@
+"""What exists after some feature of a log."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from modello.kernel.errors import Json
+from modello.kernel.geometry.solid import Solid
+from modello.kernel.sketch.curves import Sketch
+from modello.kernel.space import Axis, Frame
+
+if TYPE_CHECKING:
+    from modello.kernel.engine.catalog import Catalog
+
+
+@dataclass(frozen=True)
+class Material:
+    name: str | None
+    density: float  # kg/m³
+
+
+@dataclass(frozen=True)
+class Body:
+    solid: Solid
+    color: str | None = None  # #rrggbb
+    material: Material | None = None
+
+
+@dataclass(frozen=True)
+class Model:
+    """Never changed once made, so models share their bodies and can be cached."""
+
+    bodies: Mapping[str, Body] = field(default_factory=dict)
+    sketches: Mapping[str, Sketch] = field(default_factory=dict)
+    datums: Mapping[str, Frame | Axis] = field(default_factory=dict)
+    material: Material | None = None  # of bodies that have none of their own
+    successors: Mapping[str, str] = field(default_factory=dict)  # a body's old name → the body that it became
+    report: Json = field(default_factory=dict)  # what the last feature has to say
+
+    def __getstate__(self) -> Json:
+        return {name: value for name, value in vars(self).items() if name != "catalog"}
+
+    @cached_property
+    def catalog(self) -> Catalog:
+        from modello.kernel.engine.catalog import Catalog
+
+        return Catalog({name: body.solid for name, body in self.bodies.items()})
+
+    @property
+    def volume(self) -> float:
+        return sum(body.solid.volume for body in self.bodies.values())
+
+    def material_of(self, body: str) -> Material | None:
+        return self.bodies[body].material or self.material
+
+    def mass(self, body: str) -> float | None:
+        """In grams; None without a material."""
+        material = self.material_of(body)
+        return material and self.bodies[body].solid.volume * material.density * 1e-6

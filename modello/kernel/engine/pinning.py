@@ -1,0 +1,50 @@
+"""Fixes what a new or edited feature means: selectors become names, and defaults are written down."""
+
+import copy
+from typing import Any
+
+from modello.kernel.document.fields import as_list
+from modello.kernel.document.references import Entities, Line, OneFace, Plane, Reference, Selector
+from modello.kernel.engine.context import Context, references
+from modello.kernel.errors import Json, ModelloError
+from modello.kernel.space import SIDES
+
+
+def pinned(ctx: Context, fields: frozenset[str] | None) -> Json:
+    """The input to store. With `fields`, the references elsewhere in it keep the meaning that they were stored with."""
+    stored = dict(ctx.entry.input)
+    for path, reference in references(ctx.feature):
+        if fields is None or path[0] in fields:
+            if len(path) > 1:
+                stored[str(path[0])] = copy.deepcopy(stored[str(path[0])])
+            holder: Any = stored
+            for step in path[:-1]:
+                holder = holder[step]
+            try:
+                holder[path[-1]] = _pinned(ctx, reference, holder[path[-1]])
+            except ModelloError as error:
+                raise error.with_details(field=path[0]) from None
+    return stored | {name: value for name, value in ctx.feature.defaults(ctx).items() if stored.get(name) is None}
+
+
+def _is_live(target: object) -> bool:
+    return isinstance(target, Selector) and target.live
+
+
+def _pinned(ctx: Context, reference: Reference, raw: Any) -> Any:
+    catalog, target = ctx.model.catalog, reference.root
+    if isinstance(reference, Entities):
+        kept: list[Any] = []
+        for item, written in zip(target, as_list(raw), strict=True):
+            kept += [written] if _is_live(item) else map(catalog.exact_name, ctx.expanded(item, reference.kind))
+        return kept
+    if _is_live(target):
+        return raw
+    if isinstance(reference, OneFace):
+        return catalog.exact_name(ctx.faces(reference)[0])
+    chosen = isinstance(target, Selector) or (target in SIDES and target not in ctx.model.datums)
+    if isinstance(reference, Plane) and chosen:
+        return ctx.plane_and_face(reference)[1]
+    if isinstance(reference, Line) and chosen and (entity := ctx.axis_and_entity(reference)[1]):
+        return catalog.name(entity)
+    return raw

@@ -1,0 +1,1 @@
+"""One module per question that a front end can ask. Each has `answer(evaluator, log, **arguments)` and returns data."""

@@ -1,0 +1,53 @@
+"""Judges a candidate log: whether it may replace the current one, and what to store."""
+
+from modello.kernel.document.draft import Fresh
+from modello.kernel.document.log import Log
+from modello.kernel.document.parameters import with_sources
+from modello.kernel.engine import requirements
+from modello.kernel.engine.evaluator import Build, Evaluator
+from modello.kernel.engine.losses import explained
+from modello.kernel.engine.overview import overview
+from modello.kernel.errors import Json
+
+
+def answer(evaluator: Evaluator, log: Log, current: Log, fresh: Fresh) -> Json:
+    build = evaluator.build(log, fresh)
+    if build.failure and not _no_worse(build, evaluator, current):
+        written = fresh.get(build.failure.details.get("feature", ""), frozenset())
+        raise explained(build, is_new=written is None or build.failure.details.get("field") in written)
+    if not build.failure:
+        requirements.veto(build, current)
+    result = overview(build)
+    evaluator.cache.keep(build.key, build.model)
+    return {
+        "pinned": {
+            entry.id: entry.input
+            for entry, given in zip(build.entries, log.features, strict=True)
+            if entry is not given
+        },
+        "reports": build.reports,
+        "rebuilt": _rebuilt(build, current),
+        "overview": result,
+    }
+
+
+def _no_worse(build: Build, evaluator: Evaluator, current: Log) -> bool:
+    """A document that was already broken takes any edit that does not make it fail earlier."""
+    assert build.failure
+    failed = build.failure.details.get("feature")
+    if failed not in current.positions:
+        return False
+    before = evaluator.build(current)
+    return before.failure is not None and current.positions[failed] >= before.built
+
+
+def _rebuilt(build: Build, current: Log) -> list[str]:
+    """The features that were there before, from the first whose input or place has changed."""
+    edited = {name for name, source in build.log.parameters.items() if source != current.parameters.get(name)}
+    for index, (entry, old) in enumerate(zip(build.entries[: build.built], current.features, strict=False)):
+        parsed = build.parsed[index]
+        if entry.digest != old.digest or (
+            parsed and edited and with_sources(set(parsed.uses), build.log.parameters) & edited
+        ):
+            return [e.id for e in build.entries[index : build.built] if e.id in current.positions and not e.suppressed]
+    return []

@@ -1,0 +1,1 @@
+"""One module per command. A command is registered by being defined here."""

@@ -1,0 +1,152 @@
+"""What a command is. Validation, `describe_commands`, the manual and the app's forms all come from its class."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
+
+from pydantic import Field
+
+from modello.kernel import geometry
+from modello.kernel.document.draft import Draft
+from modello.kernel.document.fields import Input
+from modello.kernel.document.references import BodyName
+from modello.kernel.errors import Json, ModelloError
+from modello.kernel.space import Placement
+
+if TYPE_CHECKING:
+    from modello.kernel.engine.context import Context
+    from modello.kernel.geometry.solid import Solid
+
+
+def step(command: str, id: str | None = None, **input: Any) -> Json:
+    """A command as JSON."""
+    return {"command": command} | ({"id": id} if id else {}) | {"input": input}
+
+
+class Command(Input):
+    """The docstring's first line is the summary, and the rest is the manual."""
+
+    command: ClassVar[str]
+    example: ClassVar[list[Json]]  # runs on an empty document
+
+
+class Edit(Command):
+    """A command that changes the log and is not itself stored."""
+
+    def apply(self, draft: Draft) -> None:
+        raise NotImplementedError
+
+
+class Stored(Command):
+    """A command that stays in one section of the log."""
+
+    section: ClassVar[str]
+    embeds: ClassVar[bool] = False  # the file at its `path` is copied into the document
+
+    @classmethod
+    def stem(cls) -> str:
+        """What generated ids start with."""
+        group, _, verb = cls.command.partition(".")
+        return verb if group in ("feature", "datum", "body") else group
+
+    @classmethod
+    def prepared(cls, input: Json, previous: Json | None) -> Json:
+        """The raw input as it should be stored, given the version that it replaces. It may not be valid yet."""
+        return input
+
+    @classmethod
+    def linked_files(cls, path: str, data: bytes) -> list[str]:
+        """Further files that an embedded one needs, relative to its folder."""
+        return []
+
+
+@dataclass(frozen=True)
+class Shrink:
+    """A repair: the largest value of a field that works. `bound` is where geometry says the limit lies."""
+
+    field: str
+    value: float
+    bound: float | None = None
+
+
+Repair = Json | Shrink  # the fields to replace, or a size to search for
+Copies = Sequence[tuple[str, Placement]]  # for each copy, the prefix of its names and where it goes
+
+
+class Feature(Stored):
+    """A step of the model's history."""
+
+    section = "features"
+    roles: ClassVar[str] = ""  # the names of the faces that it makes
+
+    def build(self, ctx: Context) -> None:
+        raise NotImplementedError
+
+    def defaults(self, ctx: Context) -> Json:
+        """Choices made for the user that the commit stores, so that later edits cannot change them."""
+        return {}
+
+    def repairs(self, ctx: Context, error: ModelloError) -> Iterator[Repair]:
+        """Changes worth trying after a failure. The first that builds is offered as the `fix`."""
+        return iter(())
+
+    def repeat(self, ctx: Context, original: Context, copies: Copies) -> None:
+        """Does again, for a pattern or mirror being built in `ctx`, what it did in `original`."""
+        raise ModelloError(
+            "invalid_input", f"{original.id} is a {self.command}, which cannot be patterned or mirrored."
+        )
+
+
+class BodyFeature(Feature):
+    """A feature that works on one body."""
+
+    body: BodyName | None = Field(None, description="Needed with several bodies, unless references settle it.")
+
+
+class ToolFeature(BodyFeature):
+    """A feature that makes shapes, and adds them to a body or cuts it with them."""
+
+    allow_split: bool = Field(False, description="Let a result in several pieces become several bodies.")
+
+    def tools(self, ctx: Context) -> list[Solid]:
+        """The shapes. Each must have an effect."""
+        raise NotImplementedError
+
+    def action(self, ctx: Context) -> Literal["new", "add", "cut", "intersect"]:
+        raise NotImplementedError
+
+    def defaults(self, ctx: Context) -> Json:
+        return {} if self.action(ctx) == "new" else {"body": ctx.body()}
+
+    def build(self, ctx: Context) -> None:
+        action = self.action(ctx)
+        body = None if action == "new" else ctx.body()
+        tools = self.tools(ctx)
+        for tool in tools:
+            geometry.guards.check_solids([tool])
+        if body is None or action == "new":
+            ctx.create(tools)
+        else:
+            ctx.combine(body, tools, action)
+
+    def repeat(self, ctx: Context, original: Context, copies: Copies) -> None:
+        action, tools = self.action(original), self.tools(original)
+        placed = [tool.placed(placement, prefix) for prefix, placement in copies for tool in tools]
+        body = ctx.heir(original.id if action == "new" else original.body())
+        ctx.combine(body, placed, "add" if action == "new" else action)
+
+
+class MaterialFeature(ToolFeature):
+    """A tool feature whose user chooses the operation."""
+
+    operation: Literal["new", "add", "cut", "intersect"] | None = Field(
+        None, description="Default: new in an empty document, else add."
+    )
+
+    def action(self, ctx: Context) -> Literal["new", "add", "cut", "intersect"]:
+        return self.operation or ("add" if ctx.model.bodies else "new")
+
+    def defaults(self, ctx: Context) -> Json:
+        return {"operation": self.action(ctx)} | super().defaults(ctx)

@@ -1,0 +1,47 @@
+"""Finds the commands that this package's modules define."""
+
+import importlib
+import pkgutil
+from collections.abc import Iterator
+from functools import cache
+
+from modello.kernel import features
+from modello.kernel.document.fields import Scope
+from modello.kernel.document.log import Entry
+from modello.kernel.document.validation import validate
+from modello.kernel.errors import ModelloError, closest, quoted
+from modello.kernel.features.base import Command, Stored
+
+
+def _descendants(parent: type[Command]) -> Iterator[type[Command]]:
+    for child in parent.__subclasses__():
+        yield child
+        yield from _descendants(child)
+
+
+@cache
+def commands() -> dict[str, type[Command]]:
+    for module in pkgutil.iter_modules(features.__path__):
+        importlib.import_module(f"{features.__name__}.{module.name}")
+    return dict(sorted((found.command, found) for found in _descendants(Command) if "command" in vars(found)))
+
+
+def command_named(name: str) -> type[Command]:
+    known = commands()
+    if name in known:
+        return known[name]
+    verbs = {full.partition(".")[2]: full for full in known}
+    verb = closest(name.rpartition(".")[2], verbs)
+    group = [full for full in known if full.startswith(f"{name.rpartition('.')[2]}.")]
+    right = group[0] if group else verbs[verb] if verb else None
+    hint = f"Did you mean {right}?" if right else "describe_commands lists them all."
+    details = {"respelt": [name, right]} if right else {}
+    raise ModelloError("unknown_command", f"There is no command {quoted(name)}. {hint}", command=name[:80], **details)
+
+
+def parse(entry: Entry, scope: Scope, section: str = "features") -> Stored:
+    """A stored entry as its command, with every expression evaluated."""
+    definition = command_named(entry.command)
+    if not issubclass(definition, Stored) or definition.section != section:
+        raise ModelloError("invalid_input", f"{entry.command} does not belong among the {section}.")
+    return validate(definition, entry.input, scope, entry.command)

@@ -1,0 +1,25 @@
+"""Operations on solids whose faces have names. Only the worker may load them.
+
+Submodules load on first use, so a feature module can say `geometry.primitives.box(...)` and still be imported
+by a front end that has no OpenCascade.
+"""
+
+import importlib
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from modello.kernel.geometry import blends as blends
+    from modello.kernel.geometry import booleans as booleans
+    from modello.kernel.geometry import direct as direct
+    from modello.kernel.geometry import guards as guards
+    from modello.kernel.geometry import offsets as offsets
+    from modello.kernel.geometry import primitives as primitives
+    from modello.kernel.geometry import prisms as prisms
+    from modello.kernel.geometry import profiles as profiles
+    from modello.kernel.geometry import sweeps as sweeps
+else:
+
+    def __getattr__(name: str) -> object:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return importlib.import_module(f"{__name__}.{name}")

@@ -1,0 +1,3 @@
+"""Fillets and chamfers."""
+
+from modello.kernel.geometry.blends.fillet import fillet as fillet

@@ -1,0 +1,50 @@
+"""Checks a boolean's result without a boolean: by its volume, and by asking at points what should be there."""
+
+from collections.abc import Sequence
+
+from modello.kernel.geometry.guards import failure
+from modello.kernel.geometry.solid import Solid
+from modello.kernel.space import Box, Vec
+
+_POINTS = 50  # on the tools' faces; each is tested on both sides
+
+
+def misplaced_material(body: Solid, tools: Sequence[Solid], operation: str, results: Sequence[Solid]) -> None:
+    impossible_volume(body, tools, operation, results)
+    for point in _probes(tools):
+        in_body = body.contains(point)
+        in_tools = [tool.contains(point) for tool in tools if tool.box.overlaps(Box(point, point))]
+        in_results = [result.contains(point) for result in results]
+        if None in (in_body, *in_tools, *in_results):
+            continue
+        in_tool = any(in_tools)
+        expected = {"add": in_body or in_tool, "cut": in_body and not in_tool, "intersect": in_body and in_tool}
+        if any(in_results) != expected[operation]:
+            state = "lost" if expected[operation] else "left"
+            raise failure(f"The geometry library wrongly {state} material near {point}.")
+
+
+def impossible_volume(body: Solid, tools: Sequence[Solid], operation: str, results: Sequence[Solid]) -> None:
+    volumes = [tool.volume for tool in tools]
+    least, most = {
+        "add": (max(body.volume, *volumes), body.volume + sum(volumes)),
+        "cut": (body.volume - sum(volumes), body.volume),
+        "intersect": (0.0, min(body.volume, sum(volumes))),
+    }[operation]
+    slack = 1e-5 * most
+    if not least - slack <= sum(result.volume for result in results) <= most + slack:
+        raise failure(f"The geometry library's {operation} has a volume that these shapes cannot give.")
+
+
+def _probes(tools: Sequence[Solid]) -> list[Vec]:
+    """Points just inside and just outside the tools' faces, more of them where surfaces are free-form."""
+    faces = [(tool, face) for tool in tools for face in tool.faces]
+    faces = faces[:: len(faces) // _POINTS + 1]
+    points = []
+    for tool, face in faces:
+        depth = 0.05 * tool.volume / tool.area
+        for point, normal in face.samples(
+            1 if face.form.type == "plane" else 2 if face.is_simple else max(2, _POINTS // len(faces))
+        ):
+            points += [point - normal * depth, point + normal * depth]
+    return points

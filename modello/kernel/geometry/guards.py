@@ -1,0 +1,108 @@
+"""Checks that every result must pass. Each is named for the defect that it finds, and raises if it does."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import TypeVar
+
+from OCP.BRep import BRep_Tool
+from OCP.BRepCheck import BRepCheck_Analyzer
+from OCP.TopAbs import TopAbs_Orientation
+
+from modello.kernel.errors import ModelloError, listing
+from modello.kernel.geometry.face import Face
+from modello.kernel.geometry.shapes import Kind, box_of
+from modello.kernel.geometry.solid import Solid
+from modello.kernel.geometry.topology import edge_uses
+from modello.kernel.limits import MAX_COORDINATE
+
+T = TypeVar("T")
+_SIDES = {TopAbs_Orientation.TopAbs_FORWARD, TopAbs_Orientation.TopAbs_REVERSED}
+_LOOSEST = 1e-2  # mm; blends on splines need some 1e-3
+
+
+def failure(message: str, **details: object) -> ModelloError:
+    return ModelloError("geometry_failed", message, **details)
+
+
+def first_that_works(what: str, *attempts: Callable[[], T]) -> T:
+    """Tries constructions in turn, each under its own guards, and reports the first one's failure."""
+    failures = []
+    for attempt in attempts:
+        try:
+            return attempt()
+        except ModelloError as error:
+            if error.code != "geometry_failed":
+                raise
+            failures.append(error)
+        except Exception:  # OpenCascade's exceptions share no base class
+            failures.append(failure(f"The geometry library could not build {what}."))
+    raise failures[0]
+
+
+def check_solids(solids: Sequence[Solid], *sources: Solid) -> None:
+    """The checks for any result. Flaws that the `sources` came with, as imports may, are not held against it."""
+    old = {id(face.facts) for source in sources for face in source.faces}
+    fresh = [face for solid in solids for face in solid.faces if id(face.facts) not in old]
+    no_solid(solids)
+    for solid in solids:
+        out_of_range(solid)
+    excused = {
+        name for source in sources for face in source.faces if face.facts.get("valid") is False for name in face.names
+    }
+    unpaired_edge([face for solid in solids for face in solid.faces], fresh, excused)
+    invalid_face(fresh, excused)
+    grown_tolerance(fresh, sources)
+    for solid in solids:
+        inside_out(solid)
+
+
+def is_valid(face: Face) -> bool:
+    return face.fact("valid", lambda: BRepCheck_Analyzer(face.shape).IsValid())
+
+
+def no_solid(solids: Sequence[Solid]) -> None:
+    if not solids:
+        raise failure("No material would be left.")
+
+
+def out_of_range(solid: Solid) -> None:
+    if max(map(abs, (*solid.box.low, *solid.box.high))) > 2 * MAX_COORDINATE:
+        raise ModelloError("limit_exceeded", f"The result would reach past {2 * MAX_COORDINATE:g} mm from the origin.")
+
+
+def unpaired_edge(faces: Iterable[Face], fresh: Iterable[Face], excused: Iterable[str] = ()) -> None:
+    """In a closed solid of real thickness, each edge is used once in each direction."""
+    uses, skip = edge_uses(faces), set(excused)
+    for key in {hash(edge): None for face in fresh for edge in face.edges}:
+        users = uses[key]
+        if len(users) == 2 and {edge.Orientation() for _, edge in users} == _SIDES:
+            continue
+        names = sorted({face.names[0] for face, _ in users})
+        if skip.isdisjoint(names):
+            where = f"near {box_of(users[0][1]).center}, at {listing(names)}"
+            if len(users) > 2:
+                raise failure(f"The material would have zero thickness along an edge {where}. Overlap it, or part it.")
+            raise failure(f"The geometry library left the surface open {where}.")
+
+
+def invalid_face(faces: Iterable[Face], excused: Iterable[str] = ()) -> None:
+    skip = set(excused)
+    for face in faces:
+        if not is_valid(face) and skip.isdisjoint(face.names):
+            raise failure(f"Face {face.names[0]} would be invalid: its outline may cross or touch itself.")
+
+
+def _tolerance(face: Face) -> float:
+    return face.fact("tolerance", lambda: BRep_Tool.MaxTolerance_s(face.shape, Kind.TopAbs_VERTEX))
+
+
+def grown_tolerance(faces: Iterable[Face], sources: Sequence[Solid]) -> None:
+    """The library hides a gap that it cannot close by declaring it within tolerance."""
+    for face in faces:
+        if (gap := _tolerance(face)) > _LOOSEST and not any(gap <= 4 * _tolerance(f) for s in sources for f in s.faces):
+            raise failure(f"Face {face.names[0]} would meet its neighbours only to within {gap:.2g} mm.")
+
+
+def inside_out(solid: Solid) -> None:
+    size = solid.box.size
+    if not 0 < solid.volume <= size.x * size.y * size.z * 1.001:
+        raise failure("The geometry library made a solid that is empty or inside out.")

@@ -1,0 +1,177 @@
+"""A solid whose faces have names, and how names pass through an operation."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from OCP.BRepBuilderAPI import BRepBuilderAPI_Copy, BRepBuilderAPI_Transform
+from OCP.BRepClass3d import BRepClass3d_SolidClassifier
+from OCP.gp import gp_Pnt
+from OCP.TopAbs import TopAbs_State
+from OCP.TopoDS import TopoDS_Shape
+
+from modello.kernel.errors import ModelloError
+from modello.kernel.geometry.face import Face
+from modello.kernel.geometry.mass import Extent
+from modello.kernel.geometry.shapes import faces_of, listed, solids_of, trsf
+from modello.kernel.space import Box, Frame, Placement, Vec
+
+if TYPE_CHECKING:
+    from modello.kernel.geometry.topology import Topology
+
+Images = Callable[[TopoDS_Shape], Iterable[TopoDS_Shape]]
+Fused = frozenset[frozenset[str]]
+
+
+class Solid:
+    """Never changed once made. Faces are listed oldest first, which is what makes merged names deterministic."""
+
+    def __init__(self, shape: TopoDS_Shape, faces: Sequence[Face], fused: Fused = frozenset()) -> None:
+        self._parts = shape, faces
+        self.fused = fused  # for each edge that merged with another, the names of the faces of both
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Solid, (self.shape, self.faces, self.fused)
+
+    @property
+    def shape(self) -> TopoDS_Shape:
+        return self._parts[0]
+
+    @property
+    def faces(self) -> Sequence[Face]:
+        return self._parts[1]
+
+    @property
+    def weight(self) -> int:
+        """Roughly how much memory it holds, in faces."""
+        return len(self.faces)
+
+    @cached_property
+    def box(self) -> Box:
+        return Box.union(face.box for face in self.faces)
+
+    @cached_property
+    def bulk(self) -> Extent:
+        """Volume and centre of mass."""
+        # Near the solid for accuracy, and on a coarse grid so that it survives most edits and the faces' cones do too.
+        grid = 2.0 ** math.ceil(math.log2(self.box.diagonal))
+        apex = Vec(*(round(value / grid) * grid for value in self.box.center))
+        return Extent.total(face.cone(apex) for face in self.faces)
+
+    @property
+    def volume(self) -> float:
+        return self.bulk.size
+
+    @cached_property
+    def area(self) -> float:
+        return sum(face.area.size for face in self.faces)
+
+    @cached_property
+    def topology(self) -> Topology:
+        from modello.kernel.geometry.topology import Topology
+
+        return Topology(self)
+
+    @cached_property
+    def _faces_by_name(self) -> dict[str, list[Face]]:
+        index: dict[str, list[Face]] = {}
+        for face in self.faces:
+            for name in face.names:
+                index.setdefault(name, []).append(face)
+        return index
+
+    def planes_named(self, name: str) -> list[Frame | None]:
+        """The plane of each face with this name, or None where it is curved."""
+        return [face.form.frame for face in self._faces_by_name.get(name, ())]
+
+    def contains(self, point: Vec) -> bool | None:
+        """None on the surface."""
+        if not self.box.overlaps(Box(point, point)):
+            return False
+        self._classifier.Perform(gp_Pnt(*point), 1e-7)
+        return {TopAbs_State.TopAbs_IN: True, TopAbs_State.TopAbs_OUT: False}.get(self._classifier.State())
+
+    @cached_property
+    def _classifier(self) -> BRepClass3d_SolidClassifier:
+        return BRepClass3d_SolidClassifier(self.shape)
+
+    def placed(self, placement: Placement, prefix: str = "") -> Solid:
+        """A moved copy, with `prefix` before each name."""
+        mover = BRepBuilderAPI_Transform(self.shape, trsf(placement), True)
+        oriented = {hash(face): face for face in faces_of(mover.Shape())}
+        faces = [Face(oriented[hash(mover.ModifiedShape(f.shape))], [prefix + n for n in f.names]) for f in self.faces]
+        return Solid(mover.Shape(), faces, frozenset(frozenset(prefix + n for n in group) for group in self.fused))
+
+    def scratch(self) -> tuple[Solid, Callable[[TopoDS_Shape], TopoDS_Shape]]:
+        """A copy for algorithms that damage their input, and the map from this solid's sub-shapes to the copy's."""
+        copier = BRepBuilderAPI_Copy(self.shape, False, False)
+
+        def twin(shape: TopoDS_Shape) -> TopoDS_Shape:
+            return copier.ModifiedShape(shape).Oriented(shape.Orientation())
+
+        return Solid(copier.Shape(), [Face(twin(f.shape), f.names, f.facts) for f in self.faces], self.fused), twin
+
+
+def modified_by(maker: Any) -> Images:
+    return lambda shape: listed(maker.Modified(shape))
+
+
+def carry_names(
+    result: TopoDS_Shape,
+    sources: Iterable[Face] = (),
+    images: Images = lambda _: (),
+    born: Iterable[tuple[TopoDS_Shape, str]] = (),
+    rest: str | None = None,
+) -> list[Face]:
+    """The faces of an operation's result, named.
+
+    A source face passes its names to itself or to its `images`; `born` names new faces, and `rest` any left over.
+    Membership in the result decides what survived, because makers' IsDeleted is unreliable.
+    """
+    present = {hash(face): face for face in faces_of(result)}
+    names: dict[int, list[str]] = {}
+    unchanged: dict[int, Face] = {}
+    for source in sources:
+        if (key := hash(source.shape)) in present:
+            names.setdefault(key, []).extend(source.names)
+            if present[key].Orientation() == source.shape.Orientation():
+                unchanged[key] = source
+            continue
+        for image in images(source.shape):
+            if hash(image) in present:
+                names.setdefault(hash(image), []).extend(source.names)
+    inherited = set(names)
+    for shape, name in born:
+        if hash(shape) in present and hash(shape) not in inherited:
+            names.setdefault(hash(shape), []).append(name)
+    for key in [key for key in present if key not in names]:
+        if rest is None:
+            raise ModelloError("geometry_failed", "The geometry library made a face that comes from nothing known.")
+        names[key] = [rest]
+
+    def face(key: int) -> Face:
+        old = unchanged.get(key)
+        if old is None:
+            return Face(present[key], names[key])
+        return old if old.names == tuple(names[key]) else old.renamed(names[key])
+
+    return [face(key) for key in names]
+
+
+def split_solids(result: TopoDS_Shape, faces: Sequence[Face], fused: Fused = frozenset()) -> list[Solid]:
+    """One `Solid` for each connected piece of a result."""
+    pieces = solids_of(result)
+    if len(pieces) == 1 and len(faces_of(pieces[0])) == len(faces):
+        return [Solid(pieces[0], faces, fused)]
+    order = {hash(face.shape): index for index, face in enumerate(faces)}
+    solids = []
+    for piece in pieces:
+        own = sorted(faces_of(piece), key=lambda shape: order[hash(shape)])
+        pairs = [(shape, faces[order[hash(shape)]]) for shape in own]
+        solids.append(
+            Solid(piece, [f if f.shape.IsEqual(shape) else Face(shape, f.names) for shape, f in pairs], fused)
+        )
+    return solids

@@ -1,0 +1,64 @@
+"""The one door to the tools, for every front end."""
+
+import contextlib
+import importlib
+import pkgutil
+from functools import cache
+from typing import Any
+
+from modello.kernel import tools as package
+from modello.kernel.document.validation import check_plain, validate
+from modello.kernel.errors import Json, ModelloError, did_you_mean, quoted
+from modello.kernel.tools.base import Tool
+from modello.kernel.workspace.worker import Watch
+from modello.kernel.workspace.workspace import Workspace
+
+_INTERNAL = ("respelt", "missing", "fatal", "journal_reset")
+
+
+@cache
+def _all_tools() -> dict[str, type[Tool]]:
+    modules = [importlib.import_module(f"{package.__name__}.{m.name}") for m in pkgutil.iter_modules(package.__path__)]
+    found = [value for module in modules for value in vars(module).values() if isinstance(value, type)]
+    tools = {tool.tool: tool for tool in found if issubclass(tool, Tool) and "tool" in vars(tool)}
+    return dict(sorted(tools.items(), key=lambda item: (("document", "write", "read").index(item[1].kind), item[0])))
+
+
+def tools(read_only: bool = False) -> dict[str, type[Tool]]:
+    return {name: tool for name, tool in _all_tools().items() if not (read_only and tool.kind == "write")}
+
+
+def run(workspace: Workspace, name: str, arguments: Json, watch: Watch | None = None) -> Json:
+    """The result, or a `ModelloError`."""
+    offered = tools(workspace.read_only)
+    if name not in offered:
+        cause = " This server is read-only." if name in tools() else did_you_mean(name, offered)
+        raise ModelloError("invalid_input", f"There is no tool {quoted(name)}.{cause}")
+    given = {key: value for key, value in arguments.items() if value is not None}
+    check_plain({key: value for key, value in given.items() if key != "commands"})
+    tool = validate(offered[name], given, subject=name)
+    try:
+        return tool.run(workspace, watch or Watch())
+    except ModelloError as error:
+        if error.details.get("journal_reset") and tool.tool in ("new_document", "open_document"):
+            return tool.run(workspace, watch or Watch())
+        raise
+
+
+def call(workspace: Workspace, name: str, arguments: Json, watch: Watch | None = None) -> Json:
+    """The reply as the contract has it, with `ok`, for a success and a failure alike."""
+    try:
+        return {"ok": True} | run(workspace, name, arguments, watch)
+    except ModelloError as error:
+        return {"ok": False} | _revision(workspace, arguments.get("document")) | {"error": public(error)}
+
+
+def public(error: ModelloError) -> Json:
+    return {key: value for key, value in error.to_json().items() if key not in _INTERNAL and value != []}
+
+
+def _revision(workspace: Workspace, handle: Any) -> Json:
+    with contextlib.suppress(ModelloError):
+        if isinstance(handle, str) and handle.isascii():
+            return {"revision": workspace.record(handle).revision}
+    return {}

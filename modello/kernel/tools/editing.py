@@ -1,0 +1,116 @@
+"""Transactions: making them, trying them, and taking them back."""
+
+import contextlib
+from collections.abc import Callable
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field, WithJsonSchema
+
+from modello.kernel.document.validation import check_plain
+from modello.kernel.errors import Json, ModelloError
+from modello.kernel.limits import MAX_COMMANDS
+from modello.kernel.tools.base import DocumentTool, decoded, decoded_list
+from modello.kernel.workspace import transactions
+from modello.kernel.workspace.fixes import with_fix
+from modello.kernel.workspace.transactions import Guard
+from modello.kernel.workspace.worker import Watch
+from modello.kernel.workspace.workspace import Workspace
+
+_COMMAND = {
+    "type": "object",
+    "properties": {
+        "command": {"type": "string", "description": "Such as feature.block."},
+        "id": {"type": "string", "description": "Names the feature and its faces: base gives base.top."},
+        "before": {"type": "string", "description": "Insert before this feature."},
+        "input": {"type": "object"},
+    },
+    "required": ["command"],
+}
+
+
+def _commands(value: Any) -> Any:
+    if isinstance(decoded(value), str):
+        raise ValueError("expected a list of commands, or that list as valid JSON text")
+    commands = [decoded(command) for command in decoded_list(value)]
+    return [c | {"input": decoded(c["input"])} if isinstance(c, dict) and "input" in c else c for c in commands]
+
+
+Commands = Annotated[
+    list[Any], Field(min_length=1, max_length=MAX_COMMANDS), BeforeValidator(_commands),
+    WithJsonSchema({"type": "array", "items": _COMMAND}),
+]  # fmt: skip
+
+
+class _Transaction(DocumentTool):
+    commands: Commands
+
+    def explained(self, workspace: Workspace, watch: Watch, attempt: Callable[[], Json]) -> Json:
+        try:
+            for command in self.commands:
+                check_plain(command)
+            return attempt()
+        except ModelloError as error:
+            if "step" in error.details:
+                snapshot = workspace.snapshot(self.document)
+                if error.code == "unknown_command" and not workspace.read_only:
+                    with contextlib.suppress(ModelloError):
+                        place = snapshot.record.path or snapshot.record.root
+                        workspace.journal.count_unknown_command(place, error.details["command"])
+                error = with_fix(workspace, snapshot.log, self.commands, error, watch)
+            details = {"step": None, "feature": None} | error.details
+            raise ModelloError(error.code, f"{error.message} Nothing changed.", **details) from None
+
+
+class _Guarded(DocumentTool):
+    expect_revision: int | None = Field(None, description="Fail if the document is no longer at this revision.")
+    request_id: str | None = Field(None, max_length=200, description="Repeating it returns the first result.")
+
+    @property
+    def guard(self) -> Guard:
+        return Guard(self.expect_revision, self.request_id)
+
+
+class Execute(_Guarded, _Transaction):
+    """Runs modelling commands as one all-or-nothing transaction and one undo step; send many at once.
+    describe_commands gives each command's input. Returns the exact volume and each body's box.
+    A failure changes nothing, names the step and the cause, and may hold a tried `fix` to use in that step's place."""
+
+    tool, kind = "execute", "write"
+
+    def run(self, workspace: Workspace, watch: Watch) -> Json:
+        return self.explained(
+            workspace, watch, lambda: transactions.execute(workspace, self.document, self.commands, self.guard, watch)
+        )
+
+
+class Preview(_Transaction):
+    """Returns what execute would for these commands, and changes nothing."""
+
+    tool = "preview"
+
+    def run(self, workspace: Workspace, watch: Watch) -> Json:
+        def attempt() -> Json:
+            snapshot = workspace.snapshot(self.document)
+            return {"revision": snapshot.record.revision} | transactions.evaluate(
+                workspace, snapshot.log, self.commands, watch
+            ).result
+
+        return self.explained(workspace, watch, attempt)
+
+
+class Undo(_Guarded):
+    """Takes back the last transaction, whoever made it."""
+
+    tool, kind = "undo", "write"
+
+    def run(self, workspace: Workspace, watch: Watch) -> Json:
+        return transactions.travel(workspace, self.document, True, self.guard)
+
+
+class Redo(_Guarded):
+    """Makes the last undone transaction again."""
+
+    tool, kind = "redo", "write"
+
+    def run(self, workspace: Workspace, watch: Watch) -> Json:
+        return transactions.travel(workspace, self.document, False, self.guard)

@@ -1,0 +1,1 @@
+"""Open documents, their journal and files, and the client of the worker."""

@@ -1,0 +1,30 @@
+"""Where state lives."""
+
+import os
+from pathlib import Path
+
+import platformdirs
+
+
+def _home() -> Path | None:
+    return Path(home).expanduser().absolute() if (home := os.environ.get("MODELLO_HOME")) else None
+
+
+def state_folder() -> Path:
+    return _home() or platformdirs.user_state_path("modello", appauthor=False)
+
+
+def cache_folder() -> Path:
+    return (
+        home / "cache" if (home := _home()) else platformdirs.user_cache_path("modello", appauthor=False) / "geometry"
+    )
+
+
+def default_root() -> Path:
+    """The working folder, unless a client started us somewhere that is no place for files."""
+    here = Path.cwd()
+    if here != here.parent and os.access(here, os.W_OK):
+        return here
+    folder = platformdirs.user_documents_path() / "Modello"
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder

@@ -1,0 +1,131 @@
+"""Creating, opening, saving and closing documents."""
+
+import os
+from pathlib import Path
+
+from modello.kernel.document import file_format
+from modello.kernel.document.log import Log, digest
+from modello.kernel.errors import ModelloError
+from modello.kernel.workspace import files
+from modello.kernel.workspace.journal import Change, Record
+from modello.kernel.workspace.workspace import Workspace
+
+
+def is_document(path: Path) -> bool:
+    return path.suffix.lower() == file_format.EXTENSION
+
+
+def read_log(path: Path) -> Log:
+    return file_format.from_bytes(files.read(path), path.name)
+
+
+def create(workspace: Workspace, name: str, log: Log | None = None, summary: str = "New document") -> str:
+    with workspace.journal.transaction(write=True):
+        handle = workspace.journal.create(
+            name, workspace.roots.folders[0], log or Log(), Change(workspace.author, summary)
+        )
+        workspace.presence.join(handle)
+    return handle
+
+
+def open_file(workspace: Workspace, path: Path) -> str:
+    """Joins the document if it is open already."""
+    journal = workspace.journal
+    with journal.transaction(write=True):  # so that no save comes between reading the file and the record
+        record = _record_of(workspace, path)
+        if record and record.has_unsaved_work and not files.exists(path):
+            return record.handle  # the journal holds the only copy
+        data = files.read(path)
+        on_disk = digest(data)
+        if record and on_disk == record.own_file_digests[0]:
+            return record.handle
+        log = file_format.from_bytes(data, path.name)
+        if record is None:
+            record = workspace.record(create(workspace, path.stem, log, "Open"))
+        state = record.state
+        if log.digest != journal.log(state).digest:
+            if on_disk in record.own_file_digests:
+                return record.handle  # a save that was killed just after writing, and edits since
+            if record.has_unsaved_work:
+                choice = "Save it under another name, save it with overwrite, or close it with discard and open the file again."
+                message = f"{path.name} has changed on disk, but its open document {record.handle} has unsaved changes. {choice}"
+                raise ModelloError("unsaved_changes", message, document=record.handle)
+            state = journal.commit(record, log, Change(workspace.author, "Reload the changed file"))
+        journal.update(record.handle, path=str(path), saved_state=state, file_digest=on_disk, next_file_digest=None)
+    return record.handle
+
+
+def save(workspace: Workspace, handle: str, path: Path, overwrite: bool) -> Record:
+    journal = workspace.journal
+    while True:
+        snapshot = workspace.snapshot(handle)
+        data = file_format.to_bytes(snapshot.log)
+        with journal.transaction(write=True):
+            record = workspace.record(handle)
+            _check_replaceable(workspace, record, path, overwrite, digest(data))
+            if record.path == path:
+                # Noted first, so that a file written by a save that is then killed still counts as the document's own.
+                current = digest(files.read(path)) if files.exists(path) and not overwrite else None
+                settled = {"file_digest": current} if current and current == record.own_file_digests[1] else {}
+                journal.update(handle, next_file_digest=digest(data), **settled)
+        with journal.transaction(write=True):
+            record = workspace.record(handle)
+            if record.state != snapshot.record.state:
+                continue
+            if other := _check_replaceable(workspace, record, path, overwrite, digest(data)):
+                journal.update(other.handle, path=None, saved_state=None)  # it stays open, now with no file
+            journal.update(
+                handle,
+                path=str(path),
+                name=path.stem,
+                saved_state=record.state,
+                file_digest=digest(data),
+                next_file_digest=None,
+            )
+            files.write(path, data)
+            return workspace.record(handle)
+
+
+def close(workspace: Workspace, handle: str, discard: bool) -> list[str]:
+    """Returns who still uses the document, in which case it stays open for them."""
+    with workspace.journal.transaction(write=True):
+        record = workspace.record(handle)
+        if others := workspace.presence.others(handle):
+            workspace.presence.leave(handle)
+            return others
+        if record.has_unsaved_work and (workspace.read_only or not discard):
+            advice = (
+                "A read-only server discards nothing." if workspace.read_only else "Save it, or close it with discard."
+            )
+            raise ModelloError("unsaved_changes", f"{record.name} has unsaved changes. {advice}")
+        workspace.presence.leave(handle)
+        workspace.journal.delete(handle)
+    return []
+
+
+def _record_of(workspace: Workspace, path: Path) -> Record | None:
+    """Also finds it under another case of its name, where the file system ignores case."""
+    alike = workspace.journal.records("WHERE d.path = ? COLLATE NOCASE", str(path))
+    same = (
+        r
+        for r in alike
+        if r.path == path or (r.path and files.exists(r.path) and files.exists(path) and os.path.samefile(r.path, path))
+    )
+    return next(same, None)
+
+
+def _check_replaceable(workspace: Workspace, record: Record, path: Path, overwrite: bool, new: str) -> Record | None:
+    """Returns the other open document whose file this is, if any."""
+    holder = _record_of(workspace, path)
+    is_own = holder is not None and holder.handle == record.handle
+    if files.exists(path) and not overwrite:
+        if not is_own:
+            raise ModelloError(
+                "file_error", f"{path} already exists. Choose another name, or pass overwrite.", exists=True
+            )
+        if digest(files.read(path)) not in (*record.own_file_digests, new):
+            message = (
+                f"{path} was changed by another program since it was opened. Choose another name, or pass overwrite."
+            )
+            raise ModelloError("file_error", message, exists=True)
+    return None if is_own else holder

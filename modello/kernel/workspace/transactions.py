@@ -1,0 +1,129 @@
+"""A transaction drafts a candidate log, has it evaluated, and commits it or drops it. Nothing is ever rolled back."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from modello.kernel import paging
+from modello.kernel.document.draft import Draft
+from modello.kernel.document.log import Log, digest
+from modello.kernel.errors import Json, ModelloError, listing
+from modello.kernel.workspace.drafting import draft
+from modello.kernel.workspace.journal import Change, Record
+from modello.kernel.workspace.worker import Watch
+from modello.kernel.workspace.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A candidate that builds."""
+
+    log: Log
+    result: Json
+    touched: list[str]
+
+
+@dataclass(frozen=True)
+class Guard:
+    """What protects a change from being made on a stale view, or twice."""
+
+    expect_revision: int | None = None
+    request_id: str | None = None
+
+    def check(self, record: Record) -> None:
+        if self.expect_revision not in (None, record.revision):
+            message = f"The document is at revision {record.revision}, not {self.expect_revision}. Read it again first."
+            raise ModelloError("stale_revision", message)
+
+
+def evaluate(
+    workspace: Workspace, log: Log, commands: Sequence[Any], watch: Watch, timeout: float | None = None
+) -> Outcome:
+    candidate = draft(log, commands, workspace.roots)
+    proposed = candidate.log()
+    lethal = {
+        name: error
+        for name, error in workspace.lethal_features(log).items()
+        if proposed.parameters == log.parameters and name not in candidate.fresh
+    }
+    try:
+        answer = workspace.worker.ask(
+            "transact", proposed, {"current": log, "fresh": candidate.fresh}, watch, timeout, lethal
+        )
+    except ModelloError as error:
+        raise error.with_details(step=candidate.steps.get(error.details.get("feature", ""))) from None
+    pinned = answer["pinned"]
+    features = tuple(
+        replace(entry, input=pinned[entry.id]) if entry.id in pinned else entry for entry in proposed.features
+    )
+    result = answer["overview"] | _steps(candidate, commands, answer["reports"])
+    if answer["rebuilt"]:
+        result |= paging.summary("rebuilt", answer["rebuilt"], 1200)
+    return Outcome(replace(proposed, features=features), result, list(candidate.fresh))
+
+
+def _steps(candidate: Draft, commands: Sequence[Any], reports: dict[str, Json]) -> Json:
+    ids = {step: name for name, step in candidate.first_steps.items()} | {
+        step: name for name, step in candidate.steps.items()
+    }
+
+    def show(step: int) -> Json:
+        name = ids.get(step)
+        report = reports.get(name, {}) if name and candidate.steps[name] == step else {}
+        shown = {"command": commands[step]["command"]} | ({"id": name} if name else {})
+        return shown | (report if paging.size_of(report) < 4000 else {})
+
+    return paging.summary("steps", range(len(commands)), 6000, show)
+
+
+def execute(workspace: Workspace, handle: str, commands: Sequence[Any], guard: Guard, watch: Watch) -> Json:
+    journal, request = workspace.journal, digest(["execute", commands])
+    while True:
+        snapshot = workspace.snapshot(handle)
+        if earlier := journal.earlier_result(handle, guard.request_id, request):
+            return earlier
+        guard.check(snapshot.record)
+        try:
+            outcome = evaluate(workspace, snapshot.log, commands, watch)
+        except ModelloError:
+            # The same request, sent twice at once, may have been committed meanwhile.
+            if earlier := journal.earlier_result(handle, guard.request_id, request):
+                return earlier
+            raise
+        with journal.transaction(write=True):
+            record = workspace.record(handle)
+            if record.revision != snapshot.record.revision:
+                continue  # another program got there first, so apply the commands to its result
+            if earlier := journal.earlier_result(handle, guard.request_id, request):
+                return earlier
+            watch.check()
+            changed = outcome.log.digest != snapshot.log.digest
+            if changed:
+                journal.commit(
+                    record, outcome.log, Change(workspace.author, _summary(commands, outcome), outcome.touched)
+                )
+            result = {"revision": record.revision + changed} | ({} if changed else {"unchanged": True}) | outcome.result
+            journal.store_result(handle, guard.request_id, request, result)
+        return result
+
+
+def travel(workspace: Workspace, handle: str, backwards: bool, guard: Guard) -> Json:
+    """Undo or redo. Every state was checked when it was committed, so nothing needs building."""
+    journal, word = workspace.journal, "undo" if backwards else "redo"
+    workspace.presence.join(workspace.record(handle).handle)
+    with journal.transaction(write=True):
+        record = workspace.record(handle)
+        if earlier := journal.earlier_result(handle, guard.request_id, word):
+            return earlier
+        guard.check(record)
+        state = record.undo_state if backwards else record.redo_state
+        if state is None:
+            raise ModelloError("nothing_to_undo" if backwards else "nothing_to_redo", f"There is nothing to {word}.")
+        result = {"revision": record.revision + 1, f"{word}ne": journal.move(record, state, workspace.author)}
+        journal.store_result(handle, guard.request_id, word, result)
+    return result
+
+
+def _summary(commands: Sequence[Json], outcome: Outcome) -> str:
+    verbs = listing(dict.fromkeys(command["command"] for command in commands), most=4)
+    return verbs + (f" ({listing(outcome.touched, most=4)})" if outcome.touched else "")

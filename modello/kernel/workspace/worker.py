@@ -1,0 +1,167 @@
+"""The front end's handle on its worker. A crash, a time-out or a cancelled call ends it, and a new one takes over."""
+
+import contextlib
+import queue
+import subprocess
+import threading
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from modello.kernel import wire
+from modello.kernel.document.log import Log
+from modello.kernel.errors import Code, ModelloError
+from modello.kernel.limits import MAX_WORKER_BYTES
+from modello.kernel.workspace import launch
+
+_TICK = 0.05  # seconds between looks at the clock, the memory and the cancel flag
+_START_SECONDS = 120.0
+_REPORT_SECONDS = 0.25
+
+
+@dataclass
+class Watch:
+    """A caller's way to follow a call and to stop it."""
+
+    progress: Callable[[int, int, str], None] = lambda done, total, text: None
+    cancel: threading.Event = field(default_factory=threading.Event)
+
+    def check(self) -> None:
+        if self.cancel.is_set():
+            raise ModelloError("cancelled", "The call was cancelled.")
+
+
+class _Process:
+    def __init__(self) -> None:
+        try:
+            self.popen = launch.start()
+        except OSError as error:
+            raise ModelloError("kernel_crashed", f"The geometry process could not be started: {error}.") from None
+        self.ready = False
+        self.inbox: queue.SimpleQueue[wire.Reply | None] = queue.SimpleQueue()
+        self.working = wire.Working(None, 0, 0)
+        threading.Thread(target=self._listen, daemon=True, name="modello-worker-reader").start()
+
+    def _listen(self) -> None:
+        assert self.popen.stdout
+        with self.popen.stdout as replies:
+            while message := wire.receive(replies):
+                if isinstance(message, wire.Working):
+                    self.working = message
+                else:
+                    self.inbox.put(message)
+        self.inbox.put(None)
+
+    def stop(self, grace: float = 0) -> None:
+        assert self.popen.stdin
+        with contextlib.suppress(OSError):
+            self.popen.stdin.close()
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self.popen.wait(grace if self.ready else 0)
+        self.popen.kill()
+
+    def memory(self) -> int:
+        import psutil
+
+        with contextlib.suppress(psutil.Error):
+            # On Windows a virtual environment's python.exe is a launcher, with the real one as its child.
+            process = psutil.Process(self.popen.pid)
+            return sum(each.memory_info().rss for each in (process, *process.children()))
+        return 0
+
+
+class Worker:
+    def __init__(self, timeout: float) -> None:
+        self.timeout = timeout
+        self._lock = threading.Lock()
+        self._process: _Process | None = _Process()
+
+    @property
+    def pid(self) -> int | None:
+        return self._process and self._process.popen.pid
+
+    def ask(
+        self, query: str, log: Log, arguments: dict[str, Any], watch: Watch,
+        timeout: float | None = None, lethal: dict[str, ModelloError] | None = None,
+    ) -> Any:  # fmt: skip
+        request = wire.Request(query, log, arguments, min(timeout or self.timeout, self.timeout), lethal or {})
+        with self._turn(watch):
+            process = self._running(watch)
+            try:
+                assert process.popen.stdin
+                process.working = wire.Working(None, 0, 0)
+                with contextlib.suppress(OSError):  # a dead worker shows in the wait
+                    wire.send(process.popen.stdin, request)
+                reply = self._wait(process, request.timeout, watch)
+            except BaseException:
+                process.stop()
+                self._process = _Process()
+                raise
+        if reply.error:
+            raise reply.error
+        return reply.value
+
+    def close(self) -> None:
+        if process := self._process:
+            self._process = None
+            process.stop(grace=2)  # time to write its cache
+
+    @contextlib.contextmanager
+    def _turn(self, watch: Watch) -> Iterator[None]:
+        while not self._lock.acquire(timeout=_TICK):
+            watch.check()
+        try:
+            watch.check()
+            yield
+        finally:
+            self._lock.release()
+
+    def _running(self, watch: Watch) -> _Process:
+        """Loading does not count against a call's time. A worker that died while idle is simply replaced."""
+        for _ in range(2):
+            if (
+                self._process is None
+                or self._process.popen.returncode is not None
+                or (self._process.ready and not self._process.inbox.empty())
+            ):
+                self._process = _Process()
+            process, deadline = self._process, time.monotonic() + _START_SECONDS
+            while not process.ready and time.monotonic() < deadline:
+                watch.check()
+                with contextlib.suppress(queue.Empty):
+                    if process.inbox.get(timeout=_TICK) is None:
+                        break
+                    process.ready = True
+            if process.ready:
+                return process
+            process.stop()
+            self._process = None
+        advice = "Its error is on standard error; on Linux it needs the system libraries libGL and libexpat."
+        raise ModelloError("kernel_crashed", f"The geometry process did not start. {advice}")
+
+    def _wait(self, process: _Process, timeout: float, watch: Watch) -> wire.Reply:
+        started = reported = time.monotonic()
+
+        def ended(code: Code, what: str) -> ModelloError:
+            feature = process.working.feature
+            return ModelloError(
+                code, what + f" while building {feature}" * bool(feature) + ".", feature=feature, fatal=True
+            )
+
+        while True:
+            with contextlib.suppress(queue.Empty):
+                if (reply := process.inbox.get(timeout=_TICK)) is None:
+                    raise ended("kernel_crashed", "The geometry process crashed")
+                return reply
+            watch.check()
+            now = time.monotonic()
+            if now - started > timeout:
+                raise ended("timeout", f"The time limit of {timeout:g} s ran out")
+            if now - reported > _REPORT_SECONDS:
+                reported, working = now, process.working
+                if process.memory() > MAX_WORKER_BYTES:
+                    raise ended("limit_exceeded", f"Memory use passed the limit of {MAX_WORKER_BYTES >> 30} GB")
+                watch.progress(
+                    working.index, working.total, f"Building {working.feature}" if working.feature else "Working"
+                )

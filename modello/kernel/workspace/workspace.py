@@ -1,0 +1,94 @@
+"""One program's view of the open documents."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from modello.kernel.document.log import Log
+from modello.kernel.errors import ModelloError, listing, quoted
+from modello.kernel.limits import TIMEOUT
+from modello.kernel.workspace.files import Roots
+from modello.kernel.workspace.folders import default_root, state_folder
+from modello.kernel.workspace.journal import Journal, Record
+from modello.kernel.workspace.presence import Presence
+from modello.kernel.workspace.worker import Watch, Worker
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    record: Record
+    log: Log
+
+
+class Workspace:
+    def __init__(
+        self, roots: Sequence[Path] = (), *, author: str = "script", confined: bool = False,
+        shared: bool = True, read_only: bool = False, timeout: float = TIMEOUT,
+    ) -> None:  # fmt: skip
+        """`author` is "ai", "person" or "script". Unless `shared`, documents are private and end with the program."""
+        self.roots = Roots(roots or [default_root()], confined)
+        self.author, self.read_only = author, read_only
+        self.worker = Worker(timeout)
+        self.journal = Journal(state_folder() if shared else None)
+        self.presence = Presence(self.journal.database, author)
+        self._lethal: dict[str, dict[str, ModelloError]] = {}
+        self._last_crash: tuple[str, str] | None = None
+
+    def __enter__(self) -> "Workspace":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Documents stay in the journal, for the next program."""
+        self.presence.close()
+        self.journal.database.close()
+        self.worker.close()
+
+    def records(self) -> list[Record]:
+        return [record for record in self.journal.records() if self._sees(record)]
+
+    def record(self, handle: str) -> Record:
+        record = self.journal.find(handle)
+        if record is None or not self._sees(record):
+            known = listing(f"{other.handle} ({other.name})" for other in self.records())
+            raise ModelloError("unknown_document", f"There is no open document {quoted(handle)}. Open ones: {known}.")
+        return record
+
+    def snapshot(self, handle: str) -> Snapshot:
+        """The document as it is now. From here on this program counts as using it."""
+        record = self.record(handle)
+        self.presence.join(handle)
+        return Snapshot(record, self.journal.log(record.state))
+
+    def select(self, handle: str, names: Sequence[str]) -> None:
+        """Publishes what the person has selected."""
+        self.journal.update(self.record(handle).handle, selection=json.dumps(list(names)))
+
+    def ask(self, query: str, log: Log, watch: Watch, **arguments: Any) -> Any:
+        """Puts a question about a stored log to the worker.
+
+        If one of its features kills the worker, the log counts as failing there, so that the document can still be
+        opened and repaired.
+        """
+        for last_try in (False, False, True):
+            try:
+                return self.worker.ask(query, log, arguments, watch, lethal=self._lethal.get(log.digest))
+            except ModelloError as error:
+                feature = error.details.get("feature")
+                if last_try or not error.details.get("fatal") or feature not in log.positions:
+                    raise
+                # A crash counts only if it happens again: the worker may have been killed from outside.
+                if error.code != "kernel_crashed" or (log.digest, feature) == self._last_crash:
+                    self._lethal[log.digest] = {feature: ModelloError(error.code, error.message)}
+                self._last_crash = log.digest, feature
+        return None
+
+    def lethal_features(self, log: Log) -> dict[str, ModelloError]:
+        return self._lethal.get(log.digest, {})
+
+    def _sees(self, record: Record) -> bool:
+        return self.roots.holds(record.path or record.root)
