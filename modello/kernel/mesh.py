@@ -5,15 +5,51 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+Floats = NDArray[np.float64]
+Ints = NDArray[np.intp]
+
 
 @dataclass(frozen=True)
 class Mesh:
     """One body. Faces, edges and vertices are numbered as its topology lists them, so there are no seams."""
 
-    points: NDArray[np.float64]  # (n, 3); not shared between faces
+    points: NDArray[np.float64]  # (n, 3); not shared between faces, but exactly equal where faces meet
     normals: NDArray[np.float32]  # (n, 3), outward
     triangles: NDArray[np.int32]  # (m, 3), counter-clockwise from outside
     triangle_faces: NDArray[np.int32]  # (m,)
     segments: NDArray[np.float64]  # (k, 2, 3)
     segment_edges: NDArray[np.int32]  # (k,)
     corners: NDArray[np.float64]  # (j, 3): the vertices
+
+    @property
+    def nbytes(self) -> int:
+        return sum(array.nbytes for array in vars(self).values())
+
+    def welded(self) -> tuple[Floats, Ints]:
+        """Points and triangles with each point once, as a mesh file wants them."""
+        first, group = equal_rows(self.points)
+        return self.points[first], group[self.triangles]
+
+
+def equal_rows(rows: NDArray[np.floating] | NDArray[np.integer]) -> tuple[Ints, Ints]:
+    """One row of each distinct value, and for every row the number of its value. Far quicker than `np.unique`."""
+    order = np.lexsort(rows.T)
+    ordered = rows[order]
+    starts = np.ones(len(rows), bool)
+    starts[1:] = (ordered[1:] != ordered[:-1]).any(axis=1)
+    group = np.empty(len(rows), np.intp)
+    group[order] = np.cumsum(starts) - 1
+    return order[starts], group
+
+
+def leaks(triangles: Ints) -> Ints:
+    """The welded triangles that have a side which no neighbour runs back along."""
+    start, end = triangles.ravel(), np.roll(triangles, -1, axis=1).ravel()
+    _, side = np.unique(np.minimum(start, end) << 32 | np.maximum(start, end), return_inverse=True)
+    return np.unique(np.flatnonzero(np.bincount(side, np.sign(end - start))[side]) // 3)
+
+
+def runs(counts: Ints) -> tuple[Ints, Ints]:
+    """For runs of these lengths laid end to end: the run that each item is in, and its place there."""
+    owner = np.repeat(np.arange(len(counts)), counts)
+    return owner, np.arange(len(owner)) - (np.cumsum(counts) - counts)[owner]
