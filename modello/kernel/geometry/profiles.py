@@ -12,7 +12,7 @@ from OCP.TColgp import TColgp_Array1OfPnt
 from OCP.TColStd import TColStd_Array1OfInteger, TColStd_Array1OfReal
 from OCP.TopoDS import TopoDS_Edge, TopoDS_Face, TopoDS_Vertex, TopoDS_Wire
 
-from modello.kernel.sketch.areas import Area, areas
+from modello.kernel.sketch.areas import Area, areas_of
 from modello.kernel.sketch.curves import Arc, Conic, Curve, EllipseArc, Sketch, Spline, polyline
 from modello.kernel.sketch.joining import is_closed, path
 from modello.kernel.sketch.plane import UV, heading
@@ -33,7 +33,7 @@ class Region:
 
 
 def regions(sketch: Sketch) -> list[Region]:
-    return [_region(area, sketch.frame) for area in areas(sketch.curves, f"Sketch {sketch.id}")]
+    return [_region(area, sketch.frame) for area in areas_of(sketch)]
 
 
 def chain(sketch: Sketch) -> list[tuple[TopoDS_Edge, str]]:

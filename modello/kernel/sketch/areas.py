@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from modello.kernel.errors import ModelloError
 from modello.kernel.limits import TOUCH
 from modello.kernel.sketch.contacts import contacts
-from modello.kernel.sketch.curves import Arc, Curve, Segment
+from modello.kernel.sketch.curves import Arc, Curve, Segment, Sketch
 from modello.kernel.sketch.cutting import cut
 from modello.kernel.sketch.groups import Groups
 from modello.kernel.sketch.joining import Network, is_closed, turned_round
@@ -39,6 +39,12 @@ class _Piece:
     curves: list[Curve]
     left: set[int]
     right: set[int]
+
+
+def areas_of(sketch: Sketch) -> list[Area]:
+    if "areas" not in sketch.memo:
+        sketch.memo["areas"] = areas(sketch.curves, f"Sketch {sketch.id}")
+    return sketch.memo["areas"]
 
 
 def areas(curves: Iterable[Curve], subject: str) -> list[Area]:

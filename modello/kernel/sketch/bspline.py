@@ -64,17 +64,17 @@ def uniform_knots(count: int, degree: int) -> tuple[float, ...]:
     return (0.0,) * degree + tuple(i / spans for i in range(spans + 1)) + (1.0,) * degree
 
 
-def through(points: Sequence[UV], ends: tuple[complex, complex] | None = None) -> tuple[list[Pole], list[float]]:
+def through(points: Sequence[UV], ends: tuple[complex, complex] = (0, 0)) -> tuple[list[Pole], list[float]]:
     """The cubic through the points, by chord length. Unless their slopes are given, its ends are straight or, if
     they coincide, smooth."""
     places = [complex(*point) for point in points]
     steps = [abs(b - a) for a, b in itertools.pairwise(places)]
     chords = [(b - a) / step for (a, b), step in zip(itertools.pairwise(places), steps, strict=True)]
     closed, count = math.isclose(abs(places[0] - places[-1]), 0, abs_tol=1e-9), len(steps)
-    slopes = [ends[0], *chords[1:], ends[1]] if ends else [*chords, chords[-1]]
+    slopes = [ends[0] or chords[0], *chords[1:], ends[1] or chords[-1]]
     # Each slope's equation is twice as heavy on the diagonal as off it, so every pass at least halves the error.
     for _ in range(56):
-        for i in range(1, count) if ends else range(count + 1):
+        for i in range(bool(ends[0]), count + (not ends[1])):
             if closed or 0 < i < count:
                 before, after = (i - 1) % count, i % count
                 share = steps[after] / (steps[before] + steps[after])

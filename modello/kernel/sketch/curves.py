@@ -7,7 +7,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from modello.kernel.limits import TOUCH
 from modello.kernel.sketch import bspline
@@ -225,6 +225,7 @@ class Sketch:
     frame: Frame
     curves: tuple[Curve, ...]
     face: str | None = None  # the face that it lies on, which settles the body for features made from it
+    memo: dict[str, Any] = field(default_factory=dict, init=False, compare=False, repr=False)
 
 
 def polyline(curve: Curve, frame: Frame) -> list[Vec]:

@@ -4,10 +4,9 @@ import cmath
 from collections import defaultdict
 from collections.abc import Sequence
 
-from modello.kernel.errors import ModelloError
 from modello.kernel.sketch.curves import Curve, Segment
 from modello.kernel.sketch.cutting import cut_where_they_meet, originals
-from modello.kernel.sketch.joining import JOIN, Network, gap_error
+from modello.kernel.sketch.joining import JOIN, Network, OpenOutline, gap_error
 from modello.kernel.sketch.plane import BoxTree, rounded, shown
 from modello.kernel.sketch.probes import distance, length, swept_area
 
@@ -29,7 +28,7 @@ def untangled(loose: Sequence[Curve], closed: Sequence[Sequence[Curve]], subject
     pieces, makers = _pieces(curves)
     network = Network(pieces)
     if open_ends := network.loose_ends():
-        raise gap_error(open_ends, subject, " A guide line needs construction: true or, in a file, a layer of its own.")
+        raise gap_error(open_ends, subject)
     walks = [walk for walk in _walks(network) if _encloses(network, walk) < 0]
     outside = {index for walk in walks for index, _ in walk}
     walled = {maker for index in outside for maker in makers[index]}
@@ -86,7 +85,7 @@ def _check_shared(network: Network, index: int, subject: str) -> None:
     """A curve that makes no wall must be a side that two cells share. Any other may be meant as a notch or a trim."""
     curve = network.curves[index]
     if not isinstance(curve, Segment) or any(len(network.meeting[joint]) < 3 for joint in network.ends[index]):
-        raise ModelloError(
+        raise OpenOutline(
             "invalid_input",
             f"{subject}: {curve.id}, from (u, v) = {shown(curve.start)}, divides a region, so it is not clear which "
             "part is meant. Leave it out or make it construction, or draw the part to remove as a closed shape.",

@@ -12,7 +12,11 @@ from modello.kernel.sketch.curves import Arc, Curve, EllipseArc, Segment, Spline
 from modello.kernel.sketch.plane import UV, Affine, Points, rounded, shown
 
 JOIN = MIN_SIZE / 2  # ends this close are one point, as no curve is so short
-_PLIANCY = {EllipseArc: 0, Arc: 1, Spline: 2, Segment: 3}
+PLIANCY = {EllipseArc: 0, Arc: 1, Spline: 2, Segment: 3}
+
+
+class OpenOutline(ModelloError):
+    """The curves bound no region, though they may serve as a path or an axis."""
 
 
 def with_ends(curve: Curve, start: UV, end: UV) -> Curve:
@@ -38,7 +42,7 @@ class Network:
     def __init__(self, curves: Sequence[Curve], reach: float = JOIN) -> None:
         joints = Points(reach)
         self.ends = [(0, 0)] * len(curves)
-        for i in sorted(range(len(curves)), key=lambda i: _PLIANCY[type(curves[i])]):
+        for i in sorted(range(len(curves)), key=lambda i: PLIANCY[type(curves[i])]):
             self.ends[i] = joints.number(curves[i].start), joints.number(curves[i].end)
         self.places = joints.places
         self.curves = [
@@ -91,37 +95,41 @@ def drawn(curves: Iterable[Curve]) -> list[Curve]:
     return [curve for curve in curves if not curve.construction]
 
 
-def closed_runs(curves: Iterable[Curve]) -> tuple[list[list[Curve]], list[Curve]]:
-    """The loops that have no fork in them, and the curves that are left."""
+def closed_figures(curves: Iterable[Curve]) -> tuple[list[list[Curve]], list[Curve]]:
+    """The loops that a figure makes by itself, whatever else shares their corners, and the curves that are left."""
     figures: dict[str, list[Curve]] = defaultdict(list)
     for curve in curves:
         figures[curve.id.rpartition(".")[0] or curve.id].append(curve)
-    closed: list[list[Curve]] = []
-
-    def take_loops(runs: list[list[Curve]]) -> list[Curve]:
-        closed.extend(filter(is_closed, runs))
-        return [curve for run in runs if not is_closed(run) for curve in run]
-
-    # A figure that closes is a loop of its own, even where another one shares its corner.
-    rest = []
+    runs = []
     for members in figures.values():
         in_order = all(math.dist(a.end, b.start) < 1e-9 for a, b in itertools.pairwise(members))
-        rest += take_loops([members] if in_order else Network(members).runs())
-    return closed, take_loops(Network(rest).runs())
+        runs += [members] if in_order else Network(members).runs()
+    return _sorted_out(runs)
 
 
-def gap_error(loose: list[tuple[UV, str]], subject: str, advice: str = "") -> ModelloError:
+def closed_runs(curves: Iterable[Curve]) -> tuple[list[list[Curve]], list[Curve]]:
+    """The loops that have no fork in them, and the curves that are left."""
+    figures, rest = closed_figures(curves)
+    joined, loose = _sorted_out(Network(rest).runs())
+    return figures + joined, loose
+
+
+def _sorted_out(runs: list[list[Curve]]) -> tuple[list[list[Curve]], list[Curve]]:
+    return [run for run in runs if is_closed(run)], [curve for run in runs if not is_closed(run) for curve in run]
+
+
+def gap_error(loose: list[tuple[UV, str]], subject: str) -> ModelloError:
     """Names the narrowest gap among the first few loose ends."""
     pairs = [(a, b) for a in loose[:20] for b in loose if a is not b]
     if not pairs:
         where = f"{loose[0][1]} ends at {shown(loose[0][0])}, where nothing continues it"
-        return ModelloError("invalid_input", f"{subject} is open: {where}.{advice}", at=rounded(loose[0][0]))
+        return OpenOutline("invalid_input", f"{subject} is open: {where}.", at=rounded(loose[0][0]))
     (here, one), (there, other) = min(pairs, key=lambda pair: math.dist(pair[0][0], pair[1][0]))
     more = f" There are {len(loose)} loose ends in all." * (len(loose) > 2)
-    return ModelloError(
+    return OpenOutline(
         "invalid_input",
         f"{subject} is open: there is a gap of {math.dist(here, there):.4g} mm between {one} at (u, v) = "
-        f"{shown(here)} and {other} at {shown(there)}.{more}{advice}",
+        f"{shown(here)} and {other} at {shown(there)}.{more}",
         at=rounded(here),
     )
 

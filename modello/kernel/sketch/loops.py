@@ -9,7 +9,7 @@ from modello.kernel.limits import TOUCH
 from modello.kernel.sketch.contacts import contacts, self_contact
 from modello.kernel.sketch.curves import Curve
 from modello.kernel.sketch.forks import untangled
-from modello.kernel.sketch.joining import closed_runs, drawn, turned_round
+from modello.kernel.sketch.joining import OpenOutline, closed_runs, drawn, turned_round
 from modello.kernel.sketch.plane import UV, BoxTree, rounded, shown, united
 from modello.kernel.sketch.probes import passes, swept_area
 
@@ -68,7 +68,7 @@ def loops(curves: Iterable[Curve], subject: str) -> list[Loop]:
     closed, loose = closed_runs(drawn(curves))
     found = [Loop(run) for run in (untangled(loose, closed, subject) if loose else closed)]
     if not found:
-        raise ModelloError("invalid_input", f"{subject} has no closed loop that is not construction.")
+        raise OpenOutline("invalid_input", f"{subject} has no closed loop that is not construction.")
     for loop in found:
         loop.check_simple(subject)
     return [loop.anticlockwise() for loop in found]

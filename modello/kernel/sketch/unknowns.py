@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -60,8 +61,10 @@ class Unknowns:
             self.readers[name] = adapter(self, name, entity)
             self.owned[name] = range(first, len(self.values))
         elif not entity.follows:
+            counts = Counter(curve.id for curve in self.sheet.entities[name])
             for curve in self.sheet.entities[name]:
-                self.add_fixed(curve)
+                if counts[curve.id] == 1:
+                    self.add_fixed(curve)
 
     def add_fixed(self, curve: Curve) -> None:
         start, mid, end = (Linear.constant(complex(*curve.at(t))) for t in (0, 0.5, 1))

@@ -1,0 +1,35 @@
+"""Checks a finished sketch, and says in brief what it holds."""
+
+from typing import Any
+
+from modello.kernel.errors import Json
+from modello.kernel.sketch.areas import areas_of
+from modello.kernel.sketch.curves import Sketch
+from modello.kernel.sketch.joining import OpenOutline, drawn
+from modello.kernel.sketch.plane import rounded
+
+_MOST = 16  # items of a list in a reply
+
+
+def described(sketch: Sketch) -> Json:
+    """Refuses loops that no feature could use. An open sketch passes, as it may be a sweep's path."""
+    ids = list(dict.fromkeys(curve.id for curve in drawn(sketch.curves)))
+    facts: Json = {"frame": sketch.frame.to_json(), "curves": ids[:_MOST]}
+    if len(ids) > _MOST:
+        facts |= {"curves": ids[: _MOST // 2], "curve_count": len(ids)}
+    try:
+        return facts | {"regions": len(areas_of(sketch))}
+    except OpenOutline as fault:
+        return facts | {"regions": 0} | ({"open_at": fault.details["at"]} if "at" in fault.details else {})
+
+
+def brief(fields: dict[str, dict[str, Any]]) -> Json:
+    """The first few entities' solved fields."""
+    shown = {name: {key: _short(value) for key, value in fields[name].items()} for name in list(fields)[:_MOST]}
+    return shown | ({"…": f"{len(fields) - _MOST} more"} if len(fields) > _MOST else {})
+
+
+def _short(value: Any) -> Any:
+    if isinstance(value, list):
+        return [*map(rounded, value[:_MOST]), *["…"] * (len(value) > _MOST)]
+    return rounded(value) if isinstance(value, tuple) else round(value, 6) + 0.0
