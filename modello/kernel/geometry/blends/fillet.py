@@ -1,8 +1,9 @@
 """Rounds edges with the library's rolling ball."""
 
 from collections.abc import Sequence
+from typing import Any
 
-from OCP.BRepFilletAPI import BRepFilletAPI_MakeFillet
+from OCP.BRepFilletAPI import BRepFilletAPI_MakeChamfer, BRepFilletAPI_MakeFillet
 from OCP.TopoDS import TopoDS
 
 from modello.kernel.geometry import guards
@@ -12,12 +13,20 @@ from modello.kernel.geometry.solid import Solid, carry_names, modified_by, split
 
 
 def fillet(name: str, solid: Solid, edges: Sequence[EdgeEntity], radius: float) -> Solid:
+    return _blend(BRepFilletAPI_MakeFillet, name, solid, edges, radius)
+
+
+def chamfer(name: str, solid: Solid, edges: Sequence[EdgeEntity], distance: float) -> Solid:
+    return _blend(BRepFilletAPI_MakeChamfer, name, solid, edges, distance)
+
+
+def _blend(kind: Any, name: str, solid: Solid, edges: Sequence[EdgeEntity], radius: float) -> Solid:
     copy, twin = solid.scratch()
-    maker = BRepFilletAPI_MakeFillet(copy.shape)
+    maker = kind(copy.shape)
     for edge in edges:
         for shape in edge.shapes:
             maker.Add(radius, TopoDS.Edge(twin(shape)))
-    result = built(maker, f"a fillet of radius {radius:g} on {edges[0].aliases[0]}")
+    result = built(maker, f"a blend of size {radius:g} on {edges[0].aliases[0]}")
     born = [
         (face, f"{name}.blend({alias})")
         for entity in (*solid.topology.edges, *solid.topology.vertices)
