@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from modello.kernel.errors import ModelloError
 from modello.kernel.limits import PARALLEL, TOUCH
 
 
@@ -115,6 +116,14 @@ class Frame:
     def uv(self, point: Vec) -> tuple[float, float]:
         return (point - self.origin).dot(self.u), (point - self.origin).dot(self.v)
 
+    def coordinates(self, point: Sequence[float]) -> tuple[float, float]:
+        """The (u, v) of a point given as such, or as a world point on the plane."""
+        if len(point) == 2:
+            return point[0], point[1]
+        if abs(height := self.height(Vec(*point))) > 1e-3:
+            raise ModelloError("invalid_input", f"The point {Vec(*point)} lies {abs(height):.4g} mm off the plane.")
+        return self.uv(Vec(*point))
+
     def height(self, point: Vec) -> float:
         return (point - self.origin).dot(self.normal)
 
@@ -213,6 +222,19 @@ class Placement:
     def _fixing(point: Vec, axes: list[Vec]) -> Placement:
         x, y, z = axes
         return Placement(x, y, z, point - Placement(x, y, z).vector(point))
+
+    @property
+    def scale(self) -> float:
+        return 1.0 if self.is_rigid else self.x.length
+
+    @property
+    def is_rigid(self) -> bool:
+        return abs(self.x.length - 1) < 1e-12
+
+    @property
+    def keeps_axes(self) -> bool:
+        """Whether an upright box stays one."""
+        return all(sorted(map(abs, axis))[1] < 1e-14 for axis in (self.x, self.y, self.z))
 
     @property
     def mirrors(self) -> bool:

@@ -154,6 +154,16 @@ class Plane(Reference[Annotated[_Named | _Selected | Annotated[GivenPlane, Tag("
     x_kind, help = "plane", "XY, XZ, YZ, {origin, normal, x_dir}, a datum plane's id, or a flat face."
 
 
+class Destination(Plane):
+    """Where an extrusion or a hole ends."""
+
+    help = 'A face, flat or round; a plane; or "next".'
+
+    @property
+    def is_next(self) -> bool:
+        return self.root == "next"
+
+
 class Line(Reference[Annotated[_Named | _Selected | Annotated[GivenAxis, Tag("<given>")], Discriminator(_form)]]):
     x_kind, help = "axis", "X, Y, Z, {origin, direction}, or a datum axis, edge, round face or sketch line."
 

@@ -131,6 +131,7 @@ def _decode(key: str, raw: bytes) -> Model:
                 "engine",
                 "geometry",
                 "sketch",
+                "materials",
                 "space",
             )
             found = super().find_class(module, name) if own or (module, name) in _SAFE else None

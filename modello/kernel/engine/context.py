@@ -10,13 +10,13 @@ from pydantic import BaseModel
 
 from modello.kernel.document.log import Entry, Log, unpack
 from modello.kernel.document.names import qualified
-from modello.kernel.document.references import Entities, OneFace, Plane, Reference
+from modello.kernel.document.references import Destination, Entities, OneFace, Plane, Reference
 from modello.kernel.engine.model import Body, Model
 from modello.kernel.engine.pieces import distinguish
 from modello.kernel.engine.resolver import Resolver
 from modello.kernel.errors import ModelloError, listing
 from modello.kernel.features.base import Feature
-from modello.kernel.geometry import booleans
+from modello.kernel.geometry import booleans, guards
 from modello.kernel.geometry.solid import Solid
 from modello.kernel.sketch.curves import Sketch
 from modello.kernel.space import Axis, Frame
@@ -54,6 +54,7 @@ class Context(Resolver):
                 "invalid_input", f"The body is {named}, but the references lie in {listing(holding)}.", field="body"
             )
         settled = [named] if named else holding or list(dict.fromkeys(self._referenced_bodies(planes=True)))
+        settled = settled or self._destination_bodies()
         if len(settled) != 1:
             bodies = [self.model.bodies[name].solid.topology.body for name in settled or self.model.bodies]
             message = f"Give `body`: it could be {listing(settled or self.model.bodies)}."
@@ -86,12 +87,14 @@ class Context(Resolver):
     def add_datum(self, datum: Frame | Axis) -> None:
         self.result = replace(self.result, datums={**self.result.datums, self.id: datum})
 
-    def add_body(self, name: str, solid: Solid, color: str | None = None) -> None:
-        self._swap(None, {name: Body(solid, color)})
+    def add_body(self, name: str, solid: Solid, color: str | None = None, like: str | None = None) -> None:
+        """`like` is a body whose colour and material it takes."""
+        self._swap(None, {name: replace(self.model.bodies[like], solid=solid) if like else Body(solid, color)})
 
-    def create(self, solids: Sequence[Solid]) -> None:
+    def create(self, solids: Sequence[Solid], split: bool = False, like: str | None = None) -> None:
         """A new body, named after the feature."""
-        self._swap(None, {name: Body(solid) for name, solid in self._named_pieces(self.id, solids).items()})
+        for name, solid in self._named_pieces(self.id, solids, split).items():
+            self.add_body(name, solid, like=like)
 
     def combine(self, body: str, tools: Sequence[Solid], operation: booleans.Operation) -> None:
         self.replace(body, booleans.combine(self.solid(body), tools, operation))
@@ -120,6 +123,8 @@ class Context(Resolver):
     def _swap(self, old: str | None, new: dict[str, Body]) -> None:
         if taken := [name for name in new if name != old and name in self.result.bodies]:
             raise ModelloError("invalid_input", f"There is already a body named {taken[0]}.")
+        for body in new.values():
+            guards.out_of_range(body.solid)
         bodies: dict[str, Body] = {}
         for name, body in self.result.bodies.items():
             bodies |= new if name == old else {name: body}
@@ -145,12 +150,17 @@ class Context(Resolver):
         for _, reference in references(self.feature):
             if isinstance(reference, Entities) and not planes:
                 yield from map(self.model.catalog.body_of, self.of_kind(reference, reference.kind))
-            elif isinstance(reference, Plane) and planes:
+            elif isinstance(reference, Plane) and planes and not isinstance(reference, Destination):
                 yield from self.bodies_with(self.plane_and_face(reference)[1] or "")
             elif isinstance(reference, OneFace) and planes:
                 yield from map(self.model.catalog.body_of, self.matches(reference.root, "face"))
         if planes and (sketch := getattr(self.feature, "sketch", None)):
             yield from self.bodies_with(self.sketch(sketch).face or "")
+
+    def _destination_bodies(self) -> list[str]:
+        to = getattr(self.feature, "to", None)
+        faces = self.destination(to)[1] if isinstance(to, Destination) and not to.is_next else []
+        return list(dict.fromkeys(map(self.model.catalog.body_of, faces)))
 
 
 def references(value: object, path: tuple[str | int, ...] = ()) -> Iterator[tuple[tuple[str | int, ...], Reference]]:

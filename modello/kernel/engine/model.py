@@ -9,17 +9,12 @@ from typing import TYPE_CHECKING
 
 from modello.kernel.errors import Json
 from modello.kernel.geometry.solid import Solid
+from modello.kernel.materials import Material
 from modello.kernel.sketch.curves import Sketch
 from modello.kernel.space import Axis, Frame
 
 if TYPE_CHECKING:
     from modello.kernel.engine.catalog import Catalog
-
-
-@dataclass(frozen=True)
-class Material:
-    name: str | None
-    density: float  # kg/m³
 
 
 @dataclass(frozen=True)

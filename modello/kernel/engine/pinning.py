@@ -4,7 +4,7 @@ import copy
 from typing import Any
 
 from modello.kernel.document.fields import as_list
-from modello.kernel.document.references import Entities, Line, OneFace, Plane, Reference, Selector
+from modello.kernel.document.references import Destination, Entities, Line, OneFace, Plane, Reference, Selector
 from modello.kernel.engine.context import Context, references
 from modello.kernel.errors import Json, ModelloError
 from modello.kernel.space import SIDES
@@ -24,7 +24,7 @@ def pinned(ctx: Context, fields: frozenset[str] | None) -> Json:
                 holder[path[-1]] = _pinned(ctx, reference, holder[path[-1]])
             except ModelloError as error:
                 raise error.with_details(field=path[0]) from None
-    return stored | {name: value for name, value in ctx.feature.defaults(ctx).items() if stored.get(name) is None}
+    return stored | ctx.feature.defaults(ctx)
 
 
 def _is_live(target: object) -> bool:
@@ -43,6 +43,8 @@ def _pinned(ctx: Context, reference: Reference, raw: Any) -> Any:
     if isinstance(reference, OneFace):
         return catalog.exact_name(ctx.faces(reference)[0])
     chosen = isinstance(target, Selector) or (target in SIDES and target not in ctx.model.datums)
+    if isinstance(reference, Destination) and chosen and (found := ctx.destination(reference))[0] is None:
+        return found[1][0].aliases[0]
     if isinstance(reference, Plane) and chosen:
         return ctx.plane_and_face(reference)[1]
     if isinstance(reference, Line) and chosen and (entity := ctx.axis_and_entity(reference)[1]):

@@ -7,6 +7,7 @@ from typing import cast
 
 from modello.kernel.document import names
 from modello.kernel.document.references import (
+    Destination,
     Edges,
     Entities,
     Faces,
@@ -99,18 +100,14 @@ class Resolver:
         if isinstance(target, GivenPlane):
             return target.frame, None
         if isinstance(target, str):
-            if isinstance(datum := self.model.datums.get(target), Frame):
-                return datum, None
-            if target in self.model.sketches and target not in SIDES:
-                return self.model.sketches[target].frame, self.model.sketches[target].face
-            if target.upper() in PLANES:
-                return PLANES[target.upper()], None
+            if named := self._named_plane(target):
+                return named
             # Only the plane matters, so pieces will do, and a piece that has rejoined the others.
-            whole = target.partition("{")[0]
-            if frame := Frame.common(
-                [f for body in self.model.bodies.values() for f in body.solid.planes_named(whole)]
-            ):
-                return frame, whole if len(self.bodies_with(whole)) == 1 else target
+            whole = self._whole_face(target)
+            frame = Frame.common([f for body in self.model.bodies.values() for f in body.solid.planes_named(whole)])
+            alone = len(self.bodies_with(whole)) == 1
+            if frame and (alone or target not in SIDES):
+                return frame, whole if alone else target
         faces = (
             self._selected(target, "face", required=True)
             if isinstance(target, Selector)
@@ -130,6 +127,32 @@ class Resolver:
         pieces = face.solid.planes_named(face.names[0])
         alone = Frame.common(pieces) and len(self.bodies_with(face.names[0])) == 1
         return frame, face.names[0] if alone else self.model.catalog.name(face)
+
+    def destination(self, reference: Destination) -> tuple[Frame | None, list[Entity]]:
+        """Its plane if it is flat, and its faces if it has any."""
+        target = reference.root
+        if isinstance(target, GivenPlane) or (isinstance(target, str) and self._named_plane(target)):
+            return self.plane(reference), []
+        faces = self._selected(target, "face", True) if isinstance(target, Selector) else self.matches(target, "face")
+        if all(face.form.type == "plane" for face in faces):
+            return self.plane(reference), faces
+        if not all(face is faces[0] or face.form.is_same_surface(faces[0].form) for face in faces):
+            raise self._refusal("ambiguous_reference", f"The {len(faces)} faces that match are not one surface.", faces)
+        return None, faces
+
+    def _named_plane(self, name: str) -> tuple[Frame, str | None] | None:
+        if isinstance(datum := self.model.datums.get(name), Frame):
+            return datum, None
+        if name in self.model.sketches and name not in SIDES:
+            return self.model.sketches[name].frame, self.model.sketches[name].face
+        return (PLANES[name.upper()], None) if name.upper() in PLANES else None
+
+    def _whole_face(self, name: str) -> str:
+        """A name without its clauses, or the face that a side word stands for where that is plain to see."""
+        if name in SIDES and (len(self.model.bodies) == 1 or self.within):
+            faces = self.model.bodies[self._scope() or next(iter(self.model.bodies))].solid.outermost(SIDES[name])
+            return faces[0].names[0] if faces else name
+        return name.partition("{")[0]
 
     def bodies_with(self, face: str) -> list[str]:
         """The bodies that have a face of this name."""

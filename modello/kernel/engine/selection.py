@@ -8,7 +8,8 @@ from modello.kernel.engine.catalog import Catalog
 from modello.kernel.errors import ModelloError, quoted
 from modello.kernel.geometry.entities import Entity
 from modello.kernel.geometry.shapes import nearest_points, vertex_at
-from modello.kernel.limits import PARALLEL, TOUCH
+from modello.kernel.geometry.solid import facing_height
+from modello.kernel.limits import TOUCH
 from modello.kernel.space import SIDES, Box, Vec
 
 Lookup = Callable[[str | Selector], Sequence[Entity]]
@@ -19,14 +20,9 @@ _KIND_OF_TYPE |= dict.fromkeys(("through", "blind", "counterbored", "countersunk
 
 def side(catalog: Catalog, word: str, body: str | None) -> list[Entity]:
     """The outermost flat faces that look that way."""
-    way = SIDES[word]
-    heights = {
-        face: frame.origin.dot(way)
-        for face in catalog.all("face", body)
-        if (frame := face.form.frame) and frame.normal.dot(way) > 1 - PARALLEL
-    }
-    outermost = max(heights.values(), default=0.0)
-    return [face for face, height in heights.items() if height > outermost - TOUCH]
+    heights = {face: facing_height(face.form.frame, SIDES[word]) for face in catalog.all("face", body)}
+    outermost = max((height for height in heights.values() if height is not None), default=0.0)
+    return [face for face, height in heights.items() if height is not None and height > outermost - TOUCH]
 
 
 def implied_kind(selector: Selector) -> str:

@@ -123,16 +123,14 @@ class ToolFeature(BodyFeature):
     def build(self, ctx: Context) -> None:
         action = self.action(ctx)
         body = None if action == "new" else ctx.body()
-        tools = self.tools(ctx)
-        for tool in tools:
-            geometry.guards.check_solids([tool])
+        tools = list(map(geometry.guards.checked, self.tools(ctx)))
         if body is None or action == "new":
             ctx.create(tools)
         else:
             ctx.combine(body, tools, action)
 
     def repeat(self, ctx: Context, original: Context, copies: Copies) -> None:
-        action, tools = self.action(original), self.tools(original)
+        action, tools = self.action(original), list(map(geometry.guards.checked, self.tools(original)))
         placed = [tool.placed(placement, prefix) for prefix, placement in copies for tool in tools]
         body = ctx.heir(original.id if action == "new" else original.body())
         ctx.combine(body, placed, "add" if action == "new" else action)

@@ -1,15 +1,27 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from modello.kernel import geometry
-from modello.kernel.document.fields import Length
-from modello.kernel.document.references import SketchId
+from modello.kernel.document.fields import (
+    Angle,
+    Length,
+    PlanePoint,
+)
+from modello.kernel.document.references import Destination, SketchId
 from modello.kernel.errors import ModelloError
-from modello.kernel.features.base import MaterialFeature, Repair, step
+from modello.kernel.features.base import (
+    MaterialFeature,
+    Repair,
+    Shrink,
+    step,
+)
+from modello.kernel.features.reach import Reach
+from modello.kernel.limits import MIN_SIZE
+from modello.kernel.space import Box, Vec
 
 if TYPE_CHECKING:
     from modello.kernel.engine.context import Context
@@ -17,25 +29,77 @@ if TYPE_CHECKING:
 
 
 class Extrude(MaterialFeature):
-    """Pushes a sketch's regions along its normal."""
+    """Pushes a sketch's regions along its normal.
+
+    On a face the normal points out of the material, so a pocket has a negative distance and operation cut.
+    """
 
     command = "feature.extrude"
     roles = "start, end, side(<curve>)"
     example = [
-        step("sketch.create", "s", plane="XY", entities=[{"type": "circle", "center": [0, 0], "radius": 5}]),
-        step("feature.extrude", "rod", sketch="s", distance=10),
+        step("feature.block", "base", length=40, width=24, height=10),
+        step("sketch.create", "s", plane="top", entities=[{"type": "circle", "center": [20, 12], "radius": 5}]),
+        step("feature.extrude", "pocket", sketch="s", distance=-4, operation="cut"),
     ]
 
     sketch: SketchId
-    distance: Length = Field(description="Signed, along the normal.")
-    symmetric: bool = False
+    distance: Length | None = Field(None, description="Signed, along the normal.")
+    symmetric: bool = Field(False, description="Centre the distance on the sketch.")
+    through_all: bool = Field(False, description="Both ways.")
+    to: Destination | None = Field(None, description='A face, flat or round, a plane, or "next".')
+    taper: Angle = Field(0, gt=-89, lt=89, description="Positive narrows.")
+    twist: Angle = Field(0, ge=-36000, le=36000, description="Over the whole length, right-handed about the normal.")
+    twist_center: PlanePoint | None = Field(None, description="Default: the middle of the sketch's box.")
+
+    @model_validator(mode="after")
+    def _one_length(self) -> Self:
+        self.require_one("distance", "through_all", "to")
+        if self.distance is not None and abs(self.distance) < MIN_SIZE:
+            raise ValueError(f"distance must be at least {MIN_SIZE:g} mm either way")
+        if self.symmetric and self.to:
+            raise ValueError("symmetric needs a distance")
+        if self.taper and self.twist:
+            raise ValueError("give only one of taper and twist")
+        if (self.taper or self.twist) and self.through_all:
+            raise ValueError("a taper or a twist needs a distance, or a face to end at")
+        return self
 
     def tools(self, ctx: Context) -> list[Solid]:
         sketch = ctx.sketch(self.sketch)
-        start = -self.distance / 2 if self.symmetric else 0.0
-        regions = geometry.profiles.regions(sketch)
-        return [geometry.prisms.prism(ctx.id, r, sketch.frame.normal, start, start + self.distance) for r in regions]
+        frame, regions, cutting = (
+            sketch.frame,
+            geometry.profiles.regions(sketch),
+            self.action(ctx) in ("cut", "intersect"),
+        )
+        bounds = Box.around(Vec(*point, 0) for c in sketch.curves if not c.construction for point in c.points())
+        middle = frame.point(bounds.center.x, bounds.center.y)
+        start = 0.0
+        if self.to:
+            reach = Reach.up_to(ctx, self.to, frame, middle, -1 if cutting else 1)
+        elif self.distance:
+            start = -self.distance / 2 if self.symmetric else 0.0
+            reach = Reach(start + self.distance)
+        elif cutting:
+            start, reach = Reach.past(ctx, frame, 1), Reach(Reach.past(ctx, frame, -1))
+        else:
+            low, high = (h - frame.origin.dot(frame.normal) for h in ctx.solid(ctx.body()).box.span(frame.normal))
+            start, reach = min(low, 0), Reach(max(high, 0))
+        if self.twist and reach.target:
+            raise ModelloError("invalid_input", "A twist can end only at a plane parallel to the sketch.", field="to")
+        end = reach.overshoot(frame, bounds.diagonal)
+        if self.twist:
+            center = frame.point(*frame.coordinates(self.twist_center)) if self.twist_center else middle
+            solids = [geometry.sweeps.twisted(ctx.id, r, frame, start, end, self.twist, center) for r in regions]
+        elif self.taper:
+            solids = [geometry.offsets.tapered(ctx.id, r, frame.normal, start, end, self.taper) for r in regions]
+        else:
+            solids = [geometry.prisms.prism(ctx.id, r, frame.normal, start, end) for r in regions]
+        near, far = f"{ctx.id}.start", f"{ctx.id}.end"
+        return [piece for solid in solids for piece in reach.trimmed(ctx, solid, frame, middle, near, far, cutting)]
 
     def repairs(self, ctx: Context, error: ModelloError) -> Iterator[Repair]:
-        if error.code == "no_effect":
-            yield {"distance": -self.distance}
+        if error.code in ("no_effect", "disconnected") and self.distance and not self.symmetric:
+            written = ctx.entry.input["distance"]
+            yield {"distance": f"-({written})" if isinstance(written, str) else -written}
+        if error.code == "geometry_failed" and self.taper > 0:
+            yield Shrink("taper", self.taper)

@@ -55,6 +55,14 @@ def check_solids(solids: Sequence[Solid], *sources: Solid) -> None:
         inside_out(solid)
 
 
+def checked(solid: Solid) -> Solid:
+    """For a solid made from nothing."""
+    if not solid.checked:
+        check_solids([solid])
+        solid.checked = True
+    return solid
+
+
 def is_valid(face: Face) -> bool:
     return face.fact("valid", lambda: BRepCheck_Analyzer(face.shape).IsValid())
 

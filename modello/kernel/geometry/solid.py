@@ -16,7 +16,8 @@ from OCP.TopoDS import TopoDS_Shape
 from modello.kernel.errors import ModelloError
 from modello.kernel.geometry.face import Face
 from modello.kernel.geometry.mass import Extent
-from modello.kernel.geometry.shapes import faces_of, listed, solids_of, trsf
+from modello.kernel.geometry.shapes import Kind, explore, faces_of, listed, solids_of, trsf
+from modello.kernel.limits import PARALLEL, TOUCH
 from modello.kernel.space import Box, Frame, Placement, Vec
 
 if TYPE_CHECKING:
@@ -29,12 +30,20 @@ Fused = frozenset[frozenset[str]]
 class Solid:
     """Never changed once made. Faces are listed oldest first, which is what makes merged names deterministic."""
 
+    checked = False  # true where it is sound by construction from checked parts
+
     def __init__(self, shape: TopoDS_Shape, faces: Sequence[Face], fused: Fused = frozenset()) -> None:
         self._parts = shape, faces
         self.fused = fused  # for each edge that merged with another, the names of the faces of both
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Solid, (self.shape, self.faces, self.fused)
+        known = {"box": self.box, "bulk": self.bulk} | ({"area": self.area} if "area" in vars(self) else {})
+        return Solid, (self.shape, self.faces, self.fused), known
+
+    @cached_property
+    def _parts(self) -> tuple[TopoDS_Shape, Sequence[Face]]:
+        """Subclasses know their measures without a shape, and make one only when it is asked for."""
+        raise NotImplementedError
 
     @property
     def shape(self) -> TopoDS_Shape:
@@ -87,6 +96,12 @@ class Solid:
         """The plane of each face with this name, or None where it is curved."""
         return [face.form.frame for face in self._faces_by_name.get(name, ())]
 
+    def outermost(self, way: Vec) -> list[Face]:
+        """The flat faces that look along a world axis and lie furthest along it."""
+        heights = {face: height for face in self.faces if (height := facing_height(face.form.frame, way)) is not None}
+        top = max(heights.values(), default=0.0)
+        return [face for face, height in heights.items() if height > top - TOUCH]
+
     def contains(self, point: Vec) -> bool | None:
         """None on the surface."""
         if not self.box.overlaps(Box(point, point)):
@@ -100,10 +115,7 @@ class Solid:
 
     def placed(self, placement: Placement, prefix: str = "") -> Solid:
         """A moved copy, with `prefix` before each name."""
-        mover = BRepBuilderAPI_Transform(self.shape, trsf(placement), True)
-        oriented = {hash(face): face for face in faces_of(mover.Shape())}
-        faces = [Face(oriented[hash(mover.ModifiedShape(f.shape))], [prefix + n for n in f.names]) for f in self.faces]
-        return Solid(mover.Shape(), faces, frozenset(frozenset(prefix + n for n in group) for group in self.fused))
+        return Placed(self, placement, prefix)
 
     def scratch(self) -> tuple[Solid, Callable[[TopoDS_Shape], TopoDS_Shape]]:
         """A copy for algorithms that damage their input, and the map from this solid's sub-shapes to the copy's."""
@@ -113,6 +125,54 @@ class Solid:
             return copier.ModifiedShape(shape).Oriented(shape.Orientation())
 
         return Solid(copier.Shape(), [Face(twin(f.shape), f.names, f.facts) for f in self.faces], self.fused), twin
+
+
+class Placed(Solid):
+    """A copy that is made on demand. What is known of the original holds for it too, unless it is scaled."""
+
+    def __init__(self, original: Solid, placement: Placement, prefix: str, suffix: str = "") -> None:
+        self.original, self.placement, self.prefix, self.suffix = original, placement, prefix, suffix
+        self.fused = frozenset(frozenset(map(self.renamed, group)) for group in original.fused)
+        self.checked = original.checked and placement.is_rigid
+
+    def renamed(self, name: str) -> str:
+        return self.prefix + name + self.suffix
+
+    @cached_property
+    def _parts(self) -> tuple[TopoDS_Shape, Sequence[Face]]:
+        if self.placement == Placement():
+            return self.original.shape, [face.renamed(map(self.renamed, face.names)) for face in self.original.faces]
+        mover = BRepBuilderAPI_Transform(self.original.shape, trsf(self.placement), True)
+        oriented = {hash(face): face for face in explore(mover.Shape(), Kind.TopAbs_FACE)}
+        kept = ("valid", "simple", "tolerance") if self.placement.is_rigid else ()
+        return mover.Shape(), [
+            Face(
+                oriented[hash(mover.ModifiedShape(face.shape))],
+                map(self.renamed, face.names),
+                {key: face.facts[key] for key in kept if key in face.facts},
+            )
+            for face in self.original.faces
+        ]
+
+    @cached_property
+    def box(self) -> Box:
+        if not self.placement.keeps_axes:
+            return Box.union(face.box for face in self.faces)
+        return Box.around(map(self.placement.point, (self.original.box.low, self.original.box.high)))
+
+    @cached_property
+    def bulk(self) -> Extent:
+        size, center = self.original.bulk
+        return Extent(size * self.placement.scale**3, self.placement.point(center))
+
+    @cached_property
+    def area(self) -> float:
+        return self.original.area * self.placement.scale**2
+
+
+def facing_height(plane: Frame | None, way: Vec) -> float | None:
+    """How far along `way` a plane lies, if it looks that way."""
+    return plane.origin.dot(way) if plane and plane.normal.dot(way) > 1 - PARALLEL else None
 
 
 def modified_by(maker: Any) -> Images:

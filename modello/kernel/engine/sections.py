@@ -1,0 +1,28 @@
+"""The plane that a read tool's `section` argument means."""
+
+from pydantic import Field
+
+from modello.kernel.document.fields import Input, Length, Scope
+from modello.kernel.document.references import Plane
+from modello.kernel.document.validation import validate
+from modello.kernel.engine.lookup import Lookup
+from modello.kernel.errors import Json
+from modello.kernel.space import DIRECTIONS, Box, Frame
+
+
+class _Section(Input):
+    plane: Plane
+    offset: Length = Field(0.0, description="Along the plane's normal.")
+
+
+def section_plane(lookup: Lookup, raw: str | Json, box: Box) -> Frame:
+    """Any plane, `{plane, offset}`, or an axis: across it, through the middle of the box."""
+    given = raw if isinstance(raw, dict) and "plane" in raw else {"plane": raw}
+    if isinstance(raw, dict) and raw.keys() == {"normal"}:
+        given = {"plane": raw | {"origin": list(box.center)}}
+    section = validate(_Section, given, Scope(lookup.build.parameters), "section")
+    name = section.plane.root
+    if isinstance(name, str) and name not in lookup.model.datums and name not in lookup.model.sketches:
+        if normal := DIRECTIONS.get(name.upper().removeprefix("+")):
+            return Frame.at(box.center, normal).offset(section.offset)
+    return lookup.plane(section.plane).offset(section.offset)

@@ -1,0 +1,72 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Annotated
+
+from pydantic import AfterValidator, Field
+
+from modello.kernel.errors import Json, ModelloError, quoted
+from modello.kernel.features.base import (
+    BodyFeature,
+    step,
+)
+
+if TYPE_CHECKING:
+    from modello.kernel.engine.context import Context
+
+
+_TWO = [
+    step("feature.block", "base", length=40, width=24, height=20),
+    step("feature.block", "lid", length=40, width=24, height=2, origin=[0, 0, 20], operation="new"),
+]
+
+
+class _Housekeeping(BodyFeature):
+    def defaults(self, ctx: Context) -> Json:
+        return {"body": ctx.body()}
+
+
+class DeleteBody(_Housekeeping):
+    """Removes a body from here on."""
+
+    command = "body.delete"
+    example = [*_TWO, step("body.delete", body="lid")]
+
+    def build(self, ctx: Context) -> None:
+        ctx.remove(ctx.body())
+
+
+class RenameBody(_Housekeeping):
+    """Gives a body another name from here on. Its faces keep theirs."""
+
+    command = "body.rename"
+    example = [*_TWO, step("body.rename", body="lid", name="cover")]
+
+    name: str = Field(pattern=r"^[^\s{}|\x00-\x1f]([^{}|\x00-\x1f]*[^\s{}|\x00-\x1f])?$", max_length=100)
+
+    def build(self, ctx: Context) -> None:
+        if self.name in ctx.model.bodies:
+            raise ModelloError("invalid_input", f"There is already a body named {self.name}.", field="name")
+        ctx.remove(ctx.body(), successor=self.name)
+
+
+def _as_hex(color: str) -> str:
+    from PIL import ImageColor
+
+    try:
+        return "#{:02x}{:02x}{:02x}".format(*(min(part, 255) for part in ImageColor.getrgb(color)[:3]))
+    except ValueError:
+        raise ValueError(f"{quoted(color)} is not a colour: give #rrggbb or a CSS name such as steelblue") from None
+
+
+class ColorBody(_Housekeeping):
+    """Colours a body in pictures, the app and exports."""
+
+    command = "body.color"
+    example = [*_TWO, step("body.color", body="lid", color="#d08030")]
+
+    color: Annotated[str, AfterValidator(_as_hex)] = Field(
+        description="#rrggbb or a CSS name.", json_schema_extra={"x-kind": "color"}
+    )
+
+    def build(self, ctx: Context) -> None:
+        ctx.restyle(ctx.body(), color=self.color)

@@ -1,0 +1,169 @@
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from modello.kernel import geometry
+from modello.kernel.document.fields import (
+    Angle,
+    PlanePoint,
+    Round,
+    Size,
+)
+from modello.kernel.document.references import Destination, Plane
+from modello.kernel.errors import Json, ModelloError, listing, quoted
+from modello.kernel.fasteners import METRIC
+from modello.kernel.features.base import (
+    ToolFeature,
+    step,
+)
+from modello.kernel.features.reach import Reach
+from modello.kernel.limits import MAX_COPIES, MIN_SIZE
+from modello.kernel.space import Frame
+
+if TYPE_CHECKING:
+    from modello.kernel.engine.context import Context
+    from modello.kernel.geometry.solid import Solid
+
+
+class Counterbore(Round):
+    depth: Size
+
+
+class Countersink(Round):
+    angle: Angle = Field(90, gt=1, lt=179, description="Included.")
+
+
+def _one_point_as_a_list(value: Any) -> Any:
+    return [value] if isinstance(value, list | tuple) and value and not isinstance(value[0], list | tuple) else value
+
+
+def _unless_false(value: Any) -> Any:
+    return None if value is False else value
+
+
+def _standard(size: str) -> str:
+    if size.upper() not in METRIC:
+        raise ValueError(f"{quoted(size)} is not one of {listing(METRIC, most=30)}")
+    return size.upper()
+
+
+class Hole(ToolFeature):
+    """Drills one or more holes against a plane's normal: through all, unless given a depth.
+
+    With `size`, counterbore or countersink may be true, for the standard cap head or 90° head.
+    """
+
+    command = "feature.hole"
+    roles = "wall, floor, counterbore, shoulder, countersink; of several holes, wall(1), wall(2) and so on"
+    example = [
+        step("feature.block", "base", length=60, width=40, height=10),
+        step("feature.hole", "bolts", face="top", at=[[10, 10], [50, 30]], size="M4", counterbore=True),
+        step("feature.hole", "dowel", face="top", at=[[30, 20]], diameter=5, depth=6),
+    ]
+
+    face: Plane
+    at: Annotated[list[PlanePoint], BeforeValidator(_one_point_as_a_list)] = Field(
+        min_length=1, max_length=MAX_COPIES, description="Each [u, v] on the face, or a world point [x, y, z] on it."
+    )
+    diameter: Size | None = Field(None, description="Or give radius, or size.")
+    radius: Size | None = None
+    size: Annotated[str, AfterValidator(_standard)] | None = Field(None, json_schema_extra={"enum": list(METRIC)})
+    fit: Literal["close", "normal", "loose", "tap"] | None = Field(None, description="With size. Default: normal.")
+    depth: Size | None = Field(None, description="Of the full diameter.")
+    to: Destination | None = Field(None, description='A face, a plane, or "next" for just the first wall.')
+    tip_angle: Angle | None = Field(None, gt=1, le=180, description="Of a drill's point, such as 118. Default: flat.")
+    counterbore: Annotated[Counterbore | Literal[True] | None, BeforeValidator(_unless_false)] = None
+    countersink: Annotated[Countersink | Literal[True] | None, BeforeValidator(_unless_false)] = None
+    numbers: list[int] | None = Field(
+        None, description="Kept by Modello, so that a hole keeps its name when others go."
+    )
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        self.require_one("diameter", "radius", "size")
+        self.require_one("depth", "to", optional=True)
+        self.require_one("counterbore", "countersink", optional=True)
+        if not self.size and (self.fit or True in (self.counterbore, self.countersink)):
+            raise ValueError("fit, and a counterbore or countersink given as true, need a size")
+        if self.numbers and len(set(self.numbers)) != len(self.at):
+            raise ValueError("numbers must hold one distinct number for each point")
+        radius, sunk = self._head
+        if sunk and radius < self._bore + MIN_SIZE:
+            raise ValueError(f"the recess's diameter {2 * radius:g} must be above the hole's {2 * self._bore:g}")
+        if self.depth and sunk > self.depth - MIN_SIZE:
+            raise ValueError(f"the recess is {sunk:g} deep, so depth must be more than that")
+        return self
+
+    @classmethod
+    def prepared(cls, input: Json, previous: Json | None) -> Json:
+        """Points that are only moved keep their numbers by place; when the list changes otherwise, by value."""
+        old, new = (_one_point_as_a_list((version or {}).get("at")) for version in (previous, input))
+        if not (previous and isinstance(old, list) and isinstance(new, list)) or old == new:
+            return input
+        numbers = previous.get("numbers") or list(range(1, len(old) + 1))
+        known = {repr(point): number for point, number in zip(old, numbers, strict=False)}
+        kept = [known.pop(repr(point), None) for point in new]
+        spare = [
+            *(known.values() if len(old) == len(new) else ()),
+            *range(max(numbers) + 1, max(numbers) + 1 + len(new)),
+        ][::-1]
+        result = [number or spare.pop() for number in kept]
+        plain = {name: value for name, value in input.items() if name != "numbers"}
+        return plain if result == list(range(1, len(new) + 1)) else plain | {"numbers": result}
+
+    @property
+    def _bore(self) -> float:
+        standard = self.size and getattr(METRIC[self.size], self.fit or "normal")
+        return self.radius or (self.diameter or standard or 0) / 2
+
+    @property
+    def _head(self) -> tuple[float, float]:
+        """The radius at the surface, and the depth of the recess."""
+        if isinstance(self.counterbore, Counterbore):
+            return self.counterbore.r, self.counterbore.depth
+        if isinstance(self.countersink, Countersink):
+            radius = self.countersink.r
+            return radius, (radius - self._bore) / math.tan(math.radians(self.countersink.angle / 2)) or MIN_SIZE
+        if self.size and self.counterbore:
+            return METRIC[self.size].counterbore / 2, METRIC[self.size].counterbore_depth
+        if self.size and self.countersink:
+            return METRIC[self.size].countersink / 2, METRIC[self.size].countersink / 2 - self._bore
+        return self._bore, 0.0
+
+    def action(self, ctx: Context) -> Literal["cut"]:
+        return "cut"
+
+    def tools(self, ctx: Context) -> list[Solid]:
+        frame = ctx.plane(self.face)
+        numbers = self.numbers or range(1, len(self.at) + 1)
+        fixed = None if self.to else Reach(-self.depth if self.depth else Reach.past(ctx, frame, -1))
+        tools = []
+        for number, point in zip(numbers, self.at, strict=True):
+            start = frame.point(*frame.coordinates(point))
+            reach = Reach.up_to(ctx, self.to, frame, start, -1) if self.to else fixed
+            assert reach
+            if reach.end > -self._head[1] - MIN_SIZE:
+                raise ModelloError(
+                    "geometry_failed", "The hole would end at or before its start or its recess.", field="to"
+                )
+            suffix = f"({number})" if len(self.at) > 1 or self.numbers else ""
+            outline = self._outline(-reach.overshoot(frame, 2 * self._bore), pointed=reach.target is None)
+            drill = geometry.primitives.turned(ctx.id, Frame(start, frame.normal, frame.u), outline, "mouth", suffix)
+            tools += reach.trimmed(ctx, drill, frame, start, f"{ctx.id}.mouth{suffix}", f"{ctx.id}.floor{suffix}", True)
+
+        ctx.report(frame=frame.to_json(), **({"diameter": 2 * self._bore} if self.size else {}))
+        return tools
+
+    def _outline(self, depth: float, pointed: bool) -> tuple[tuple[float, float, str], ...]:
+        bore, (head, sunk) = self._bore, self._head
+        outline = [(bore, -depth, "floor"), (bore, -sunk, "wall")]
+        if pointed and self.tip_angle and self.tip_angle < 180:
+            outline.insert(0, (0.0, -depth - bore / math.tan(math.radians(self.tip_angle / 2)), "floor"))
+        if self.counterbore:
+            outline += [(head, -sunk, "shoulder"), (head, 0.0, "counterbore")]
+        if self.countersink:
+            outline.append((head, 0.0, "countersink"))
+        return tuple(outline)

@@ -1,0 +1,165 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Annotated, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from modello.kernel.document.fields import (
+    Angle,
+    Count,
+    Direction,
+    Length,
+    as_list,
+)
+from modello.kernel.document.references import BodyName, FeatureId, Line, Plane
+from modello.kernel.errors import Json, ModelloError
+from modello.kernel.features.base import (
+    Copies,
+    Feature,
+    step,
+)
+from modello.kernel.limits import MAX_COPIES
+from modello.kernel.space import ORIGIN, Placement
+
+if TYPE_CHECKING:
+    from modello.kernel.engine.context import Context
+
+
+Features = Annotated[list[FeatureId], BeforeValidator(as_list), Field(min_length=1, max_length=MAX_COPIES)]
+_PLATE = [
+    step("feature.block", "base", length=60, width=60, height=5, centered=True),
+    step("feature.hole", "h", face="top", at=[[-20, -10]], diameter=4),
+]
+
+
+class Repetition(Feature):
+    """Does earlier features again in other places."""
+
+    features: Features
+    allow_split: bool = Field(False, description="Let a result in several pieces become several bodies.")
+    body: BodyName | None = Field(None, description="Where side words look, if there are several bodies.")
+
+    def copies(self, ctx: Context) -> Copies:
+        raise NotImplementedError
+
+    def build(self, ctx: Context) -> None:
+        work: dict[str, tuple[Context, dict[str, Placement]]] = {}
+        self._gather(ctx, self.copies(ctx), work)
+        if not work:
+            raise ModelloError("no_effect", "None of these features changes any material, so there is nothing to copy.")
+        # In the order of the history, so that a fillet finds the copies that it rounds.
+        for name in sorted(work, key=ctx.log.position):
+            original, copies = work[name]
+            if copies:
+                original.feature.repeat(ctx, original, list(copies.items()))
+
+    def _gather(self, ctx: Context, copies: Copies, work: dict[str, tuple[Context, dict[str, Placement]]]) -> None:
+        """A pattern among the features stands for its originals and all their copies."""
+        for name in dict.fromkeys(self.features or ()):
+            original = ctx.earlier(name)
+            inner = original.feature
+            if isinstance(inner, Repetition) and inner.features:
+                own = [("", Placement()), *inner.copies(original)]
+                _check_count(len(own) * len(copies))
+                inner._gather(original, [(p + q, first.then(second)) for p, second in copies for q, first in own], work)
+            elif not inner.command.startswith(("sketch.", "datum.")):
+                work.setdefault(name, (original, {}))[1].update(copies)
+
+
+def _check_count(count: int) -> None:
+    if count > MAX_COPIES:
+        raise ModelloError("limit_exceeded", f"A pattern may have at most {MAX_COPIES} copies, not {count}.")
+
+
+class Pattern(Repetition):
+    count: Count = Field(ge=1, description="With the original.")
+    skip: list[Annotated[list[Count], BeforeValidator(as_list)]] = Field(
+        [], max_length=MAX_COPIES, description="Copies to leave out, such as [2] or [[2, 1]]. The original is 0."
+    )
+
+    def _kept(self, ctx: Context, placements: dict[tuple[int, ...], Placement]) -> Copies:
+        skipped = set(map(tuple, self.skip))
+        original, *others = placements
+        if wrong := [list(index) for index in skipped if index == original or len(index) != len(original)]:
+            message = (
+                f"Cannot skip {wrong[0]}: copies are numbered like {list(max(placements))}, and the original stays."
+            )
+            raise ModelloError("invalid_input", message, field="skip")
+        if beyond := sorted(skipped - placements.keys()):
+            message = f"Cannot skip {list(beyond[0])}: the last copy is {list(max(placements))}."
+            raise ModelloError("invalid_input", message, field="skip")
+        copies = [(f"{ctx.id}[{','.join(map(str, i))}]/", placements[i]) for i in others if i not in skipped]
+        if not copies:
+            raise ModelloError("no_effect", "The pattern has no copy besides the original.", field="count")
+        return copies
+
+
+class LinearPattern(Pattern):
+    """Repeats features in a row or a grid."""
+
+    command = "feature.linear_pattern"
+    roles = "<id>[i]/<face>, or <id>[i,j]/<face> in a grid"
+    example = [
+        *_PLATE,
+        step("feature.linear_pattern", "grid", features=["h"], direction="X", count=5, spacing=10, direction2="Y", count2=3, spacing2=10),
+    ]  # fmt: skip
+
+    direction: Direction
+    spacing: Length
+    direction2: Direction | None = None
+    count2: Annotated[Count, Field(ge=1)] | None = None
+    spacing2: Length | None = None
+
+    @model_validator(mode="after")
+    def _whole_second_direction(self) -> Self:
+        if len({value is None for value in (self.direction2, self.count2, self.spacing2)}) > 1:
+            raise ValueError("give direction2, count2 and spacing2 together")
+        return self
+
+    def copies(self, ctx: Context) -> Copies:
+        _check_count(self.count * (self.count2 or 1))
+        along, across = self.direction * self.spacing, (self.direction2 or ORIGIN) * (self.spacing2 or 0)
+        grid = [(i, j) for j in range(self.count2 or 1) for i in range(self.count)]
+        return self._kept(
+            ctx, {(i, j) if self.count2 else (i,): Placement.translation(along * i + across * j) for i, j in grid}
+        )
+
+
+class CircularPattern(Pattern):
+    """Repeats features about an axis."""
+
+    command = "feature.circular_pattern"
+    roles = "<id>[i]/<face>"
+    example = [*_PLATE, step("feature.circular_pattern", "ring", features=["h"], axis="Z", count=6)]
+
+    axis: Line
+    angle: Angle = Field(360, ge=-360, le=360, description="From the first to the last, or a full turn evenly divided.")
+
+    def copies(self, ctx: Context) -> Copies:
+        _check_count(self.count)
+        axis, gaps = ctx.axis(self.axis), self.count if abs(self.angle) > 360 - 1e-9 else max(self.count - 1, 1)
+        return self._kept(ctx, {(i,): Placement.rotation(axis, self.angle * i / gaps) for i in range(self.count)})
+
+
+class Mirror(Repetition):
+    """Mirrors features in a plane, or joins a whole body to its mirror image."""
+
+    command = "feature.mirror"
+    roles = "<id>/<face>"
+    example = [*_PLATE, step("feature.mirror", "other", features=["h"], plane="YZ")]
+
+    features: Features | None = None  # type: ignore[assignment]
+    body: BodyName | None = Field(None, description="Without features, the body to mirror.")
+    plane: Plane
+
+    def copies(self, ctx: Context) -> Copies:
+        return [(f"{ctx.id}/", Placement.mirror(ctx.plane(self.plane)))]
+
+    def defaults(self, ctx: Context) -> Json:
+        return {} if self.features else {"body": ctx.body()}
+
+    def build(self, ctx: Context) -> None:
+        if self.features:
+            return super().build(ctx)
+        body, ((prefix, placement),) = ctx.body(), self.copies(ctx)
+        return ctx.combine(body, [ctx.solid(body).placed(placement, prefix)], "add")

@@ -1,0 +1,33 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from pydantic import Field
+
+from modello.kernel import geometry
+from modello.kernel.document.fields import (
+    Point,
+    Round,
+)
+from modello.kernel.features.base import (
+    MaterialFeature,
+    step,
+)
+from modello.kernel.space import ORIGIN
+
+if TYPE_CHECKING:
+    from modello.kernel.engine.context import Context
+    from modello.kernel.geometry.solid import Solid
+
+
+class Sphere(Round, MaterialFeature):
+    """A ball."""
+
+    command = "feature.sphere"
+    roles = "surface"
+    example = [step("feature.sphere", "ball", radius=10)]
+
+    origin: Point = Field(ORIGIN, description="The centre.")
+
+    def tools(self, ctx: Context) -> list[Solid]:
+        return [geometry.primitives.sphere(ctx.id, self.origin, self.r)]

@@ -1,0 +1,97 @@
+"""Ends a solid at a plane, at a face or at the next material."""
+
+from collections.abc import Sequence
+
+from OCP.BRepAlgoAPI import BRepAlgoAPI_Splitter
+from OCP.TopoDS import TopoDS_Shape
+
+from modello.kernel.errors import ModelloError
+from modello.kernel.geometry import booleans, guards, primitives
+from modello.kernel.geometry.shapes import built, listed, shape_list
+from modello.kernel.geometry.solid import Solid, carry_names, modified_by, split_solids
+from modello.kernel.space import Frame, Placement, Vec
+
+
+def below(solid: Solid, plane: Frame, name: str) -> list[Solid]:
+    """The pieces behind a plane, with the cut faces called `name`."""
+    reach, height = solid.box.diagonal, plane.height(solid.box.center)
+    if abs(height) > reach / 2:
+        return [solid] if height < 0 else []
+    centred = Frame(solid.box.center - plane.normal * height, plane.normal, plane.u)
+    cutter = primitives.box("", Vec(-reach, -reach, 0), Vec(2 * reach, 2 * reach, 2 * reach)).placed(
+        Placement.onto(centred)
+    )
+    cutter = Solid(cutter.shape, [face.renamed([name]) for face in cutter.faces])
+    try:
+        return booleans.combine(solid, [cutter], "cut", each_counts=False)
+    except ModelloError:
+        if booleans.pieces(solid, [cutter], "cut"):
+            raise
+        return []
+
+
+def divided(solid: Solid, sheets: Sequence[tuple[TopoDS_Shape, str]]) -> list[Solid]:
+    """The pieces into which named faces part a solid."""
+    maker = BRepAlgoAPI_Splitter()
+    maker.SetArguments(shape_list([solid.shape]))
+    maker.SetTools(shape_list(sheet for sheet, _ in sheets))
+    maker.SetNonDestructive(True)
+    result = built(maker, "the division")
+    born = [(image, name) for sheet, name in sheets for image in listed(maker.Modified(sheet)) or [sheet]]
+    pieces = split_solids(result, carry_names(result, solid.faces, modified_by(maker), born))
+    if abs(sum(piece.volume for piece in pieces) - solid.volume) > 1e-5 * solid.volume:
+        raise guards.failure("The geometry library lost material in dividing the shape.")
+    return pieces
+
+
+def has_face(solid: Solid, name: str) -> bool:
+    return bool(solid.planes_named(name))
+
+
+def own_names(piece: Solid, tool: Solid, others: str) -> Solid:
+    """A piece of a tool, in which faces that came from elsewhere are called `others`."""
+    own = {name for face in tool.faces for name in face.names}
+    return Solid(piece.shape, [face.renamed([n for n in face.names if n in own] or [others]) for face in piece.faces])
+
+
+def up_to(tool: Solid, target: Frame | Sequence[TopoDS_Shape], near: str, far: str, start: Vec) -> list[Solid]:
+    """What lies of an overlong tool between its `near` face, which holds `start`, and a plane or some faces."""
+    ending = f"{far}~"
+    if isinstance(target, Frame):
+        pieces = below(
+            tool, target if target.height(start) < 0 else Frame(target.origin, -target.normal, target.u), ending
+        )
+        if any(
+            abs(target.height(point)) < 1e-6 or target.height(point) * target.height(start) < 0
+            for point in _corners(tool, near)
+        ):
+            raise guards.failure("The target plane passes through the profile.")
+    else:
+        pieces = divided(tool, [(face, ending) for face in target])
+    return _ended([piece for piece in pieces if has_face(piece, near)], tool, far, "The target face")
+
+
+def up_to_next(tool: Solid, body: Solid, cutting: bool, near: str, far: str, way: Vec) -> list[Solid]:
+    """The first stretch of an overlong tool that lies in the material, or for adding, outside it."""
+    pieces = booleans.pieces(tool, [body], "intersect" if cutting else "cut")
+    first = [piece for piece in pieces if has_face(piece, near)]
+    if cutting and not first:
+        first = sorted(pieces, key=lambda piece: piece.bulk.center.dot(way))[:1]
+    return _ended(first, tool, far, "The body")
+
+
+def _corners(tool: Solid, name: str) -> list[Vec]:
+    faces = tool.topology.named(name)
+    return [
+        edge.point_and_tangent(step / 8, shape)[0]
+        for f in faces
+        for edge in f.edges
+        for shape in edge.shapes
+        for step in range(9)
+    ]
+
+
+def _ended(pieces: list[Solid], tool: Solid, far: str, target: str) -> list[Solid]:
+    if not pieces or any(has_face(piece, far) for piece in pieces):
+        raise guards.failure(f"{target} does not stop the whole profile, so it would not end. Give a distance instead.")
+    return [own_names(piece, tool, far) for piece in pieces]
