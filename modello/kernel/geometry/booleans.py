@@ -9,6 +9,7 @@ from OCP.BRepAlgoAPI import BRepAlgoAPI_BooleanOperation
 from modello.kernel.errors import ModelloError
 from modello.kernel.geometry import guards
 from modello.kernel.geometry.boolean_guards import misplaced_material
+from modello.kernel.geometry.imprints import imprinted
 from modello.kernel.geometry.merging import merge_faces
 from modello.kernel.geometry.shapes import faces_of, listed, shape_list
 from modello.kernel.geometry.solid import Solid, carry_names, modified_by, split_solids
@@ -24,6 +25,13 @@ _FUZZY = 1e-5  # mends operands that almost coincide
 
 def combine(body: Solid, tools: Sequence[Solid], operation: Operation, each_counts: bool = True) -> list[Solid]:
     """The checked pieces of the result. With `each_counts`, a tool that changes nothing is a `no_effect` error."""
+    if operation != "intersect" and (direct := imprinted(body, tools, operation == "cut")):
+        return [direct]
+    return by_boolean(body, tools, operation, each_counts)
+
+
+def by_boolean(body: Solid, tools: Sequence[Solid], operation: Operation, each_counts: bool = True) -> list[Solid]:
+    """As `combine`, never by the short cut."""
     return guards.first_that_works(
         f"the {operation}",
         lambda: _checked(body, tools, operation, each_counts, 0.0),
