@@ -87,7 +87,9 @@ def _spline(entity: Any) -> list[Curve]:
     if len(knots) != len(poles) + degree + 1 or knots != sorted(knots) or not knots[degree] < knots[-degree - 1]:
         raise ValueError("has knots that do not suit its control points")
     hair = 1e-9 * (knots[-1] - knots[0])
-    knots = list(itertools.accumulate(knots, lambda before, knot: before if knot - before < hair else knot))
+    for i in range(1, len(knots)):
+        if knots[i] - knots[i - 1] < hair:
+            knots[i] = knots[i - 1]
     return [Spline.of("", *bspline.clamped(poles, knots, degree, knots[degree], knots[-degree - 1]))]
 
 

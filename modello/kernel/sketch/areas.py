@@ -16,6 +16,7 @@ from modello.kernel.sketch.loops import Loop, loops
 from modello.kernel.sketch.plane import UV, BoxTree, dot, rounded, shown
 from modello.kernel.sketch.probes import direction, distance, nearest
 
+Stops = dict[tuple[int, int], list[UV]]  # by the numbers of a loop and of a curve in it
 _PROBE = 0.4371  # along a curve; off its middle, where symmetric drawings tend to touch
 
 
@@ -51,9 +52,13 @@ def areas(curves: Iterable[Curve], subject: str) -> list[Area]:
     found = loops(curves, subject)
     if len(found) == 1:
         return [Area(found[0])]
-    tree = BoxTree([loop.bounds for loop in found])
-    stops, neighbours = _meetings(found, tree)
-    pieces = [piece for i in range(len(found)) for piece in _pieces(i, found, tree, stops, neighbours[i])]
+    pairs = list(BoxTree([loop.bounds for loop in found]).pairs())
+    stops, neighbours = _meetings(found, pairs)
+    near: list[list[int]] = [[] for _ in found]
+    for a, b in pairs:
+        near[a].append(b)
+        near[b].append(a)
+    pieces = [piece for i in range(len(found)) for piece in _pieces(i, found, near[i], stops, neighbours[i])]
     groups = _overlapping_groups(pieces, neighbours)
     borders: list[Loop] = []
     fragments: list[Curve] = []
@@ -68,12 +73,14 @@ def areas(curves: Iterable[Curve], subject: str) -> list[Area]:
     return _nested(borders + _rejoined(fragments, subject))
 
 
-def _meetings(found: list[Loop], tree: BoxTree) -> tuple[dict[tuple[int, int], list[UV]], dict[int, set[int]]]:
+def _meetings(found: list[Loop], pairs: list[tuple[int, int]]) -> tuple[Stops, dict[int, set[int]]]:
     """The points at which each curve meets other loops, and the loops that each loop meets."""
-    stops: dict[tuple[int, int], list[UV]] = defaultdict(list)
+    stops: Stops = defaultdict(list)
     neighbours: dict[int, set[int]] = defaultdict(set)
-    for pair in tree.pairs():
-        small, large = sorted(pair, key=lambda i: len(found[i].curves))
+    for pair in pairs:
+        small, large = sorted(pair, key=lambda i: abs(found[i].area))
+        if next(found[large].tree.meeting(found[small].bounds), None) is None:
+            continue
         for i in found[small].tree.meeting(found[large].bounds):
             a = found[small].curves[i]
             for j in found[large].tree.meeting(a.bounds):
@@ -87,20 +94,19 @@ def _meetings(found: list[Loop], tree: BoxTree) -> tuple[dict[tuple[int, int], l
     return stops, neighbours
 
 
-def _pieces(
-    index: int, found: list[Loop], tree: BoxTree, stops: dict[tuple[int, int], list[UV]], neighbours: set[int]
-) -> Iterable[_Piece]:
+def _pieces(index: int, found: list[Loop], near: list[int], stops: Stops, neighbours: set[int]) -> Iterable[_Piece]:
     curves = list(found[index].curves)
     runs = (
         [[part] for i, curve in enumerate(curves) for part in cut(curve, stops[index, i])] if neighbours else [curves]
     )
+    tree = BoxTree([found[other].bounds for other in near]) if len(runs) > 1 else None
     for run in runs:
         point = run[0].at(_PROBE)
         piece = _Piece(index, run, {index}, set())
-        for other in tree.meeting((*point, *point)):
+        for other in [near[i] for i in tree.meeting((*point, *point))] if tree else near:
             if other in neighbours and (along := _runs_along(run[0], found[other])):
                 (piece.left if along > 0 else piece.right).add(other)
-            elif other != index and found[other].holds(point):
+            elif found[other].holds(point):
                 piece.left.add(other)
                 piece.right.add(other)
         yield piece

@@ -51,8 +51,9 @@ def clamped(
 ) -> tuple[list[Pole], list[float]]:
     """The poles and clamped knots of the stretch from `low` to `high`."""
     hair = 1e-10 * (knots[-1] - knots[0])
-    low, high = (next((knot for knot in knots if abs(knot - t) < hair), t) for t in (low, high))
-    kept = [low] * (degree + 1) + [knot for knot in knots if low < knot < high] + [high] * (degree + 1)
+    low, high = (knot if (knot := knots[bisect.bisect_left(knots, t - hair)]) < t + hair else t for t in (low, high))
+    inner = knots[bisect.bisect_right(knots, low) : bisect.bisect_left(knots, high)]
+    kept = [*[low] * (degree + 1), *inner, *[high] * (degree + 1)]
     return [
         blossom(poles, knots, span_at(knots, degree, kept[i]), kept[i + 1 : i + degree + 1])
         for i in range(len(kept) - degree - 1)

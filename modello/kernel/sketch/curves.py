@@ -113,9 +113,6 @@ class Conic(Curve):
     def at(self, t: float) -> UV:
         return self.basis.point(uv(heading(self.start_angle + t * self.sweep)))
 
-    def part(self, low: float, high: float) -> Self:
-        return replace(self, start_angle=self.start_angle + low * self.sweep, sweep=(high - low) * self.sweep)  # type: ignore[call-arg]
-
     def reversed(self) -> Self:
         return self.part(1, 0)
 
@@ -135,9 +132,17 @@ class Arc(Conic):
     start_angle: float = 0.0
     sweep: float = 360.0
 
-    @cached_property
+    @property
     def basis(self) -> Affine:
         return Affine(self.radius, self.radius * 1j, complex(*self.center))
+
+    def at(self, t: float) -> UV:
+        spoke = self.radius * heading(self.start_angle + t * self.sweep)
+        return self.center[0] + spoke.real, self.center[1] + spoke.imag
+
+    def part(self, low: float, high: float) -> Self:
+        start, sweep = self.start_angle + low * self.sweep, (high - low) * self.sweep
+        return type(self)(self.id, self.center, self.radius, start, sweep, construction=self.construction)
 
 
 @dataclass(frozen=True)
@@ -154,6 +159,9 @@ class EllipseArc(Conic):
     def basis(self) -> Affine:
         turn = heading(self.rotation)
         return Affine(self.radii[0] * turn, self.radii[1] * turn * 1j, complex(*self.center))
+
+    def part(self, low: float, high: float) -> Self:
+        return replace(self, start_angle=self.start_angle + low * self.sweep, sweep=(high - low) * self.sweep)
 
 
 @dataclass(frozen=True)

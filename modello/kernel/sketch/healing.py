@@ -97,5 +97,5 @@ def _join(curves: list[Curve], one: End, other: End, gap: float) -> None:
             curves[index] = carried if last else carried.reversed()
     else:
         stays, moves = sorted((one, other), key=lambda end: (PLIANCY[type(curves[end[0]])], length(curves[end[0]])))
-        curve, target = curves[moves[0]], _place(curves, stays)
-        curves[moves[0]] = with_ends(curve, curve.start, target) if moves[1] else with_ends(curve, target, curve.end)
+        bent, target = curves[moves[0]], _place(curves, stays)
+        curves[moves[0]] = with_ends(bent, bent.start, target) if moves[1] else with_ends(bent, target, bent.end)

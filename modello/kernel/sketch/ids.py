@@ -6,6 +6,8 @@ import re
 from collections import defaultdict
 from typing import Any
 
+from modello.kernel.limits import MAX_SKETCH_ENTITIES
+
 
 def with_ids(entities: Any, previous: Any = None) -> Any:
     """The raw entities, each with an id. `previous` is the stored list that an edit replaces.
@@ -39,9 +41,15 @@ def with_ids(entities: Any, previous: Any = None) -> Any:
 
 
 def _well_formed(entities: Any) -> bool:
-    return isinstance(entities, list | tuple) and all(
-        isinstance(entity, dict) and isinstance(entity.get("type"), str) and isinstance(entity.get("id"), str | None)
-        for entity in entities
+    return (
+        isinstance(entities, list | tuple)
+        and len(entities) <= MAX_SKETCH_ENTITIES
+        and all(
+            isinstance(entity, dict)
+            and isinstance(entity.get("type"), str)
+            and isinstance(entity.get("id"), str | None)
+            for entity in entities
+        )
     )
 
 

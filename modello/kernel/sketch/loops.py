@@ -19,7 +19,7 @@ class Loop:
 
     def __init__(self, curves: Sequence[Curve]) -> None:
         self.curves = curves
-        self.bounds = united(curve.bounds for curve in curves)
+        self.bounds = united(curve.bounds for curve in curves) if len(curves) > 1 else curves[0].bounds
 
     @cached_property
     def area(self) -> float:
@@ -34,6 +34,9 @@ class Loop:
         return self if self.area > 0 else Loop(turned_round(self.curves))
 
     def holds(self, point: UV) -> bool:
+        left, bottom, right, top = self.bounds
+        if not (left < point[0] < right and bottom < point[1] < top):
+            return False
         # Neighbours' ends differ by rounding, so the ray must not run exactly through a joint.
         while True:
             level = point[1]

@@ -16,7 +16,7 @@ from modello.kernel.sketch.unknowns import Unknowns
 
 MAX_LINKED_EQUATIONS = 3_000  # in one group of entities that constraints tie together
 _BATCH = 100  # equations of small, separate groups that are solved as one
-_SEARCH_WORK = 20_000  # equations, summed over the trials that narrow a conflict down
+_SEARCH_WORK = 10_000  # equations, summed over the trials that narrow a conflict down
 _BUILT_IN = -1
 
 Row = tuple[int, Sum]  # an equation and its constraint's index

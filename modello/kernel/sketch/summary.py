@@ -18,9 +18,13 @@ def described(sketch: Sketch) -> Json:
     if len(ids) > _MOST:
         facts |= {"curves": ids[: _MOST // 2], "curve_count": len(ids)}
     try:
-        return facts | {"regions": len(areas_of(sketch))}
+        found = areas_of(sketch)
     except OpenOutline as fault:
         return facts | {"regions": 0} | ({"open_at": fault.details["at"]} if "at" in fault.details else {})
+    walled = {curve.entity for area in found for loop in (area.outline, *area.holes) for curve in loop.curves}
+    # A hole that crosses its outline is united with it and may vanish, which is easy to miss.
+    absorbed = list(dict.fromkeys(curve.entity for curve in drawn(sketch.curves) if curve.entity not in walled))
+    return facts | {"regions": len(found)} | ({"make_no_wall": absorbed[:_MOST]} if absorbed else {})
 
 
 def brief(fields: dict[str, dict[str, Any]]) -> Json:

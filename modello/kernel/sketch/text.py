@@ -1,17 +1,16 @@
 """Text as outlines, in the DejaVu fonts that come with matplotlib."""
 
 import functools
-import importlib.util
 import itertools
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import Field
 
 from modello.kernel.document.fields import Angle, PlanePoint, Size
+from modello.kernel.fonts import font_file
 from modello.kernel.sketch import bspline
 from modello.kernel.sketch.curves import Curve, Segment, Spline
 from modello.kernel.sketch.drawing import Drawn, Sheet
@@ -59,10 +58,8 @@ class _Font:
     def __init__(self, name: str) -> None:
         from fontTools.ttLib import TTFont  # slow to import, and few sketches have text
 
-        package = importlib.util.find_spec("matplotlib")
-        assert package and package.origin
         self.name = name
-        self.file = TTFont(Path(package.origin).parent / "mpl-data" / "fonts" / "ttf" / f"{name}.ttf", lazy=True)
+        self.file = TTFont(font_file(name), lazy=True)
         self.glyphs, self.letters = self.file.getGlyphSet(), self.file.getBestCmap()
         self.kerning = self.file["kern"].kernTables[0].kernTable if "kern" in self.file else {}
         self.capital = self.file["glyf"]["H"].yMax

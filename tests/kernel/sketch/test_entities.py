@@ -17,6 +17,7 @@ from modello.kernel.space import PLANES
 from tests.kernel.sketch.figures import arc, area, areas, by_id, circle, line, lines, polygon, rectangle, refusal, solve
 
 CORNER = 1 - pi / 4
+U_TURN = {"turn": 180, "radius": 5}
 ELL = [[0, 0], [30, 0], [30, 10], [10, 10], [10, 30], [0, 30]]
 
 
@@ -47,7 +48,7 @@ def text(words, **more):
         ([{"type": "spline", "control_points": [[0, 0], [5, 12], [10, 0]], "degree": 2}, line([0, 0], [10, 0])], 40),
         ([{"type": "spline", "control_points": [*ELL, [0, 0]], "degree": 1}], 500),
         ([path([20, 0], {"arc_to": [20, 10]}, {"length": 20}, close=True)], 200 + 12.5 * pi),
-        ([path({"by": [20, 0]}, {"turn": 180, "radius": 5}, {"length": 20}, {"turn": 180, "radius": 5})], 200 + 25 * pi),
+        ([path({"by": [20, 0]}, U_TURN, {"length": 20}, U_TURN)], 200 + 25 * pi),
         ([path({"to": [20, 0], "round": 5}, {"to": [20, 10], "round": 5}, [0, 10], close=True)], 200 - 50 * CORNER),
         (offset(rectangle(20, 10), 2), 24 * 14),
         (offset(rectangle(20, 10), 2, corners="round"), 24 * 14 - 16 * CORNER),
@@ -124,7 +125,7 @@ def test_the_offset_of_a_spline_keeps_its_distance():
     assert [distance(source, made.at(i / 37)) for i in range(38)] == approx([1.5] * 38, abs=2e-5)
 
 
-@settings(max_examples=60, derandomize=True, deadline=None)
+@settings(max_examples=60)
 @given(st.lists(st.integers(3, 20), min_size=4, max_size=9), st.sampled_from([-4.1, -2.3, -1, 0.5, 2, 7]))
 def test_round_offsets_match_polygon_clipping(spokes, gap):
     points = [[r * f(radians(360 * i / len(spokes))) for f in (cos, sin)] for i, r in enumerate(spokes)]

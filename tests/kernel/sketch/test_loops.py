@@ -102,9 +102,13 @@ def test_many_holes():
 def clipped(entities):
     """The loop rules, worked out on polygons by another library."""
     shapes = [
-        (CrossSection.circle(e["radius"], 2048) if "radius" in e else CrossSection.square((e["width"], e["height"]), True))
-        .translate(e["center"]) for e in entities
-    ]  # fmt: skip
+        (
+            CrossSection.circle(e["radius"], 2048)
+            if "radius" in e
+            else CrossSection.square((e["width"], e["height"]), True)
+        ).translate(e["center"])
+        for e in entities
+    ]
     groups = [{i} for i in range(len(shapes))]
     for i, j in itertools.combinations(range(len(shapes)), 2):
         a, b = shapes[i], shapes[j]
@@ -122,7 +126,7 @@ places, sizes = st.integers(-4, 4), st.integers(1, 6)
 rectangles = st.builds(lambda w, h, u, v: rectangle(2 * w, 2 * h, u, v), sizes, sizes, places, places)
 
 
-@settings(max_examples=200, derandomize=True, deadline=None)
+@settings(max_examples=200)
 @given(st.lists(rectangles | st.builds(circle, sizes, places, places), min_size=2, max_size=5))
 def test_figures_on_a_grid_match_polygon_clipping(entities):
     try:

@@ -84,7 +84,7 @@ def test_a_free_step_gives_way_and_does_not_flip(width):
     assert 0 < made["s2"].start[1] < made["s4"].start[1]
 
 
-@settings(max_examples=40, derandomize=True, deadline=None)
+@settings(max_examples=40)
 @given(st.lists(st.sampled_from([0.1, 0.5, 1, 2, 10]), min_size=8, max_size=8))
 def test_scaled_dimensions_keep_the_shape(factors):
     sides, rules = stairs(4)
@@ -99,7 +99,11 @@ def test_a_slot_of_tangent_arcs(length, radius):
         line([0, 0], [20, 0.5], id="a"), arc([20, 0], [25, 5], [20, 10], id="b"),
         line([20, 10], [1, 10], id="c"), arc([0, 10], [-4, 5], [0, 0], id="d"),
     ]  # fmt: skip
-    rules = [r for p, q in ("ab", "bc", "cd", "da") for r in (rule("coincident", f"{p}.end", f"{q}.start"), rule("tangent", p, q))]  # fmt: skip
+    rules = [
+        r
+        for p, q in ("ab", "bc", "cd", "da")
+        for r in (rule("coincident", f"{p}.end", f"{q}.start"), rule("tangent", p, q))
+    ]
     rules += [rule("equal", "b", "d"), rule("radius", "b", value=radius), rule("length", "a", value=length)]
     assert area(*entities, rules=rules) == approx(2 * radius * length + pi * radius**2)
     assert solve(*entities, rules=rules).dof == 3
