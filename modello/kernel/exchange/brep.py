@@ -1,0 +1,27 @@
+"""Reads and writes OpenCascade's own format, which has no names, colours or unit."""
+
+import io
+import re
+
+from OCP.BinTools import BinTools
+from OCP.BRep import BRep_Builder
+from OCP.BRepTools import BRepTools
+from OCP.TopoDS import TopoDS_Shape
+
+from modello.kernel.exchange.assembly import Instance, Part
+from modello.kernel.exchange.formats import BINARY_BREP, refusal
+
+
+def read(path: str, data: bytes) -> list[Instance]:
+    shape = TopoDS_Shape()
+    try:
+        if re.match(BINARY_BREP, data):
+            BinTools.Read_s(shape, io.BytesIO(data))
+        else:
+            BRepTools.Read_s(shape, io.BytesIO(data), BRep_Builder())
+    except Exception:  # OpenCascade's exceptions share no base class
+        shape.Nullify()
+    if shape.IsNull():
+        raise refusal(path, "is damaged or cut off: its BREP data cannot be read")
+    BRepTools.Clean_s(shape)
+    return [Instance(Part(shape))]

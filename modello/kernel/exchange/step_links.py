@@ -1,0 +1,96 @@
+"""Finds the files in which a STEP assembly keeps its parts. Front ends run this, so it reads the text itself."""
+
+import re
+from collections import defaultdict
+from pathlib import PureWindowsPath
+from typing import NamedTuple
+
+from modello.kernel.document.log import linked_path
+from modello.kernel.exchange.formats import named_format
+
+_ASSOCIATED = "PRODUCT_DEFINITION_WITH_ASSOCIATED_DOCUMENTS"
+_TEXT = r"'[^']*+'"  # a doubled quote reads as two texts side by side
+_RECORD = re.compile(rf"/\*.*?(?:\*/|\Z)|{_TEXT}|#(\d+)\s*=\s*(\w+)\s*\(((?:{_TEXT}|[^';]++)*+);", re.DOTALL)
+_ESCAPE = re.compile(r"''|\\\\|\\X\\[0-9A-F]{2}|\\S\\.|\\X[24]\\[0-9A-F]*\\X0\\")
+
+
+class _Record(NamedTuple):
+    texts: list[str]
+    numbers: list[int]  # of the records that it refers to
+
+
+def links(path: str, data: bytes) -> dict[int, str]:
+    """For the number of each product definition that has no shape here but names a file, that file."""
+    if b"DOCUMENT_FILE" not in data and _ASSOCIATED.encode() not in data:
+        return {}
+    records = _records(data)
+    names = _document_names(records)
+    attached = {number: record.numbers for number, record in records[_ASSOCIATED].items()}
+    for record in records["APPLIED_DOCUMENT_REFERENCE"].values():
+        attached |= {product: attached.get(product, []) + record.numbers[:1] for product in record.numbers[1:]}
+    shapeless, found = _shapeless(records), {}
+    for product, documents in attached.items():
+        files = [_relative(name) for document in documents for name in names.get(document, ())]
+        files = [file for file in files if PureWindowsPath(file).suffix and linked_path(path, file) != path]
+        if files and product in shapeless:
+            found[product] = next(filter(named_format, files), files[0])
+    return found
+
+
+def _records(data: bytes) -> dict[str, dict[int, _Record]]:
+    records: dict[str, dict[int, _Record]] = defaultdict(dict)
+    text = data.decode(errors="replace").replace("\r", "").replace("\n", "")
+    for number, kind, fields in _RECORD.findall(text):
+        if any(word in kind for word in ("DOCUMENT", "EXTERNAL", "DEFINITION", "REPRESENTATION", "AXIS2", "USAGE")):
+            texts = [_ESCAPE.sub(_unescaped, quoted[1:-1]) for quoted in re.findall(f"(?:{_TEXT})+", fields)]
+            numbers = re.findall(r"#(\d+)", re.sub(_TEXT, "", fields))
+            records[kind][int(number)] = _Record(texts, list(map(int, numbers)))
+    return records
+
+
+def _unescaped(match: re.Match[str]) -> str:
+    if len(match[0]) == 2:
+        return match[0][0]
+    _, code, content = match[0].split("\\", 2)
+    if code == "S":
+        return chr(ord(content) + 128)
+    digits = content.partition("\\")[0]
+    encoding = {"X": "latin-1", "X2": "utf-16-be", "X4": "utf-32-be"}[code]
+    return bytes.fromhex(digits[: len(digits) // 2 * 2]).decode(encoding, errors="replace")
+
+
+def _document_names(records: dict[str, dict[int, _Record]]) -> dict[int, list[str]]:
+    """Writers disagree on where the file's name goes, so these are all the places, the recommended one first."""
+    names = {number: r.texts[:2] for kind in ("DOCUMENT", "DOCUMENT_FILE") for number, r in records[kind].items()}
+    for record in records["APPLIED_EXTERNAL_IDENTIFICATION_ASSIGNMENT"].values():
+        sources = [records["EXTERNAL_SOURCE"].get(number) for number in record.numbers]
+        for document in names.keys() & record.numbers:
+            names[document] = record.texts[:1] + names[document] + [t for s in sources if s for t in s.texts]
+    # CATIA attaches a stand-in, which is declared equivalent to a product whose definition has the file.
+    for record in records["DOCUMENT_PRODUCT_EQUIVALENCE"].values():
+        for holder in records[_ASSOCIATED].values():
+            if record.numbers[1:2] == holder.numbers[:1] != []:
+                names[record.numbers[0]] = [name for number in holder.numbers for name in names.get(number, ())]
+    return names
+
+
+def _shapeless(records: dict[str, dict[int, _Record]]) -> set[int]:
+    """The product definitions with no components, whose shape holds nothing but placements."""
+    placements = records["AXIS2_PLACEMENT_3D"].keys()
+    bare = {n for n, record in records["SHAPE_REPRESENTATION"].items() if placements >= set(record.numbers[:-1])}
+    bare -= {number for record in records["SHAPE_REPRESENTATION_RELATIONSHIP"].values() for number in record.numbers}
+    owners = {number: record.numbers for number, record in records["PRODUCT_DEFINITION_SHAPE"].items()}
+    shaped = {
+        owner
+        for record in records["SHAPE_DEFINITION_REPRESENTATION"].values()
+        if len(record.numbers) == 2 and record.numbers[1] not in bare
+        for owner in owners.get(record.numbers[0], ())
+    }
+    shaped |= {number for record in records["NEXT_ASSEMBLY_USAGE_OCCURRENCE"].values() for number in record.numbers[:1]}
+    return (records["PRODUCT_DEFINITION"].keys() | records[_ASSOCIATED].keys()) - shaped
+
+
+def _relative(name: str) -> str:
+    """A full path is one on the sender's machine. The file that came along lies beside the assembly."""
+    path = PureWindowsPath(name.strip())
+    return path.name if path.anchor or "://" in name else path.as_posix()
