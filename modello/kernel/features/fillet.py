@@ -1,34 +1,82 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
+
+from pydantic import Field, model_validator
 
 from modello.kernel import geometry
-from modello.kernel.document.fields import Round
-from modello.kernel.document.references import Edges
+from modello.kernel.document.fields import Round, Size
+from modello.kernel.document.references import Edges, Faces
 from modello.kernel.errors import ModelloError
-from modello.kernel.features.base import BodyFeature, Repair, Shrink, step
+from modello.kernel.features.base import BodyFeature, Copies, Repair, Shrink, step
 
 if TYPE_CHECKING:
     from modello.kernel.engine.context import Context
+    from modello.kernel.geometry.blends import Blend
 
 
-class Fillet(Round, BodyFeature):
-    """Rounds edges."""
+class BlendFeature(BodyFeature):
+    """A feature that replaces edges with faces."""
+
+    roles = "blend(<edge>), blend(<vertex>)"
+
+    edges: Edges
+
+    def blends(self, ctx: Context) -> list[Blend]:
+        raise NotImplementedError
+
+    def sizes(self) -> dict[str, float]:
+        """The size fields that were given."""
+        raise NotImplementedError
+
+    def build(self, ctx: Context) -> None:
+        body = ctx.body()
+        ctx.replace(body, [geometry.blends.build(ctx.solid(body), self.blends(ctx))])
+
+    def repeat(self, ctx: Context, original: Context, copies: Copies) -> None:
+        body = ctx.heir(original.body())
+        if blends := geometry.blends.images(ctx.solid(body), self.blends(original), copies):
+            ctx.replace(body, [geometry.blends.build(ctx.solid(body), blends)])
+        elif ctx.solid(body) is getattr(ctx.model.bodies.get(body), "solid", None):
+            raise ModelloError("no_effect", f"Every copy of {original.id} falls on an edge that is blended already.")
+
+    def repairs(self, ctx: Context, error: ModelloError) -> Iterator[Repair]:
+        if error.code != "geometry_failed":
+            return
+        sizes, share = self.sizes(), geometry.blends.headroom(self.blends(ctx))
+        largest = max(sizes, key=lambda field: sizes[field])
+        yield Shrink(largest, sizes[largest], share and share * sizes[largest])
+        for factor in (0.99, 0.5, 0.1) if len(sizes) > 1 else ():
+            yield {field: float(f"{size * (share or 1) * factor:.3g}") for field, size in sizes.items()}
+
+
+class Fillet(Round, BlendFeature):
+    """Rounds edges.
+
+    The fillet runs on along edges that continue a chosen one smoothly. Edges whose faces already meet smoothly are
+    passed over. It may use a face up, as a full round does, and run over holes, but it may not be wider than a face
+    or break through a wall. With `end_radius`, the radius changes evenly along each run of edges.
+    """
 
     command = "feature.fillet"
-    roles = "blend(<edge>), blend(<vertex>)"
     example = [
         step("feature.block", "base", length=40, width=24, height=20),
         step("feature.fillet", "round", edges=[{"between": ["top", "front"], "expect": 1}], radius=3),
     ]
 
-    edges: Edges
+    end_radius: Size | None = Field(None, description="The radius at the far end from `start`.")
+    start: Faces | None = Field(None, description="With end_radius: the face at the end where `radius` holds.")
 
-    def build(self, ctx: Context) -> None:
-        body, edges = ctx.body(), ctx.edges(self.edges)
-        ctx.replace(body, [geometry.blends.fillet(ctx.id, ctx.solid(body), edges, self.r)])
+    @model_validator(mode="after")
+    def _varies_from_a_start(self) -> Self:
+        if (self.end_radius is None) != (self.start is None):
+            raise ValueError("give end_radius together with start, the face at the end where radius holds")
+        return self
 
-    def repairs(self, ctx: Context, error: ModelloError) -> Iterator[Repair]:
-        if error.code == "geometry_failed":
-            yield Shrink("radius", self.radius) if self.radius else Shrink("diameter", 2 * self.r)
+    def blends(self, ctx: Context) -> list[Blend]:
+        start = ctx.faces(self.start) if self.start else []
+        return geometry.blends.fillets(ctx.id, ctx.edges(self.edges), self.r, self.end_radius, start)
+
+    def sizes(self) -> dict[str, float]:
+        return {field: size for field in ("radius", "diameter", "end_radius") if (size := getattr(self, field))}

@@ -1,4 +1,7 @@
 """Fillets and chamfers."""
 
-from modello.kernel.geometry.blends.fillet import chamfer as chamfer
-from modello.kernel.geometry.blends.fillet import fillet as fillet
+from modello.kernel.geometry.blends.blend import Blend
+from modello.kernel.geometry.blends.building import build, chamfer, chamfers, fillet, fillets, headroom
+from modello.kernel.geometry.blends.copies import images
+
+__all__ = ["Blend", "build", "chamfer", "chamfers", "fillet", "fillets", "headroom", "images"]
