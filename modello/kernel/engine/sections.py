@@ -22,7 +22,7 @@ def section_plane(lookup: Lookup, raw: str | Json, box: Box) -> Frame:
         given = {"plane": raw | {"origin": list(box.center)}}
     section = validate(_Section, given, Scope(lookup.build.parameters), "section")
     name = section.plane.root
-    if isinstance(name, str) and name not in lookup.model.datums and name not in lookup.model.sketches:
-        if normal := DIRECTIONS.get(name.upper().removeprefix("+")):
-            return Frame.at(box.center, normal).offset(section.offset)
+    is_word = isinstance(name, str) and name not in lookup.model.datums and name not in lookup.model.sketches
+    if is_word and (normal := DIRECTIONS.get(str(name).upper().removeprefix("+"))):
+        return Frame.at(box.center, normal).offset(section.offset)
     return lookup.plane(section.plane).offset(section.offset)

@@ -29,7 +29,6 @@ class Tessellation(NamedTuple):
     """A mesh, with what leads from it back to the exact surfaces."""
 
     mesh: Mesh
-    uv: Floats  # of each point, on its surface
     triangle_parts: Ints  # each triangle's place in `solid.faces`
     tolerance: float
     open_faces: list[str]  # where it is not watertight
@@ -91,7 +90,7 @@ def _attempt(solid: Solid, tolerance: float, angle: float, algorithm: IMeshTools
     found = triangulations.patches([face.shape for face in copy.faces])
     patches = [patch or _BARE for patch in found]
     starts = np.cumsum([0, *(len(patch.points) for patch in patches)])
-    points, normals, triangles, uv = (np.concatenate(arrays) for arrays in zip(*patches, strict=True))
+    points, normals, triangles = (np.concatenate(arrays) for arrays in zip(*patches, strict=True))
     parts = np.repeat(np.arange(len(patches)), [len(patch.triangles) for patch in patches])
     triangles = triangles + starts[parts, None]
 
@@ -115,10 +114,10 @@ def _attempt(solid: Solid, tolerance: float, angle: float, algorithm: IMeshTools
         np.repeat(np.array([use[0] for use in uses], np.int32), [len(line[1:]) for line in lines]),
         np.array([position(vertex.shape) for vertex in topology.vertices]).reshape(-1, 3),
     )
-    return Tessellation(result, uv, parts, tolerance, list(dict.fromkeys(solid.faces[n].names[0] for n in open_parts)))
+    return Tessellation(result, parts, tolerance, list(dict.fromkeys(solid.faces[n].names[0] for n in open_parts)))
 
 
-_BARE = Patch(np.empty((0, 3)), np.empty((0, 3), np.float32), np.empty((0, 3), np.int32), np.empty((0, 2)))
+_BARE = Patch(np.empty((0, 3)), np.empty((0, 3), np.float32), np.empty((0, 3), np.int32))
 
 
 def _snapped(points: Floats) -> tuple[Floats, Ints]:

@@ -26,7 +26,6 @@ class Patch(NamedTuple):
     points: Floats
     normals: NDArray[np.float32]
     triangles: NDArray[np.int32]
-    uv: Floats
 
 
 def patches(faces: Sequence[TopoDS_Face]) -> list[Patch | None]:
@@ -89,8 +88,8 @@ def _patches_in(data: bytes) -> Iterator[Patch]:
     while at < len(data):
         nodes, count, has_uv, has_normals, _ = _HEADER.unpack_from(data, at)
         at += _HEADER.size
-        points, uv, triangles = take("<f8", nodes, 3), take("<f8", nodes * has_uv, 2), take("<i4", count, 3)
-        yield Patch(points, take("<f4", nodes * has_normals, 3), triangles - 1, uv)
+        points, _, triangles = take("<f8", nodes, 3), take("<f8", nodes * has_uv, 2), take("<i4", count, 3)
+        yield Patch(points, take("<f4", nodes * has_normals, 3), triangles - 1)
 
 
 def _polygons_in(data: bytes) -> Iterator[NDArray[np.int32]]:
@@ -103,7 +102,7 @@ def _polygons_in(data: bytes) -> Iterator[NDArray[np.int32]]:
 
 
 def _placed(patch: Patch, face: TopoDS_Face, location: TopLoc_Location) -> Patch:
-    points, normals, triangles, uv = patch
+    points, normals, triangles = patch
     if not location.IsIdentity():
         move = location.Transformation()
         matrix = np.array([[move.Value(row, column) for column in (1, 2, 3, 4)] for row in (1, 2, 3)])
@@ -111,4 +110,4 @@ def _placed(patch: Patch, face: TopoDS_Face, location: TopLoc_Location) -> Patch
         normals = (normals @ matrix[:, :3].T).astype(np.float32)
     if face.Orientation() == TopAbs_Orientation.TopAbs_REVERSED:
         normals, triangles = -normals, triangles[:, ::-1]
-    return Patch(points, normals, triangles, uv)
+    return Patch(points, normals, triangles)

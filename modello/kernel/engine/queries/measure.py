@@ -1,31 +1,102 @@
+"""Answers `measure`."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from modello.kernel import paging
 from modello.kernel.document.log import Log
+from modello.kernel.engine import measures
 from modello.kernel.engine.evaluator import Evaluator
 from modello.kernel.engine.lookup import Lookup
-from modello.kernel.errors import Json
+from modello.kernel.engine.model import Model
+from modello.kernel.engine.sections import section_plane
+from modello.kernel.engine.subjects import Subject, subject
+from modello.kernel.errors import Json, ModelloError
+from modello.kernel.geometry.analysis import inertia as moments
 from modello.kernel.geometry.mass import Extent
-from modello.kernel.geometry.shapes import compound, nearest_points
-from modello.kernel.space import Box
+from modello.kernel.sketch.curves import Sketch
+from modello.kernel.space import Axis, Box, Frame, Vec
+
+Raw = str | Json | list | None
 
 
-def answer(evaluator: Evaluator, log: Log, of: str | Json | None, to: str | Json | None, before: str | None) -> Json:
+def answer(
+    evaluator: Evaluator, log: Log, of: Raw, to: Raw, section: str | Json | None, inertia: bool, before: str | None
+) -> Json:
     lookup = Lookup(evaluator.build(log), before)
-    if of is None:
-        solids = [body.solid for body in lookup.model.bodies.values()]
-        if not solids:
-            return {"volume": 0.0, "area": 0.0, **lookup.problems}
-        total = Extent.total(solid.bulk for solid in solids)
-        result = {
-            "volume": total.size,
-            "area": sum(s.area for s in solids),
-            "bbox": Box.union(s.box for s in solids).to_json(),
-        }
-        return result | {"center_of_mass": total.center.rounded(9), **lookup.problems}
-    found = lookup.entities(lookup.target(of, "of"))
-    total = Extent.total(entity.extent for entity in found)
-    result = {{"body": "volume", "edge": "length"}.get(found[0].kind, "area"): total.size}
-    result |= {"bbox": Box.union(entity.box for entity in found).to_json(), "center_of_mass": total.center.rounded(9)}
+    model = lookup.model
+    first = None if of is None else subject(lookup, of, "of")
+    bodies = list(model.bodies) if first is None else measures.bodies_in(model, first)
+    result = _sizes(model, first) if first and not bodies else measures.of_bodies(model, bodies)
+    if len(bodies) > 1:
+        result |= paging.summary("bodies", bodies, 3000, lambda name: _body(model, name))
+    if not bodies and (inertia or section is not None or (to is not None and first is None)):
+        cause = "there is none" if first is None else "`of` is not one"
+        raise ModelloError("invalid_input", f"This measurement needs a body, and {cause}.", field="of")
     if to is not None:
-        others = lookup.entities(lookup.target(to, "to"))
-        first, second = nearest_points(compound(e.shape for e in found), compound(e.shape for e in others))
-        result["distance"] = (second - first).length
+        result |= _relation(first or measures.whole(model), subject(lookup, to, "to"))
+    if inertia:
+        result["inertia"] = _inertia(model, bodies, Vec(*result["center_of_mass"]))
+    if section is not None:
+        box = Box.union(model.bodies[name].solid.box for name in bodies)
+        result["section"] = _section(model, bodies, section_plane(lookup, section, box))
     return result | lookup.problems
+
+
+def _body(model: Model, name: str) -> Json:
+    mass = model.mass(name)
+    return {"name": name, "volume": round(model.bodies[name].solid.volume, 6)} | (
+        {"mass": round(mass, 6)} if mass else {}
+    )
+
+
+def _sizes(model: Model, found: Subject) -> Json:
+    match found.other:
+        case Sketch() as sketch:
+            return measures.of_sketch(sketch)
+        case Frame() as frame:
+            return {"frame": frame.to_json()}
+        case Axis(origin, direction):
+            return {"origin": origin.rounded(), "direction": direction.rounded()}
+        case Vec() as point:
+            return {"center_of_mass": point.rounded(9)}
+    entity, *others = found.entities
+    if others:
+        return {"count": len(found.entities)} | measures.of_entities(found.entities)
+    own = {"name": model.catalog.name(entity), "type": entity.form.type} | entity.sizes()
+    return own | measures.of_entities([entity])
+
+
+def _relation(first: Subject, second: Subject) -> Json:
+    near = measures.approach(first, second)
+    result: Json = {"distance": near.gap.size, "points": [near.gap.start.rounded(), near.gap.end.rounded()]}
+    if near.contact:
+        result["contact"] = near.contact
+    if near.overlaps and all(found.volume for found in near.overlaps):
+        result["overlap_volume"] = sum(found.volume or 0 for found in near.overlaps)
+    return result | measures.angles(first, second)
+
+
+def _inertia(model: Model, bodies: Sequence[str], center: Vec) -> Json:
+    solids, has_mass = [model.bodies[name].solid for name in bodies], not measures.no_mass(model, bodies)
+    densities = [(model.mass(name) or 0) / model.bodies[name].solid.volume if has_mass else 1.0 for name in bodies]
+    tensor = moments.tensor(solids, densities, center)
+    tensor[abs(tensor) < 1e-9 * tensor.trace()] = 0.0
+    values, axes = np.linalg.eigh(tensor)
+    return {
+        "unit": "g·mm²" if has_mass else "mm⁵: multiply by the density",
+        "about": "center_of_mass",
+        "tensor": tensor.tolist(),
+        "principal_moments": values.tolist(),
+        "principal_axes": [Vec(*axis).rounded() for axis in axes.T.tolist()],
+    }
+
+
+def _section(model: Model, bodies: Sequence[str], plane: Frame) -> Json:
+    from modello.kernel.geometry.analysis.sections import Section, section  # a plain call need not load the mesher
+
+    cut = Section([face for name in bodies for face in section(model.bodies[name].solid, plane).faces])
+    extent = Extent.total(face.area for face in cut.faces)
+    result = {"area": extent.size, "perimeter": cut.perimeter, "regions": cut.regions, "frame": plane.to_json()}
+    return result | (measures.placed([face.box for face in cut.faces], extent) if cut.faces else {})

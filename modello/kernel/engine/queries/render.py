@@ -1,0 +1,146 @@
+"""Composes the scene that `render` draws, and says in words what it shows."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import cycle
+
+from modello.kernel.document.fields import Direction, Input, Scope, as_list
+from modello.kernel.document.log import Log
+from modello.kernel.document.validation import validate
+from modello.kernel.engine import highlights
+from modello.kernel.engine.evaluator import Evaluator
+from modello.kernel.engine.lookup import Lookup
+from modello.kernel.engine.sections import section_plane
+from modello.kernel.engine.subjects import Subject, subject
+from modello.kernel.errors import Json, ModelloError, listing, quoted
+from modello.kernel.geometry import meshing
+from modello.kernel.limits import TOUCH
+from modello.kernel.render import sheet
+from modello.kernel.render.lettering import number
+from modello.kernel.render.scene import BODY_COLORS, MARK_COLORS, Scene, Shape, View
+from modello.kernel.render.views import ALL_ROUND, ISO, STANDARD, named_view, named_views
+from modello.kernel.sketch.curves import Sketch
+from modello.kernel.space import ORIGIN, PLANES, SIDES, Box, Frame, Vec
+
+_MOST_SKETCH_LABELS = 6
+
+
+class _Eye(Input):
+    direction: Direction
+
+
+def answer(
+    evaluator: Evaluator, log: Log, views: list | None, highlight: list | None, section: str | Json | None,
+    zoom: str | Json | list | None, body: list[str] | None, before: str | None,
+) -> Json:  # fmt: skip
+    lookup = Lookup(evaluator.build(log), before)
+    model = lookup.model
+    colors = {name: b.color or color for (name, b), color in zip(model.bodies.items(), cycle(BODY_COLORS))}
+    solids = {name: model.bodies[name].solid for name in map(lookup.body_named, body or model.bodies)}
+    sketches = [] if body else _unused_sketches(lookup, before)
+    boxes = [solid.box for solid in solids.values()] or [b for s in sketches if (b := Subject(other=s).box)]
+    box = Box.union(boxes or [Box(ORIGIN, ORIGIN)])
+
+    closely = None if zoom is None else subject(lookup, zoom, "zoom", pieces=True)
+    focus = closely and _focus(closely, box)
+    meshes = {
+        solid: meshing.mesh(solid, angle=7 if focus and solid.weight < 300 else None) for solid in solids.values()
+    }
+    asked = highlights.marks(lookup, highlight or [], meshes, box)
+    drawn = [highlights.sketch_mark(sketch) for sketch in sketches if sketch.id not in (highlight or [])]
+    drawn[_MOST_SKETCH_LABELS:] = [replace(mark, label="") for mark in drawn[_MOST_SKETCH_LABELS:]]
+    chosen = [_view(lookup, raw) for raw in views or []]
+    plane = None if section is None else _cut(lookup, section, box, focus or box, chosen)
+    chosen = chosen or (_section_views(plane) if plane else _views_of(closely) if closely else STANDARD)
+
+    size = " × ".join(map(number, box.size)) + " mm" if boxes else "Empty"
+    title = size + (f", cut at {_place(plane)}" if plane else "") + (f", before {before}" if before else "")
+    title += ", BUILT ONLY IN PART" * bool(lookup.problems)
+    shapes = [Shape(meshes[solid], colors[name], name) for name, solid in solids.items()]
+    scene = Scene(shapes, [*asked, *drawn], box if solids else None, focus, plane, title)
+    picture = sheet.draw(scene, chosen)
+    if chosen is STANDARD and not picture.seen.issuperset(range(len(asked))):
+        picture = sheet.draw(scene, chosen := ALL_ROUND)
+
+    def sentences() -> Iterator[str]:
+        yield f"Orthographic views, row by row: {', '.join(view.name[:80] for view in chosen)}."
+        if solids:
+            yield f"Bodies: {listing(name[:80] for name in solids)}. Overall {size}, from {box.low} to {box.high}."
+        else:
+            yield "There is no body."
+        if plane:
+            yield f"Cut at {_place(plane)}, with the side towards {plane.normal} removed; cut material is hatched."
+        if sketches:
+            yield f"Sketches that no feature uses are blue: {listing(sketch.id for sketch in sketches)}."
+        words = {color: word for word, color in MARK_COLORS.items()}
+        for index, mark in enumerate(asked):
+            hidden = "" if index in picture.seen else ", but in sight in no view (hidden outlines are dashed)"
+            yield f"{mark.label[:120]} is {words[mark.color]}{hidden}."
+
+    return {"caption": " ".join(sentences()), **lookup.problems, "image": picture.png}
+
+
+def _unused_sketches(lookup: Lookup, before: str | None) -> list[Sketch]:
+    build = lookup.build
+    entries = build.entries[: build.built if before is None else build.log.position(before)]
+    fields = [value for e in entries if not e.suppressed for name, value in e.input.items() if name != "plane"]
+    used = {item for value in fields for item in as_list(value) if isinstance(item, str)}
+    return [sketch for name, sketch in lookup.model.sketches.items() if name not in used]
+
+
+def _views_of(closely: Subject) -> list[View]:
+    """From the side that the faces look to, if they agree on one."""
+    faces = [face for entity in closely.entities if entity.kind != "body" for face in entity.faces]
+    normals = [normal for face in faces[:8] for _, normal in face.parts[0].samples(12)]
+    mean = sum(normals, ORIGIN) * (1 / max(len(normals), 1))
+    if mean.length < 0.5:
+        return STANDARD
+    words = [word for word, way in SIDES.items() if way.dot(mean) > 0.2]
+    return [*named_views(" ".join(["iso", *words])), View("facing it", mean.unit())]
+
+
+def _focus(closely: Subject, whole: Box) -> Box:
+    if (box := closely.box) is None:
+        raise ModelloError("invalid_input", "zoom: a plane or an axis has no size to zoom to.", field="zoom")
+    margin = Vec(1.0, 1.0, 1.0) * (0.15 * box.diagonal or 0.04 * whole.diagonal or 1.0)
+    return Box(box.low - margin, box.high + margin)
+
+
+def _view(lookup: Lookup, raw: str | list | Json) -> View:
+    if not isinstance(raw, str):
+        given = raw if isinstance(raw, dict) else {"direction": raw}
+        eye = validate(_Eye, given, Scope(lookup.build.parameters), "views").direction
+        return View(f"from {Vec(*eye.rounded(2))}", eye)
+    if view := named_view(raw):
+        return view
+    known = raw.upper() in PLANES or raw in lookup.model.datums or raw in lookup.model.sketches
+    if not known and "." not in raw:
+        choices = f"iso, {', '.join(SIDES)}, several of them as in 'iso back', a flat face's name, or [x, y, z]"
+        raise ModelloError("invalid_input", f"There is no view {quoted(raw)}. Give {choices}.", field="views")
+    return View(f"facing {raw}", section_plane(lookup, raw, Box(ORIGIN, ORIGIN)).normal)
+
+
+def _cut(lookup: Lookup, raw: str | Json, box: Box, focus: Box, views: Sequence[View]) -> Frame:
+    """Turned so that the side nearer to the viewer goes."""
+    plane = section_plane(lookup, raw, focus)
+    low, high = box.span(plane.normal)
+    if not low + TOUCH < plane.origin.dot(plane.normal) < high - TOUCH:
+        if not (isinstance(raw, str) and raw.upper() in PLANES):
+            message = f"The plane at {_place(plane)} does not cut the model, which spans {box.low} to {box.high}."
+            raise ModelloError("invalid_input", message, field="section")
+        plane = Frame.at(focus.center, plane.normal)  # it would show nothing, so only its direction can be meant
+    slants = [view.eye.dot(plane.normal) for view in (*views, ISO)]
+    is_away = next((slant < 0 for slant in slants if abs(slant) > 1e-3), False)
+    return Frame.at(plane.origin, -plane.normal) if is_away else plane
+
+
+def _section_views(plane: Frame) -> list[View]:
+    side = named_views(*(word for word, way in SIDES.items() if way.dot(plane.normal) > 1 - 1e-9))
+    return [ISO, *(side or [View("facing the cut", plane.normal)])]
+
+
+def _place(plane: Frame) -> str:
+    for name, share, at in zip("XYZ", plane.normal, plane.origin, strict=True):
+        if abs(share) > 1 - 1e-9:
+            return f"{name} = {number(at)}"
+    return f"{plane.origin} across {plane.normal}"

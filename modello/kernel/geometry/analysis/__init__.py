@@ -1,0 +1,1 @@
+"""Questions about finished solids: distances, sections, inertia, walls, overhangs and flaws. Nothing is changed."""

@@ -1,0 +1,135 @@
+"""Finds, on the mesh, every pair of faces that lie back to back with little material between them.
+
+All pairs of facets are covered, not a sample of points, so a thin place cannot be too small to be found.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from modello.kernel.geometry.analysis.facets import Tree
+from modello.kernel.geometry.analysis.triangles import closest_points, dot
+from modello.kernel.geometry.meshing import Tessellation
+from modello.kernel.mesh import Floats, Ints
+from modello.kernel.space import Vec
+
+WEDGE = 20.0  # degrees; two sides that are further from parallel make an edge and not a wall
+_CHORD = 2 * math.sin(math.radians(WEDGE) / 2)
+_BATCH = 4096
+
+
+class Opposite(NamedTuple):
+    distance: float
+    parts: tuple[int, int]  # places in `solid.faces`
+    start: Vec
+    end: Vec
+    sure: bool  # else they are closer than the mesh can resolve, and there may be air between them
+
+
+class Search:
+    def __init__(self, meshed: Tessellation, errors: Floats) -> None:
+        """`errors` tells for each face how far its mesh may be from it."""
+        self.tree, self.errors = Tree(meshed), errors
+        self.found: dict[int, Opposite] = {}
+
+    def within(self, limit: float) -> list[Opposite]:
+        """The nearest place of each pair of faces that may be closer than the limit, the nearest first."""
+        self.limit, self.found = limit, {}
+        self._keys, self._bounds = np.array([-1]), np.array([0.0])
+        # Depth first, so that what is found early cuts the rest short.
+        stack = [(len(self.tree.levels) - 1, np.zeros(1, np.intp), np.zeros(1, np.intp))]
+        while stack:
+            depth, a, b = stack.pop()
+            a, b = self._possible(depth, a, b)
+            if len(a) and depth == 0:
+                self._measure(a, b)
+            elif len(a):
+                a, b = (2 * a[:, None] + [0, 0, 1, 1]).ravel(), (2 * b[:, None] + [0, 1, 0, 1]).ravel()
+                kept = (a <= b) & (b < len(self.tree.levels[depth - 1].low))
+                a, b = a[kept], b[kept]
+                stack += [(depth - 1, a[n : n + _BATCH], b[n : n + _BATCH]) for n in range(0, len(a), _BATCH)]
+        return sorted(self.found.values())
+
+    def _key(self, first: Ints, second: Ints) -> Ints:
+        return first * len(self.errors) + second
+
+    def _bound(self, first: Ints, second: Ints) -> Floats:
+        """How close facets of these faces must be to be news."""
+        keys = self._key(first, second)
+        places = np.searchsorted(self._keys, keys, "right") - 1
+        return np.where(
+            self._keys[places] == keys, self._bounds[places], self.limit + self.errors[first] + self.errors[second]
+        )
+
+    def _possible(self, depth: int, a: Ints, b: Ints) -> tuple[Ints, Ints]:
+        low, high = self.tree.levels[depth]
+        low_a, high_a, low_b, high_b = low[a], high[a], low[b], high[b]
+        apart = np.maximum(low_a[:, :3] - high_b[:, :3], low_b[:, :3] - high_a[:, :3]).clip(0)
+        askew = np.maximum(low_a[:, 3:6] + low_b[:, 3:6], -high_a[:, 3:6] - high_b[:, 3:6]).clip(0)
+        one_pair = (low_a[:, 6] == high_a[:, 6]) & (low_b[:, 6] == high_b[:, 6])
+        bounds = self._bound(low_a[:, 6].astype(np.intp), low_b[:, 6].astype(np.intp))
+        bounds[~one_pair] = self.limit + 2 * self.errors.max()
+        kept = (np.sqrt(dot(apart, apart)) < bounds) & (dot(askew, askew) < _CHORD**2)
+        return a[kept], b[kept]
+
+    def _measure(self, a: Ints, b: Ints) -> None:
+        tree = self.tree
+        errors, bounds = (
+            self.errors[tree.parts[a]] + self.errors[tree.parts[b]],
+            self._bound(tree.parts[a], tree.parts[b]),
+        )
+        # Along the mean inward normal, the second must lie behind the first, and not too far.
+        inward = (tree.normals[b] - tree.normals[a])[:, None] / 2
+        ours, theirs = dot(tree.corners[a], inward), dot(tree.corners[b], inward)
+        kept = (theirs.max(axis=1) - ours.min(axis=1) > -errors) & (theirs.min(axis=1) - ours.max(axis=1) < bounds)
+        a, b, errors, bounds = a[kept], b[kept], errors[kept], bounds[kept]
+        start, end = closest_points(tree.corners[a], tree.corners[b])
+        distances = np.sqrt(dot(end - start, end - start))
+        straight = np.minimum(dot(start - end, tree.normals[a]), dot(end - start, tree.normals[b]))
+        sure = straight > distances * math.cos(math.radians(WEDGE))
+        keys = self._key(tree.parts[a], tree.parts[b])
+
+        waiting = np.flatnonzero(sure & (distances < bounds))
+        waiting = waiting[np.lexsort([distances[waiting], keys[waiting]])]
+        for first in _rounds(len(waiting)):
+            tried = _leading(keys[waiting], first)
+            clear = np.delete(waiting[tried], tree.crossed(start[waiting[tried]], end[waiting[tried]]))
+            self._record(clear[_leading(keys[clear], 1)], a, b, start, end, True)
+            waiting = waiting[~tried & ~np.isin(keys[waiting], keys[clear])]
+            if not len(waiting):
+                break
+        blurred = np.flatnonzero(~sure & (distances < errors))
+        self._record(blurred[np.unique(keys[blurred], return_index=True)[1]], a, b, start, end, False)
+
+    def _record(self, chosen: Ints, a: Ints, b: Ints, start: Floats, end: Floats, sure: bool) -> None:
+        if not len(chosen):
+            return
+        firsts, seconds = self.tree.parts[a[chosen]], self.tree.parts[b[chosen]]
+        keys, points = self._key(firsts, seconds), np.hstack([start[chosen], end[chosen]])
+        for key, first, second, p in zip(
+            keys.tolist(), firsts.tolist(), seconds.tolist(), points.tolist(), strict=True
+        ):
+            self.found[key if sure else -1 - key] = Opposite(
+                math.dist(p[:3], p[3:]), (first, second), Vec(*p[:3]), Vec(*p[3:]), sure
+            )
+        if sure:
+            # A place that is nearer by less than the mesh's error is no better to start the exact measurement from.
+            bounds = (
+                np.linalg.norm(end[chosen] - start[chosen], axis=1)
+                - 1e-6
+                - (self.errors[firsts] + self.errors[seconds]) / 8
+            )
+            self._keys, newest = np.unique(np.concatenate([keys, self._keys]), return_index=True)
+            self._bounds = np.concatenate([bounds, self._bounds])[newest]
+
+
+def _rounds(count: int) -> list[int]:
+    """The nearest candidate of a pair is nearly always good, so the others are tested only if it is not."""
+    return [1, 8, count] if count else []
+
+
+def _leading(keys: Ints, count: int) -> NDArray[np.bool_]:
+    """The first few of each run of equal, sorted keys."""
+    return np.arange(len(keys)) - np.searchsorted(keys, keys) < count

@@ -1,0 +1,96 @@
+"""Lays several views of a scene out on one PNG."""
+
+import io
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from itertools import product
+
+import numpy as np
+from PIL import Image, ImageDraw
+
+from modello.kernel.mesh import Floats
+from modello.kernel.render import lettering
+from modello.kernel.render.scene import Scene, Shape, View
+from modello.kernel.render.shading import Painter
+from modello.kernel.render.views import STANDARD, Camera, screen_axes
+from modello.kernel.space import Box
+
+MOST_VIEWS = 6
+_LAYOUTS = {1: (1, 1000, 760), 2: (2, 660, 600), 3: (2, 600, 450), 4: (2, 600, 450), 5: (3, 480, 420), 6: (3, 480, 420)}
+_HEADER = 34
+_MOST_BYTES = 600_000  # a third more once it is base64
+
+
+@dataclass(frozen=True)
+class Picture:
+    png: bytes
+    seen: frozenset[int]  # the marks that are in sight in some view
+
+
+def draw_shapes(shapes: Sequence[Shape], title: str = "", views: Sequence[View] = STANDARD) -> bytes:
+    """Meshes in their colours on the usual sheet, with their names as its legend."""
+    return draw(Scene(shapes, title=title), views).png
+
+
+def draw(scene: Scene, views: Sequence[View] = STANDARD) -> Picture:
+    columns, width, height = _LAYOUTS[len(views)]
+    painter = Painter(scene)
+    cameras = _cameras(scene, _framed(painter), views, width, height)
+    with ThreadPoolExecutor(2) as pool:
+        panels = list(pool.map(painter.paint, cameras))
+    seen = frozenset(n for _, anchors in panels for n, anchor in enumerate(anchors) if anchor and anchor.seen)
+    labelled = set(seen)  # a mark that is hidden in every view is labelled once
+
+    sheet = Image.new("RGB", (columns * width, _HEADER + -(-len(views) // columns) * height), "white")
+    lettering.header(sheet, scene.title, scene.shapes)
+    for index, (view, camera, (image, anchors)) in enumerate(zip(views, cameras, panels, strict=True)):
+        pen, name = ImageDraw.Draw(image), lettering.fitted(view.name, width / 2)
+        pen.text((12, 8), name, lettering.INK, lettering.font(15, True), stroke_width=2, stroke_fill="white")
+        lettering.axes(image, camera)
+        if scene.focus:
+            lettering.scale_bar(image, camera)
+        elif scene.box:
+            lettering.dimensions(image, camera, scene.box)
+        pointed = {n: a for n, a in enumerate(anchors) if a and scene.marks[n].label and (a.seen or n not in labelled)}
+        lettering.labels(image, [(scene.marks[n], anchor) for n, anchor in pointed.items()])
+        labelled |= pointed.keys()
+        pen.rectangle([-1, 0, width - 1, height], outline="#d0d5dc")
+        sheet.paste(image, (index % columns * width, _HEADER + index // columns * height))
+    png = _png(sheet)
+    return Picture(png if len(png) < _MOST_BYTES else _png(sheet.quantize(64)), seen)
+
+
+def _png(image: Image.Image) -> bytes:
+    stream = io.BytesIO()
+    image.save(stream, "PNG", compress_level=2)
+    return stream.getvalue()
+
+
+def _corners(box: Box) -> Floats:
+    return np.array(list(product(*zip(box.low, box.high, strict=True))))
+
+
+def _framed(painter: Painter) -> Floats:
+    """The points that must be in the picture."""
+    scene = painter.scene
+    if scene.focus:
+        return _corners(scene.focus)
+    parts = [shape.mesh.points for shape in scene.shapes]
+    parts += [lines.reshape(-1, 3) for mark in scene.marks for lines in (mark.lines, mark.guides)]
+    points = np.concatenate([np.empty((0, 3)), *parts])
+    return points if len(points) else np.zeros((1, 3))
+
+
+def _cameras(scene: Scene, points: Floats, views: Sequence[View], width: int, height: int) -> list[Camera]:
+    """The views along an axis share one scale, as on a drawing."""
+    cameras, square = [], [max(map(abs, view.eye)) > 1 - 1e-9 for view in views]
+    for view, is_square in zip(views, square, strict=True):
+        axes = screen_axes(view.eye)
+        spread = axes @ points.T
+        low, high = spread.min(axis=1), spread.max(axis=1)
+        room = np.array([width - 130, height - 100] if is_square else [width - 90, height - 50])
+        scale = float((room / np.maximum((high - low)[:2], 1e-3 * (high - low).max() or 1.0)).min())
+        cameras.append(Camera(axes, (low + high) / 2 @ axes, scale * (0.7 if scene.focus else 1), width, height))
+    shared = min((camera.scale for camera, is_square in zip(cameras, square, strict=True) if is_square), default=1.0)
+    return [replace(c, scale=shared) if is_square else c for c, is_square in zip(cameras, square, strict=True)]

@@ -1,0 +1,68 @@
+"""All of a scene's triangles in one heap, and what a section leaves of them."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from PIL import ImageColor
+
+from modello.kernel.mesh import Floats, Ints, crossing, cut_triangles
+from modello.kernel.render.scene import Scene
+from modello.kernel.space import Frame
+
+
+@dataclass(frozen=True)
+class Soup:
+    corners: Floats  # (m, 3, 6): position and normal
+    shapes: Ints  # (m,)
+    marks: Ints  # (m,); -1 for none
+    edges: Floats  # (k, 2, 3)
+    rims: dict[int, Floats] = field(default_factory=dict)  # for each shape that is cut, the lines round its cap
+
+
+def rgb(color: str) -> Floats:
+    return np.array(ImageColor.getrgb(color)[:3], float)
+
+
+def soup_of(scene: Scene) -> Soup:
+    corners, marks, edges = [np.empty((0, 3, 6))], [np.empty(0, np.intp)], [np.empty((0, 2, 3))]
+    for number, shape in enumerate(scene.shapes):
+        mesh = shape.mesh
+        corners.append(np.hstack([mesh.points, mesh.normals])[mesh.triangles])
+        edges.append(mesh.segments)
+        marks.append(np.full(len(mesh.triangles), -1))
+        # A face goes over the body that holds it.
+        for index, mark in sorted(enumerate(scene.marks), key=lambda item: -len(item[1].faces.get(number, ()))):
+            if number in mark.faces:
+                marks[-1][np.isin(mesh.triangle_faces, mark.faces[number])] = index
+    shapes = np.repeat(np.arange(len(scene.shapes)), [len(shape.mesh.triangles) for shape in scene.shapes])
+    soup = Soup(np.concatenate(corners), shapes, np.concatenate(marks), np.concatenate(edges))
+    return _cut(soup, scene.section) if scene.section else soup
+
+
+def cut_lines(lines: Floats, plane: Frame | None) -> Floats:
+    """The parts of lines that lie behind a plane."""
+    if plane is None:
+        return lines
+    heights = _heights(lines, plane) - 2e-5  # those in the plane stay
+    lines, heights = lines[kept := heights.min(axis=1) < 0], heights[kept]
+    for end in (0, 1):
+        out = heights[:, end] > 0
+        lines[out, end] = crossing(lines[out, 1 - end], lines[out, end], heights[out, 1 - end], heights[out, end])
+    return lines
+
+
+def _heights(points: Floats, plane: Frame) -> Floats:
+    # Slightly raised, so that a face in the plane is cut away and does not fight with the cap.
+    return (points[..., :3] - plane.origin) @ np.array(plane.normal) + 1e-5
+
+
+def _cut(soup: Soup, plane: Frame) -> Soup:
+    cut = cut_triangles(soup.corners, _heights(soup.corners, plane))
+    owners = soup.shapes[cut.rim_sources]
+    return Soup(
+        cut.corners,
+        soup.shapes[cut.sources],
+        soup.marks[cut.sources],
+        np.concatenate([cut_lines(soup.edges, plane), cut.rims]),
+        {int(shape): cut.rims[owners == shape] for shape in np.unique(owners)},
+    )

@@ -1,0 +1,61 @@
+"""Directions to look from, and the orthographic camera."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from modello.kernel.mesh import Floats
+from modello.kernel.render.scene import View
+from modello.kernel.space import DIRECTIONS, ORIGIN, SIDES, Frame, Vec
+
+_ISO = Vec(1.0, -1.0, 1.15)  # a little off the diagonal, along which a cube's near and far edges would coincide
+_ISO_TURN = Vec(0.85, 1.0, 1.0)
+_SYNONYMS = {"isometric": "iso", "3d": "iso", "rear": "back", "side": "right", "below": "bottom", "above": "top"}
+
+
+def named_view(name: str) -> View | None:
+    """From a side word, an axis, `iso`, or several words, as in `iso back` or `bottom-front-left`."""
+    if (axis := name.strip().upper().removeprefix("+")) in DIRECTIONS:
+        return View(next(word for word, way in SIDES.items() if way == DIRECTIONS[axis]), DIRECTIONS[axis])
+    words = list(dict.fromkeys(_SYNONYMS.get(word, word) for word in re.split(r"[\s_-]+", name.strip().lower())))
+    sides = [SIDES[word] for word in words if word in SIDES]
+    eye = sum(sides, ORIGIN)
+    if any(word not in SIDES and word != "iso" for word in words) or sum(map(abs, eye)) != len(sides):
+        return None
+    if "iso" in words:
+        usual = _ISO._replace(x=-1.0) if eye.y > 0 else _ISO
+        eye = Vec(*(turn * (abs(base) * way or base) for base, way, turn in zip(usual, eye, _ISO_TURN, strict=True)))
+    return View(" ".join(words), eye.unit())
+
+
+def named_views(*names: str) -> list[View]:
+    return [view for name in names if (view := named_view(name))]
+
+
+(ISO,) = named_views("iso")
+STANDARD = named_views("top", "iso", "front", "right")  # laid out as in third-angle projection
+ALL_ROUND = named_views("top", "iso", "iso bottom back", "front", "right", "bottom")
+
+
+def screen_axes(eye: Vec) -> Floats:
+    """The world directions that run right, down, and towards the viewer."""
+    frame = Frame.at(ORIGIN, eye)
+    return np.array([frame.u, -frame.v, eye])
+
+
+@dataclass(frozen=True)
+class Camera:
+    axes: Floats
+    center: Floats  # the world point in the middle of the picture
+    scale: float  # pixels to the millimetre
+    width: int
+    height: int
+
+    def project(self, points: Floats) -> Floats:
+        """Pixels right and down, and the height towards the viewer in the same unit."""
+        flat = (points.reshape(-1, 3) - self.center) @ (self.axes.T * self.scale)
+        return (flat + np.array([self.width / 2, self.height / 2, 0])).reshape(points.shape)
+
+    def enlarged(self, factor: int) -> "Camera":
+        return Camera(self.axes, self.center, self.scale * factor, self.width * factor, self.height * factor)
