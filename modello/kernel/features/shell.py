@@ -32,10 +32,11 @@ class Shell(BodyFeature):
     thickness: Size
     open: Faces | None = Field(None, description="The faces to remove. With none, the cavity is sealed.")
     outward: bool = Field(False, description="Grow the wall outside the body, whose shape becomes the cavity.")
+    allow_split: bool = Field(False, description="Let a result in several pieces become several bodies.")
 
     def build(self, ctx: Context) -> None:
         body, openings = ctx.body(), ctx.faces(self.open) if self.open else []
-        ctx.replace(body, [geometry.offsets.shell(ctx.id, ctx.solid(body), openings, self.thickness, self.outward)[0]])
+        ctx.replace(body, geometry.offsets.shell(ctx.id, ctx.solid(body), openings, self.thickness, self.outward))
 
     def repairs(self, ctx: Context, error: ModelloError) -> Iterator[Repair]:
         if error.code == "geometry_failed":

@@ -1,44 +1,120 @@
 """Hollows a solid, or wraps it in a wall."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
 
 from OCP.BRepOffset import BRepOffset_Mode
 from OCP.BRepOffsetAPI import BRepOffsetAPI_MakeThickSolid
 from OCP.GeomAbs import GeomAbs_JoinType
+from OCP.TopoDS import TopoDS_Edge
 
+from modello.kernel.errors import ModelloError
 from modello.kernel.geometry import booleans, guards
 from modello.kernel.geometry.entities import FaceEntity
-from modello.kernel.geometry.shapes import built, listed, shape_list
+from modello.kernel.geometry.face import Face
+from modello.kernel.geometry.offsets import sheets
+from modello.kernel.geometry.offsets.cells import Sheet, enclosed
+from modello.kernel.geometry.offsets.shell_guards import check_shell, derived, lining_role, no_room
+from modello.kernel.geometry.offsets.wall import Wall
+from modello.kernel.geometry.shapes import built, listed, shape_list, solids_of
 from modello.kernel.geometry.solid import Solid, carry_names, modified_by, split_solids
+from modello.kernel.space import Vec
 
 
 def shell(name: str, solid: Solid, openings: Sequence[FaceEntity], thickness: float, outward: bool) -> list[Solid]:
-    return guards.first_that_works("the shell", lambda: _plain(name, solid, openings, thickness, outward))
+    """The checked pieces of the wall."""
+    wall = Wall(solid, dict.fromkeys(part for face in openings for part in face.parts), thickness, outward)
+    if not wall.kept:
+        raise ModelloError("invalid_input", "Every face is opened, so no wall is left.", field="open")
+    no_room(wall)
+    if _keeps_its_layout(wall):
+        try:
+            return guards.first_that_works("the shell", lambda: by_library(name, wall))
+        except ModelloError as error:  # the general construction knows better why
+            if error.code != "geometry_failed":
+                raise
+    reach = max((crease.reach for crease in wall.creases if crease.gapes or crease.opens), default=1.0)
+    margin = min(1.13 * reach * thickness, solid.box.diagonal + 2 * thickness)
+    # Odd factors, so that no sheet ends just where another lies.
+    tries = ((margin, 0.0), (2.71 * margin, 1e-5), (7.3 * margin, 0.0))
+    return guards.first_that_works("the shell", *(partial(by_cells, name, wall, *numbers) for numbers in tries))
 
 
-def _plain(name: str, solid: Solid, openings: Sequence[FaceEntity], thickness: float, outward: bool) -> list[Solid]:
-    copy, twin = solid.scratch()
-    opened = [part for face in openings for part in face.parts]
+def _keeps_its_layout(wall: Wall) -> bool:
+    """The library's offset needs every face and edge to have its like in the result, and may crash otherwise."""
+    smooth_or_concave = (None, not wall.outward)
+    return not any(crease.opens and crease.gapes in smooth_or_concave for crease in wall.creases) and all(
+        sheets.survives(wall.gauges[face], wall.thickness * wall.sign) for face in wall.kept
+    )
+
+
+def by_library(name: str, wall: Wall) -> list[Solid]:
+    copy, twin = wall.solid.scratch()
     maker = BRepOffsetAPI_MakeThickSolid()
     maker.MakeThickSolidByJoin(
-        copy.shape, shape_list(twin(f.shape) for f in opened), thickness if outward else -thickness, 1e-6,
+        copy.shape, shape_list(twin(face.shape) for face in wall.opened), wall.thickness * wall.sign, 1e-7,
         BRepOffset_Mode.BRepOffset_Skin, False, False, GeomAbs_JoinType.GeomAbs_Intersection,
-    )
+    )  # fmt: skip
+    if not maker.IsDone() or maker.Shape().IsNull():
+        raise guards.failure("The geometry library could not build the shell.")
     result = built(maker, "the shell")
-    kept = [new for old, new in zip(solid.faces, copy.faces, strict=True) if old not in opened]
-    role = "outer" if outward else "inner"
-    born = [(g, f"{name}.{role}({n})") for f in kept for g in listed(maker.Generated(f.shape)) for n in f.names]
-    born += [(g, f"{name}.rim({n})") for f in opened for g in listed(maker.Modified(twin(f.shape))) for n in f.names]
-    if not opened:
-        from modello.kernel.geometry.face import Face
-        from modello.kernel.geometry.shapes import solids_of
-        piece = solids_of(result)[0]
-        moved = Solid(piece, carry_names(piece, born=born))
-        if moved.volume < 0:
-            moved = Solid(piece.Reversed(), carry_names(piece.Reversed(), born=born))
-        return booleans.combine(moved, [solid], "cut") if outward else booleans.combine(solid, [moved], "cut")
-    solids = split_solids(result, carry_names(result, kept, modified_by(maker), born), solid.fused)
-    guards.check_solids(solids, solid)
-    if abs(solids[0].volume - solid.volume) < 1e-9 * solid.volume:
-        raise guards.failure("The wall leaves no cavity.")
-    return solids
+    born = [
+        (shape, alias)
+        for faces, role, history in (
+            (wall.kept, lining_role(wall), maker.Generated),
+            (wall.opened, "rim", maker.Modified),
+        )
+        for face in faces
+        for shape in listed(history(twin(face.shape)))
+        for alias in derived(name, role, face)
+    ]
+    if wall.opened:
+        kept = [new for old, new in zip(wall.solid.faces, copy.faces, strict=True) if old not in wall.opened]
+        results = split_solids(result, carry_names(result, kept, modified_by(maker), born), wall.solid.fused)
+        guards.check_solids(results, wall.solid)
+    else:
+        (shape,) = solids_of(result)
+        both_ways = (Solid(side, carry_names(side, born=born)) for side in (shape, shape.Reversed()))
+        moved = next(solid for solid in both_ways if solid.volume > 0)
+        guards.check_solids([moved], wall.solid)
+        results = _between(name, wall, [moved])
+    check_shell(name, wall, results, samples=2)
+    return results
+
+
+def by_cells(name: str, wall: Wall, margin: float, fuzzy: float) -> list[Solid]:
+    def wanted(points: list[Vec]) -> bool:
+        if any(wall.holds(point, wall.thickness) for point in points):
+            return wall.outward
+        return 2 * sum(wall.solid.contains(point) is True for point in points[:3]) > len(points[:3])
+
+    moved = enclosed(list(_sheets(name, wall, margin)), wanted, fuzzy)
+    results = _between(name, wall, moved) if moved else [wall.solid]
+    check_shell(name, wall, results, samples=8)
+    return results
+
+
+def _sheets(name: str, wall: Wall, margin: float) -> Iterator[Sheet]:
+    distance = wall.thickness * wall.sign
+    seamless: dict[Face, list[TopoDS_Edge]] = {face: [] for face in wall.solid.faces}
+    for crease in wall.creases:
+        walled = (crease.face,) if crease.opens else (crease.face, crease.other)
+        if crease.gapes is None and all(sheets.survives(wall.gauges[face], distance) for face in walled):
+            seamless[crease.face].append(crease.edge)
+            seamless[crease.other].append(crease.edge)
+            if crease.opens:
+                strip = sheets.upright(crease.face, crease.edge, distance)
+                yield Sheet(Face(strip, derived(name, "rim", crease.other)), crease.edge, two_sided=True)
+    for face in wall.solid.faces:
+        role, shift = ("rim", 0.0) if face in wall.opened else (lining_role(wall), distance)
+        if (shape := sheets.moved(wall.gauges[face], shift, margin, seamless[face])) is not None:
+            yield Sheet(Face(shape, derived(name, role, face)), face.shape)
+
+
+def _between(name: str, wall: Wall, moved: Sequence[Solid]) -> list[Solid]:
+    """The material between the solid and what its moved faces enclose."""
+    faces = [face.renamed(derived(name, "rim", face)) if face in wall.opened else face for face in wall.solid.faces]
+    body = Solid(wall.solid.shape, faces, wall.solid.fused)
+    if wall.outward:
+        return [piece for grown in moved for piece in booleans.combine(grown, [body], "cut", each_counts=False)]
+    return booleans.combine(body, moved, "cut", each_counts=False)
