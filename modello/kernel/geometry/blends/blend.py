@@ -109,13 +109,17 @@ class Blend:
         return self.edge.normals(self._native(fraction), self.shape)
 
     def outward(self, end: int) -> Vec:
-        return self.at(end)[1] * (1 if end else -1)
+        return self._outwards[end]
 
     def section(self, fraction: float = 0.5) -> Section | None:
         """Exact with a `track`, and otherwise close. None where there is no such blend."""
         if fraction not in self._sections:
             self._sections[fraction] = self._section(fraction)
         return self._sections[fraction]
+
+    def end_section(self, end: int) -> Section | None:
+        """For its measures alone, so one from the middle may stand in."""
+        return (None if self.track else self.section(end)) or self.section()
 
     def unrolled(self, point: Vec) -> tuple[float, Vec]:
         """With a track: how far a point is past the edge's middle, and its offset once carried back to there."""
@@ -131,7 +135,7 @@ class Blend:
 
     def overrun(self, end: int) -> float:
         """How far before or past an end the faces there can stop the blend."""
-        section = self.section(end) or self.section()
+        section = self.end_section(end)
         if section is None:
             return 2 * max(self.sizes)
         slopes = [abs(normal.dot(self.outward(end))) for normal in self.end_normals(end).values()]
@@ -158,6 +162,10 @@ class Blend:
         curve.D2(curve.FirstParameter() + span * self._native(fraction), point, first, second)
         speed = first.Magnitude()
         return speed * span, vec(second).across(vec(first).unit()) * speed**-2
+
+    @cached_property
+    def _outwards(self) -> tuple[Vec, Vec]:
+        return -self.at(0)[1], self.at(1)[1]
 
     def _native(self, fraction: float) -> float:
         return 1 - fraction if self.shape.Orientation() == TopAbs_Orientation.TopAbs_REVERSED else fraction

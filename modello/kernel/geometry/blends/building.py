@@ -49,8 +49,7 @@ def headroom(blends: Sequence[Blend]) -> float | None:
     return None if span.fits else span.share
 
 
-def build(solid: Solid, seeds: Sequence[Blend]) -> Solid:
-    blends = extended(seeds)
+def build(solid: Solid, blends: Sequence[Blend]) -> Solid:
     no_section(blends)
     room = Room(blends)
     wider_than_face(room)
@@ -64,7 +63,8 @@ def build(solid: Solid, seeds: Sequence[Blend]) -> Solid:
             checks.wrong_side(outcome)
             checks.filled_hole(outcome)
             checks.impossible_volume(outcome, uninterrupted=by_library)
-            if by_library:  # a boolean has found every crossing already
+            if by_library:  # a boolean has met everything in its way already
+                checks.dropped_face(outcome)
                 checks.crossed_face(outcome)
         return pieces
 

@@ -69,6 +69,8 @@ def _edges_by_vertex(face: FaceEntity) -> dict[int, list[tuple[EdgeEntity, TopoD
 
 
 def _follower(blend: Blend, end: int, edge: EdgeEntity, shape: TopoDS_Edge) -> Blend | None:
+    if edge.form.axis and edge.form.type == "line" and abs(edge.form.axis.direction.dot(blend.outward(end))) < 0.9:
+        return None
     other = blend.onto(edge, shape, False)
     other_end = int(other.vertices[1].IsSame(blend.vertices[end]))
     return blend.onto(edge, shape, other_end == end) if continues((blend, end), (other, other_end)) else None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -83,7 +84,7 @@ def impossible_volume(outcome: Outcome, uninterrupted: bool) -> None:
         least, most = (least - high, most - low) if blend.convex else (least + low, most + high)
     slack = outcome.before.volume * (1e-9 if all(face.is_simple for face in outcome.after.faces) else 1e-5)
     for blend, end in open_ends(outcome.blends):
-        if section := blend.section(end) or blend.section():
+        if section := blend.end_section(end):
             slack += section.sliver[0] * blend.overrun(end)
     change = outcome.after.volume - outcome.before.volume
     if not least - slack <= change <= most + slack:
@@ -97,6 +98,14 @@ def _swept(blend: Blend) -> float:
             (area, center), (speed, curvature) = section.sliver, blend.bend(fraction)
             total += area * speed * abs(1 - curvature.dot(center)) / count
     return total
+
+
+def dropped_face(outcome: Outcome) -> None:
+    """The library deletes a hole or a boss that stands wholly where the blend goes."""
+    own = {name for blend in outcome.blends for face in blend.edge.faces for name in face.names}
+    before, after = (Counter(n for face in s.faces for n in face.names) for s in (outcome.before, outcome.after))
+    if lost := [name for name in before - after if name not in own]:
+        raise failure(f"The geometry library dropped face {lost[0]}, which stands in the blend's way.")
 
 
 def filled_hole(outcome: Outcome) -> None:

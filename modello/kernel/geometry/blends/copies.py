@@ -9,6 +9,7 @@ from OCP.TopoDS import TopoDS_Shape
 
 from modello.kernel.errors import ModelloError
 from modello.kernel.geometry.blends.blend import Blend, Label
+from modello.kernel.geometry.blends.chains import extended
 from modello.kernel.geometry.entities import EdgeEntity, Entity
 from modello.kernel.geometry.shapes import nearest_points, vertex_at
 from modello.kernel.geometry.solid import Solid
@@ -43,7 +44,7 @@ def images(solid: Solid, blends: Sequence[Blend], copies: Sequence[tuple[str, Pl
             for image in own:
                 names.setdefault(image.edge, blend.names)
                 found.setdefault(hash(image.shape), replace(image, label=label))
-    return list(found.values())
+    return extended(list(found.values())) if found else []
 
 
 def _corners(box: Box) -> list[Vec]:

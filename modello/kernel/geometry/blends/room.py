@@ -16,7 +16,6 @@ from OCP.BRepAdaptor import BRepAdaptor_Curve
 from OCP.TopoDS import TopoDS_Edge
 
 from modello.kernel.geometry.blends.blend import Blend
-from modello.kernel.geometry.blends.sections import Section
 from modello.kernel.geometry.entities import EdgeEntity
 from modello.kernel.geometry.guards import failure
 from modello.kernel.geometry.shapes import box_of, vec
@@ -103,10 +102,10 @@ class Room:
         return self.narrowest[0].share < 1 + 1e-4
 
     def _deciding(self, blend: Blend, side: int) -> Span:
-        borders = self.borders(blend, side)
+        borders = [b for b in self.borders(blend, side) if blend.form.type != "line" or b.edge is not blend.edge]
 
         def spans(fractions: Sequence[float]) -> list[tuple[Span, float]]:
-            return [(self._span(blend, side, s, borders), at) for at in fractions if (s := blend.section(at))]
+            return [(span, at) for at in fractions if (span := self._span(blend, side, at, borders))]
 
         # Off-centre, so as to miss the vertices of a symmetric face.
         if all(span.share > 1.001 for span, _ in spans((0.21, 0.49, 0.77))):
@@ -123,13 +122,17 @@ class Room:
         flat = all(face.form.type == "plane" for face in blend.edge.faces)
         return deciding if blend.track or flat or deciding.share < _ESTIMATED else Span()
 
-    def _span(self, blend: Blend, side: int, section: Section, borders: Sequence[Border]) -> Span:
-        face, spot, setback = section.sides[side], Box(section.corner, section.corner), section.setbacks[side]
+    def _span(self, blend: Blend, side: int, fraction: float, borders: Sequence[Border]) -> Span | None:
+        point, tangent = blend.at(fraction)
+        near = (border for border in borders if border.edge.box.overlaps(Box(point, point), self._sight))
+        if not (crossings := [(border, *found) for border in near for found in border.crossings(point, tangent)]):
+            return Span()
+        if not (section := blend.section(fraction)):
+            return None
+        face, setback = section.sides[side], section.setbacks[side]
         hits = [
             (face.distance(offset), border, abs(direction.dot(section.tangent)))
-            for border in borders
-            if border.edge.box.overlaps(spot, self._sight)
-            for offset, direction in border.crossings(section.corner, section.tangent)
+            for border, offset, direction in crossings
             if offset.length > 10 * TOUCH and face.gap(offset) < offset.length * (1e-4 if blend.track else 0.05)
         ]
         if not (ahead := [hit for hit in hits if hit[0] > 0]):

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from modello.kernel.geometry.blends.blend import Blend, Label
 from modello.kernel.geometry.blends.carving import is_plain_corner
-from modello.kernel.geometry.blends.chains import End, chains, joints
+from modello.kernel.geometry.blends.chains import End, chains, extended, joints
 from modello.kernel.geometry.blends.copies import passes_through
 from modello.kernel.geometry.entities import Entity
 from modello.kernel.geometry.guards import failure
@@ -27,7 +27,7 @@ def staged(solid: Solid, blends: Sequence[Blend], build: Callable[[Solid, Sequen
     for ends in corners:
         if len(done := [end for end in ends if end[0] in first]) == 1:
             rest += _turns(done[0], next(end for end in ends if end != done[0])[0], halfway)
-    return [build(halfway, rest)]
+    return [build(halfway, extended(rest))]
 
 
 def _post(ends: Sequence[End]) -> End | None:
