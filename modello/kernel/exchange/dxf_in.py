@@ -39,7 +39,7 @@ def _load(data: bytes) -> Any:
         raise ModelloError("file_error", "It is not a DXF file: it has no SECTION.")
     with tempfile.TemporaryDirectory() as folder:  # ezdxf tells the encoding and the binary form only from a file
         path = Path(folder, "drawing.dxf")
-        path.write_bytes(data.removeprefix(codecs.BOM_UTF8))
+        path.write_bytes(data if data.startswith(b"AutoCAD Binary") else _unpadded(data))
         try:
             return ezdxf.filemanagement.readfile(path)
         except Exception as error:  # damage surfaces as almost any type
@@ -47,6 +47,10 @@ def _load(data: bytes) -> Any:
                 raise ModelloError("file_error", "The DXF file is cut off: it does not end with EOF.") from None
             cause = "it does not start as one" if isinstance(error, OSError) else str(error)[:200].strip()
             raise ModelloError("file_error", f"It cannot be read as a DXF file: {cause.rstrip('.')}.") from None
+
+
+def _unpadded(text: bytes) -> bytes:
+    return b"\n".join(map(bytes.strip, text.removeprefix(codecs.BOM_UTF8).lstrip().splitlines()))
 
 
 class _Reader:

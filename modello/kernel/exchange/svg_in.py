@@ -35,6 +35,8 @@ def read(data: bytes, layers: Sequence[str] | None) -> Drawing:
     except ValueError as problem:
         raise ModelloError("file_error", f"The svg element {problem}.") from None
     content = reader.block(root, (None,) * len(_INHERITED), not layers, ())
+    if not content.count and content.left_out["unpainted"]:  # a cutting file may have no colours at all
+        content = _Reader(root, layers, unpainted=True).block(root, (None,) * len(_INHERITED), not layers, ())
     page.insert(content, [Affine(1, -1j * stretch, complex(-left, (top + height) * stretch))])
     return Drawing(page, unit, reader.layers)
 
@@ -87,7 +89,8 @@ def _declarations(text: str) -> dict[str, str]:
 
 
 class _Reader:
-    def __init__(self, root: Element, chosen: Sequence[str] | None) -> None:
+    def __init__(self, root: Element, chosen: Sequence[str] | None, unpainted: bool = False) -> None:
+        self.unpainted = unpainted
         self.chosen = {name.casefold() for name in chosen or ()}
         self.by_id = {element.get("id"): element for element in root.iter()}
         self.layers = [name for group in root.iter() if _kind(group) == "g" and (name := self._layer(group))]
@@ -115,7 +118,7 @@ class _Reader:
         named = self._layer(element).casefold() in self.chosen
         check_depth(len(within))
         try:
-            if style.get("display") == "none" and not named:
+            if (style.get("display") == "none" or numbers(style.get("opacity", "")) == [0]) and not named:
                 block.left_out["hidden"] += 1
                 return block
             block.left_out.update(name for name in ("clip-path", "mask") if style.get(name, "none") != "none")
@@ -145,6 +148,8 @@ class _Reader:
             block.left_out["on other layers"] += 1
         elif visibility in ("hidden", "collapse"):
             block.left_out["hidden"] += 1
+        elif fill == "none" and unstroked and not self.unpainted:
+            block.left_out["unpainted"] += 1
         elif kind == "rect" and element.get("width") == element.get("height") == "100%":
             block.left_out["background"] += 1
         else:

@@ -1,5 +1,6 @@
 """Curves at a constant distance from others. Where the outline is too narrow for the distance, that part drops out."""
 
+import itertools
 import math
 from collections.abc import Sequence
 
@@ -8,17 +9,20 @@ from modello.kernel.sketch import bspline
 from modello.kernel.sketch.contacts import carrier_crossings
 from modello.kernel.sketch.corners import arc_about, beside, carried_to, turn_between
 from modello.kernel.sketch.curves import Arc, Curve, Segment, Spline
-from modello.kernel.sketch.cutting import cut_where_they_meet
+from modello.kernel.sketch.cutting import cut_where_they_meet, originals
 from modello.kernel.sketch.joining import JOIN, Network, is_closed, with_ends
+from modello.kernel.sketch.loops import Loop
 from modello.kernel.sketch.plane import UV, BoxTree, dot, shown, uv
 from modello.kernel.sketch.probes import descend, direction, distance, length
 
+Mitre = tuple[Loop, list[str]]  # the ground that a sharp corner takes, and the ids of the curves that bound it
 FIT = 1e-5  # mm: how closely the offset of a spline or an ellipse is followed
 
 
 def offset(runs: Sequence[Sequence[Curve]], left: float, sharp: bool) -> list[Curve]:
     """What lies `left` to the left of the runs. Outer corners are carried on to a point if `sharp`, else rounded."""
-    raw = [curve for run in runs for curve in _raw(run, left, sharp)]
+    mitres: list[Mitre] = []
+    raw = [curve for run in runs for curve in _raw(run, left, mitres if sharp else None)]
     sources = [curve for run in runs for curve in run]
     tree = BoxTree([curve.bounds for curve in sources])
     least = abs(left) - (TOUCH if all(isinstance(curve, Segment | Arc) for curve in sources) else 4 * FIT)
@@ -26,11 +30,23 @@ def offset(runs: Sequence[Sequence[Curve]], left: float, sharp: bool) -> list[Cu
     def is_clear(point: UV) -> bool:
         return all(distance(sources[i], point) >= least for i in tree.meeting((*point, *point), least))
 
-    pieces = [piece for pieces in cut_where_they_meet(raw) for piece in pieces]
+    # A long mitre may pass right through the source, so it is cut there too.
+    parts = cut_where_they_meet(raw + sources if mitres else raw)[: len(raw)]
+    pieces = [piece for part in parts for piece in part]
     kept = [p for p in pieces if length(p) > JOIN and all(is_clear(p.at(t)) for t in (0.5, 0, 1, 0.25, 0.75))]
+    wedges = BoxTree([wedge.bounds for wedge, _ in mitres])
+
+    def is_in_a_mitre(piece: Curve) -> bool:
+        point = piece.at(0.5)
+        near = (mitres[i] for i in wedges.meeting((*point, *point)))
+        return any(
+            piece.id not in sides and wedge.holds(point) and all(distance(c, point) > TOUCH for c in wedge.curves)
+            for wedge, sides in near
+        )
+
     closed = all(map(is_closed, runs))
-    network = Network(kept)
-    while closed and network.loose_ends():  # stubs that a mitre hides
+    network = Network(_once([piece for piece in kept if not is_in_a_mitre(piece)]))
+    while closed and network.loose_ends():  # stubs that lead into an inner corner
         loose = {members[0] for members in network.meeting if len(members) == 1}
         network = Network([curve for i, curve in enumerate(network.curves) if i not in loose])
     found = network.runs()
@@ -41,8 +57,18 @@ def offset(runs: Sequence[Sequence[Curve]], left: float, sharp: bool) -> list[Cu
     return [curve for run in found for curve in run]
 
 
-def _raw(run: Sequence[Curve], left: float, sharp: bool) -> list[Curve]:
-    """Each curve moved sideways, with the gaps at outer corners bridged. At inner corners they cross."""
+def _once(pieces: list[Curve]) -> list[Curve]:
+    """Of pieces that coincide one stays, or none if they run opposite ways and so enclose nothing."""
+    firsts = originals(pieces)
+    opposed = {i for i, piece in zip(firsts, pieces, strict=True) if math.dist(piece.start, pieces[i].start) > JOIN}
+    return [pieces[i] for i in dict.fromkeys(firsts) if i not in opposed]
+
+
+def _raw(run: Sequence[Curve], left: float, mitres: list[Mitre] | None) -> list[Curve]:
+    """Each curve moved sideways, with the gaps at outer corners bridged. At inner corners they cross.
+
+    Corners are mitred, and added to `mitres`, if that is given.
+    """
     moved = [beside(curve, left) if isinstance(curve, Segment | Arc) else _fitted(curve, left) for curve in run]
     bridges: list[Curve] = []
     for i in range(len(run) - (not is_closed(run))):
@@ -56,17 +82,19 @@ def _raw(run: Sequence[Curve], left: float, sharp: bool) -> list[Curve]:
         if turn * left > 0 and abs(turn) < 180 - 1e-6:
             continue
         name = ".".join(sorted((run[i].id, run[j].id)))
-        if not sharp or not (first and second) or abs(turn) > 179:
+        if mitres is None or not (first and second) or abs(turn) > 179:
             bridges.append(arc_about(name, complex(*run[i].end), start, end, -math.copysign(1, left)))
-        elif tip := _meeting_ahead(first, second):
+            continue
+        sides = [run[i].id, run[j].id, f"{run[i].id}.{run[j].id}", f"{run[j].id}.{run[i].id}"]
+        if tip := _meeting_ahead(first, second):
+            point = first.at(tip[0])
             moved[i], moved[j] = first.part(0, tip[0]), second.part(1 - tip[1], 1)
         else:
             reach = abs(left * math.tan(math.radians(turn) / 2))
             point = uv(complex(*start) + direction(run[i], 1) * reach)
-            bridges += [
-                Segment(f"{run[i].id}.{run[j].id}", start, point),
-                Segment(f"{run[j].id}.{run[i].id}", point, end),
-            ]
+            bridges += [Segment(sides[2], start, point), Segment(sides[3], point, end)]
+        wedge = itertools.pairwise((run[i].end, start, point, end, run[i].end))
+        mitres.append((Loop([Segment("", *side) for side in wedge]), sides))
     return [curve for curve in moved if curve] + bridges
 
 

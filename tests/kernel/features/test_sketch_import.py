@@ -155,7 +155,7 @@ def test_layers_and_names_that_last_without_the_file(new, saved):
 def test_files_as_they_are_saved(new, saved, tmp_path):
     text = saved(dxf(plate)).read_bytes().replace(b"\r", b"")
     dxf(plate).saveas(tmp_path / "binary.dxf", fmt="bin")
-    windows = saved(b"\xef\xbb\xbf" + text.replace(b"\n", b"\r\n") + b"\r\n", "Größe.DXF")
+    windows = saved(b"\xef\xbb\xbf" + text.replace(b"\n", b" \r\n") + b"\r\n", "Größe.DXF")
     for path in (windows, tmp_path / "binary.dxf"):
         assert new(*importing(path)).volume == exactly(PLATE)
     for content, words in [
@@ -208,6 +208,7 @@ BOX = '<rect width="20" height="10"/>'
         (svg(f'<defs><g id="a">{BOX}</g></defs><use href="#a"/><use href="#a" x="10" y="5"/>'), 350),
         (svg(f'<symbol id="a" viewBox="0 0 20 10">{BOX}</symbol><use href="#a" width="40" height="40"/>'), 800),
         (svg(f'<style>.x{{display:none}}</style>{BOX}<circle class="x" r="9"/><text>A</text>'), 200),
+        (svg(f'<path d="M-1-1H99V49H-1z" fill="none"/><circle r="40" style="opacity:0"/>{BOX}'), 200),
         (svg(BOX, 'width="2in" height="1in" viewBox="0 0 200 100"'), 200 * 0.254**2),
         (svg('<rect width="20mm" height="1cm"/>', 'width="50mm" height="50mm"'), 200),
     ],

@@ -18,6 +18,7 @@ from tests.kernel.sketch.figures import arc, area, areas, by_id, circle, line, l
 
 CORNER = 1 - pi / 4
 U_TURN = {"turn": 180, "radius": 5}
+NOTCHED = [[0, 0], [30, 0], [30, 20], [17, 20], [17, 4], [13, 4], [13, 20], [0, 20]]
 ELL = [[0, 0], [30, 0], [30, 10], [10, 10], [10, 30], [0, 30]]
 
 
@@ -55,6 +56,9 @@ def text(words, **more):
         (offset(rectangle(20, 10, radius=2), -3), 14 * 4),
         (offset(rectangle(20, 10, radius=2), -2), 16 * 6),
         (offset(polygon(*ELL[::-1]), -2), 26 * 6 + 6 * 20),
+        (offset(polygon(*NOTCHED), 3), 36 * 26),
+        (offset(polygon(*NOTCHED), 2), 34 * 24),
+        (offset(polygon(*NOTCHED), -2), 2 * 9 * 16),
         (offset(circle(5), -1), 16 * pi),
         # Steiner's formula, with the ellipse's perimeter from the complete elliptic integral.
         (offset({"type": "ellipse", "radii": [10, 5]}, 2), 50 * pi + 2 * 48.44224110 + 4 * pi),
@@ -134,6 +138,12 @@ def test_round_offsets_match_polygon_clipping(spokes, gap):
         assert area(*offset(polygon(*points), gap, corners="round")) == approx(expected, abs=2e-3)
     except ModelloError as error:
         assert expected < 1e-6 and "nothing is left" in error.message
+
+
+def test_a_mitre_that_reaches_the_far_side_parts_the_offset():
+    points = [[0, 0], [30, 0], [30, 20], [17, 20], [15, 3], [13, 20], [0, 20]]
+    expected = CrossSection([points]).offset(-2.5, JoinType.Miter, 1000).area()
+    assert areas(*offset(polygon(*points), -2.5)) == approx([expected / 2] * 2)
 
 
 def test_text_has_the_height_of_its_capitals_and_their_counters():
