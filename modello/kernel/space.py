@@ -5,10 +5,13 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from modello.kernel.errors import ModelloError
 from modello.kernel.limits import PARALLEL, TOUCH
+
+_new = tuple.__new__  # a NamedTuple's own constructor takes twice as long
 
 
 class Vec(NamedTuple):
@@ -17,28 +20,31 @@ class Vec(NamedTuple):
     z: float
 
     def __add__(self, other: Vec) -> Vec:  # type: ignore[override]
-        return Vec(self.x + other.x, self.y + other.y, self.z + other.z)
+        (x, y, z), (a, b, c) = self, other
+        return _new(Vec, (x + a, y + b, z + c))
 
     def __sub__(self, other: Vec) -> Vec:
-        return Vec(self.x - other.x, self.y - other.y, self.z - other.z)
+        (x, y, z), (a, b, c) = self, other
+        return _new(Vec, (x - a, y - b, z - c))
 
     def __mul__(self, factor: float) -> Vec:  # type: ignore[override]
-        return Vec(self.x * factor, self.y * factor, self.z * factor)
+        x, y, z = self
+        return _new(Vec, (x * factor, y * factor, z * factor))
 
-    __rmul__ = __mul__  # type: ignore[assignment]
+    def __rmul__(self, factor: float) -> Vec:  # type: ignore[override]
+        return self * factor
 
     def __neg__(self) -> Vec:
-        return Vec(-self.x, -self.y, -self.z)
+        x, y, z = self
+        return _new(Vec, (-x, -y, -z))
 
     def dot(self, other: Vec) -> float:
-        return self.x * other.x + self.y * other.y + self.z * other.z
+        (x, y, z), (a, b, c) = self, other
+        return x * a + y * b + z * c
 
     def cross(self, other: Vec) -> Vec:
-        return Vec(
-            self.y * other.z - self.z * other.y,
-            self.z * other.x - self.x * other.z,
-            self.x * other.y - self.y * other.x,
-        )
+        (x, y, z), (a, b, c) = self, other
+        return _new(Vec, (y * c - z * b, z * a - x * c, x * b - y * a))
 
     @property
     def length(self) -> float:
@@ -106,7 +112,7 @@ class Frame:
         first = frames[0] if frames else None
         return first if first and all(frame and frame.is_coplanar(first) for frame in frames) else None
 
-    @property
+    @cached_property
     def v(self) -> Vec:
         return self.normal.cross(self.u)
 
@@ -241,7 +247,8 @@ class Placement:
         return self.x.cross(self.y).dot(self.z) < 0
 
     def vector(self, vector: Vec) -> Vec:
-        return self.x * vector.x + self.y * vector.y + self.z * vector.z
+        (a, b, c), (d, e, f), (g, h, i), (x, y, z) = self.x, self.y, self.z, vector
+        return _new(Vec, (a * x + d * y + g * z, b * x + e * y + h * z, c * x + f * y + i * z))
 
     def point(self, point: Vec) -> Vec:
         return self.vector(point) + self.shift

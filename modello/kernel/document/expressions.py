@@ -11,7 +11,7 @@ from modello.kernel.document.quantities import CONSTANTS, FUNCTIONS, UNITS, Quan
 from modello.kernel.errors import ModelloError, did_you_mean, listing, quoted
 from modello.kernel.limits import MAX_EXPRESSION_DEPTH, MAX_EXPRESSION_LENGTH
 
-_UNIT = "(?P<unit>" + "|".join(sorted(UNITS, key=len, reverse=True)) + r")(?![\w(])"
+_UNIT = "(?P<unit>" + "|".join(sorted(UNITS, key=len, reverse=True)) + r")(?:(?:\^|\*\*)?(?P<power>[23]))?(?![\w(.])"
 _FRACTION = r"(?:(?P<whole>\d+)\s+)?(?P<over>\d+)/(?P<under>\d+)"
 _NUMBER = r"(?P<number>(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)"
 # After / or ** a fraction is no longer one number: a/3/8 is (a/3)/8.
@@ -19,7 +19,9 @@ _MEASURE = re.compile(rf"(?<![\w.])(?:(?<![/^])(?<![/^] )(?<!\*\*){_FRACTION}|{_
 _BARE_MIXED = re.compile(r"(?<![\w.])(\d+)\s+(\d+)/(\d+)(?![\w.])")
 _BRACKET_UNIT = re.compile(rf"\)\s*{_UNIT}")
 _HYPHENATED = re.compile(rf"(?<![\w.])\d+-\d+/\d+\s*{_UNIT}")
-_TYPOGRAPHY = str.maketrans({"−": "-", "×": "*", "÷": "/", "\u00a0": " ", "″": '"', "”": '"', "μ": "µ", "\n": " "})
+_TYPOGRAPHY = str.maketrans(
+    {"−": "-", "×": "*", "÷": "/", "\u00a0": " ", "″": '"', "”": '"', "μ": "µ", "\n": " ", "²": "^2", "³": "^3"}
+)
 _UNIT_NAMES = {unit: f"_unit{index}" for index, unit in enumerate(UNITS)}
 _BUILT_IN = CONSTANTS | {name: UNITS[unit] for unit, name in _UNIT_NAMES.items()}
 _OPERATORS: dict[type, Callable[[Quantity, Quantity], Quantity]] = {
@@ -64,11 +66,16 @@ def _refusal(source: object, reason: str) -> ModelloError:
     return ModelloError("invalid_input", f"Cannot evaluate {quoted(source)}: {reason}" + "." * (reason[-1] not in ".?"))
 
 
+def _unit(match: re.Match[str]) -> str:
+    """In 5 cm^3 the power belongs to the unit alone."""
+    return f"{_UNIT_NAMES[match['unit']]}**{match['power'] or 1}"
+
+
 def _measure(match: re.Match[str]) -> str:
     number = (
         repr(float(match["number"])) if match["number"] else f"({match['whole'] or 0}+{match['over']}/{match['under']})"
     )
-    return f"_measure({number},{_UNIT_NAMES[match['unit']]})"
+    return f"_measure({number},{_unit(match)})"
 
 
 @lru_cache(maxsize=4096)
@@ -80,7 +87,7 @@ def _parse(source: str) -> ast.expr:
         raise ValueError("a hyphen before a fraction may mean plus or minus; write 1 3/8 in, or put spaces round the -")
     if "#" in text:
         raise ValueError("# has no meaning in an expression")
-    text = _BRACKET_UNIT.sub(lambda match: f")*{_UNIT_NAMES[match['unit']]}", _MEASURE.sub(_measure, text))
+    text = _BRACKET_UNIT.sub(lambda match: f")*{_unit(match)}", _MEASURE.sub(_measure, text))
     try:
         tree = ast.parse(_BARE_MIXED.sub(r"(\1+\2/\3)", text).replace("^", "**"), mode="eval").body
     except (SyntaxError, RecursionError, MemoryError):

@@ -3,7 +3,7 @@
 Each type marks its JSON schema with `x-kind`, which the reference manual and the app's forms go by.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Self
 
@@ -118,9 +118,9 @@ def _array(least: int, most: int) -> dict[str, Any]:
 
 
 def _with_unit(expected: str, length: int = 0, angle: int = 0) -> BeforeValidator:
-    check: Callable[[object, ValidationInfo], float] = lambda source, info: _number(
-        source, info, expected, length, angle
-    )
+    def check(source: object, info: ValidationInfo) -> float:
+        return _number(source, info, expected, length, angle)
+
     return BeforeValidator(check)
 
 

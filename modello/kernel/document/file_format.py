@@ -66,7 +66,7 @@ def from_bytes(data: bytes, name: str) -> Log:
         return _log(_content(data))
     except ModelloError as error:
         code = error.code if error.code == "limit_exceeded" else "file_error"
-        raise ModelloError(code, f"Cannot open {name}. {error.message}") from None  # type: ignore[arg-type]
+        raise ModelloError(code, f"Cannot open {name}. {error.message}") from None
 
 
 def _damaged(message: str) -> ModelloError:

@@ -1,4 +1,4 @@
-"""How an input points at geometry: names, side words, selectors, planes and axes. Resolving them is the engine's job."""
+"""How an input points at geometry: names, side words, selectors, planes and axes. The engine resolves them."""
 
 from __future__ import annotations
 

@@ -26,7 +26,7 @@ _SAFE = {("builtins", "complex")}
 def code_version() -> str:
     """Changes with any source file of the kernel, so results of other code are never reused."""
     files = sorted(Path(__file__).parent.parent.rglob("*.py"))
-    return digest(OCP.__version__.encode() + b"".join(path.read_bytes() for path in files))  # type: ignore[attr-defined]
+    return digest(OCP.__version__.encode() + b"".join(path.read_bytes() for path in files))
 
 
 class Cache:

@@ -9,7 +9,7 @@ from modello.kernel.errors import ModelloError
 
 
 def explained(build: Build, is_new: bool) -> ModelloError:
-    """The build's failure. A name that resolved earlier in the history, or before this edit, is lost and not mistyped."""
+    """The build's failure. A name that resolved earlier, or before this edit, is lost and not mistyped."""
     assert build.failure
     details = dict(build.failure.details)
     missing = details.pop("missing", None)

@@ -54,4 +54,4 @@ class Model:
     def mass(self, body: str) -> float | None:
         """In grams; None without a material."""
         material = self.material_of(body)
-        return material and self.bodies[body].solid.volume * material.density * 1e-6
+        return self.bodies[body].solid.volume * material.density * 1e-6 if material else None

@@ -17,7 +17,7 @@ def distinguish(entity: Entity, pieces: Sequence[Entity]) -> list[Clause]:
         for clause in options:
             if not any(holds(clause, rival, pieces) for rival in rivals):
                 return [clause]
-        chosen, left = [], rivals
+        chosen, left = list[Clause](), rivals
         for clause in options:
             if len(still := [rival for rival in left if holds(clause, rival, pieces)]) < len(left):
                 chosen, left = [*chosen, clause], still

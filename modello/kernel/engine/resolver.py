@@ -125,7 +125,7 @@ class Resolver:
                 "ambiguous_reference", "The faces that match belong to several bodies. Name one.", faces
             )
         pieces = face.solid.planes_named(face.names[0])
-        alone = Frame.common(pieces) and len(self.bodies_with(face.names[0])) == 1
+        alone = bool(Frame.common(pieces)) and len(self.bodies_with(face.names[0])) == 1
         return frame, face.names[0] if alone else self.model.catalog.name(face)
 
     def destination(self, reference: Destination) -> tuple[Frame | None, list[Entity]]:
@@ -235,7 +235,7 @@ class Resolver:
         if entity.kind != "body" and (
             others := merged_names(entity) - {n for t in names.parse(text).terms for n in t.names}
         ):
-            message = f"{text} has merged with {listing(sorted(others))}, so it is larger than what was picked. Pick it again."
+            message = f"{text} has merged with {listing(sorted(others))} and grown. Pick it again."
             raise self._refusal("ambiguous_reference", message, [entity])
 
     def _missing(self, text: str) -> ModelloError:
@@ -247,7 +247,7 @@ class Resolver:
         absent = [face for term in name.terms for face in term.names if face not in known]
         if not absent:
             sides = [entity for term in name.terms for entity in catalog.pieces(names.EntityName((term,), ()))]
-            edges: list[Entity] = [e for e in min((s.faces[0].edges for s in sides), key=len, default=[])]
+            edges: list[Entity] = [*min((s.faces[0].edges for s in sides), key=lambda edges: len(edges), default=[])]
             return self._refusal(
                 "no_match", f"There is no {name.kind} {text}: those faces do not meet.", edges or sides, missing=text
             )

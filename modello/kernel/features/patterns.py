@@ -101,8 +101,18 @@ class LinearPattern(Pattern):
     roles = "<id>[i]/<face>, or <id>[i,j]/<face> in a grid"
     example = [
         *_PLATE,
-        step("feature.linear_pattern", "grid", features=["h"], direction="X", count=5, spacing=10, direction2="Y", count2=3, spacing2=10),
-    ]  # fmt: skip
+        step(
+            "feature.linear_pattern",
+            "grid",
+            features=["h"],
+            direction="X",
+            count=5,
+            spacing=10,
+            direction2="Y",
+            count2=3,
+            spacing2=10,
+        ),
+    ]
 
     direction: Direction
     spacing: Length

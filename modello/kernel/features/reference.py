@@ -42,7 +42,8 @@ def _compact(schema: Any, definitions: Json, within: tuple[str, ...]) -> Any:
     if len(options) == 1:
         return _compact(options[0] | {k: v for k, v in schema.items() if k != "anyOf"}, definitions, within)
     result: Json = {}
-    for key, value in (schema | ({"anyOf": options} if options else {})).items():
+    fields: Json = schema | ({"anyOf": options} if options else {})
+    for key, value in fields.items():
         if key == "properties":
             result[key] = {name: _compact(field, definitions, within) for name, field in value.items()}
         elif key == "default":

@@ -11,6 +11,7 @@ from functools import cached_property
 
 from modello.kernel.geometry import guards
 from modello.kernel.geometry.solid import Placed, Solid
+from modello.kernel.limits import TOUCH
 from modello.kernel.space import Frame, Placement
 
 
@@ -35,6 +36,15 @@ class Section:
                 self._made.clear()
             self._made[key] = guards.checked(self.make(low, high))
         return self._made[key]
+
+    def cap(self, solid: Solid, height: float) -> int | None:
+        """The index of the flat face that ends one of its solids at that height; None if it comes to a point."""
+        point = self.frame.origin + self.frame.normal * height
+        for index, face in enumerate(solid.faces):
+            plane = face.form.frame
+            if plane and plane.normal.is_parallel(self.frame.normal) and abs(plane.height(point)) < TOUCH:
+                return index
+        return None
 
 
 class Column(Placed):

@@ -1,6 +1,7 @@
 """What kind of surface or curve a face or edge lies on."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from math import degrees
 
 from OCP.BRepAdaptor import BRepAdaptor_Curve, BRepAdaptor_Surface
@@ -24,7 +25,7 @@ class Form:
     major_radius: float | None = None
     half_angle: float | None = None
 
-    @property
+    @cached_property
     def frame(self) -> Frame | None:
         return Frame.of_face(self.axis.origin, self.axis.direction) if self.axis and self.type == "plane" else None
 

@@ -32,24 +32,8 @@ class Imprint:
     cutting: bool
     footprint: Footprint
     heights: tuple[float, float]
-    hosts: tuple[int | None, int | None]  # the body's face at each end; None where the part keeps its own
+    caps: dict[int, int]  # for each face of the part that gives way to a face of the body, the index of that one
     aliases: tuple[tuple[int, str], ...] = ()  # names that faces of the body gain
-
-    def cap(self, original: Solid, height: float) -> Face:
-        """The flat face of the part's original at one of its ends."""
-        point = self.footprint.frame.point(0, 0, height)
-        for face in original.faces:
-            plane = face.form.frame and self.part.placement.frame(face.form.frame)
-            if plane and plane.normal.is_parallel(self.footprint.frame.normal) and abs(plane.height(point)) < TOUCH:
-                return face
-        raise guards.failure("The shape comes to a point exactly on a face, which leaves zero thickness there.")
-
-    @cached_property
-    def caps(self) -> dict[int, int]:
-        """For each face of the part that gives way to a face of the body, the index of that one."""
-        original = self.part.original
-        ends = zip(self.heights, self.hosts, strict=True)
-        return {original.faces.index(self.cap(original, height)): host for height, host in ends if host is not None}
 
     @cached_property
     def planes(self) -> list[Frame]:

@@ -7,6 +7,7 @@ inner outline. Anything that cannot be proved to be this case goes to the boolea
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 from modello.kernel.geometry.columns import Column, Section
@@ -55,23 +56,23 @@ def _imprints(
         stops.insert(0, (section.start, None))
     if crossings[-1].height < section.end - EXACT:
         stops.append((section.end, None))
-    found, flush = [], []
+    found: list[Imprint] = []
+    aliases = []
     for (low, lower), (high, upper) in pairwise(stops):
         inside = upper.material_below if upper else lower is not None and not lower.material_below
         if high - low < MARGIN or (lower and lower.material_below == inside):
             return []
+        ends = [stop for stop in (lower, upper) if stop]
         if inside == cutting:
-            hosts = (lower and lower.face, upper and upper.face)
-            found.append(Imprint(tool.part(section, low, high), cutting, footprint, (low, high), hosts))
+            part = tool.part(section, low, high)
+            caps = {cap: stop.face for stop in ends if (cap := section.cap(part.original, stop.height)) is not None}
+            if len(caps) < len(ends):
+                return []
+            found.append(Imprint(part, cutting, footprint, (low, high), caps))
         elif not cutting:
-            # An added column that ends level with a face, from inside, lends it its end's name.
-            flush += [
-                stop
-                for stop in (lower, upper)
-                if stop and min(abs(stop.height - section.start), abs(stop.height - section.end)) <= EXACT
-            ]
-    if found and flush:
-        ends = Imprint(tool, cutting, footprint, (section.start, section.end), (None, None))
-        aliases = tuple((stop.face, tool.renamed(ends.cap(tool.original, stop.height).names[0])) for stop in flush)
-        found[0] = Imprint(found[0].part, cutting, footprint, found[0].heights, found[0].hosts, aliases)
-    return found
+            # An added column that ends level with a face, from inside, lends that face its end's name.
+            for stop in (stop for stop in ends if min(stop.height - section.start, section.end - stop.height) <= EXACT):
+                if (cap := section.cap(tool.original, stop.height)) is None:
+                    return []
+                aliases.append((stop.face, tool.renamed(tool.original.faces[cap].names[0])))
+    return [replace(found[0], aliases=tuple(aliases)), *found[1:]] if found and aliases else found

@@ -50,7 +50,7 @@ def rib(name: str, body: Solid, sketch: Sketch, thickness: float, toward: Vec | 
     if toward:
         pockets = [p for p in pockets if sum(_lean(p, wall, toward) for wall in walls) < 0]
     if not pockets:
-        causes = "the curve or its straight continuation misses the body, or the rib is wider than the faces that it stands on"
+        causes = "the curve and its continuation miss the body, or the rib is wider than the faces that it stands on"
         raise guards.failure(f"The curve and the body enclose no space for the rib. Likely causes: {causes}.")
     if not toward and len({hash(f.shape) for p in pockets for f in p.faces}) < sum(len(p.faces) for p in pockets):
         raise ModelloError("invalid_input", "The body encloses both sides of the curve. Give `toward`.", field="toward")

@@ -37,7 +37,9 @@ CREATE TABLE users (
     handle TEXT NOT NULL REFERENCES documents ON DELETE CASCADE, program TEXT NOT NULL, author TEXT NOT NULL,
     PRIMARY KEY (handle, program)
 );
-CREATE TABLE unknown_commands (place TEXT NOT NULL, command TEXT NOT NULL, count INTEGER NOT NULL, PRIMARY KEY (place, command))
+CREATE TABLE unknown_commands (
+    place TEXT NOT NULL, command TEXT NOT NULL, count INTEGER NOT NULL, PRIMARY KEY (place, command)
+)
 """
 
 
@@ -78,7 +80,7 @@ class Database:
                 with contextlib.suppress(OSError), FileLock(self.folder / "journal.lock"):
                     if _inode(self.folder / "journal.sqlite") == self._inode:
                         _set_aside(self.folder)
-        message = f"The journal in {self.folder} was damaged and has been set aside. Saved files are not affected: open them again."
+        message = f"The journal in {self.folder} was damaged and is set aside. Saved files are whole: open them again."
         return ModelloError("file_error", message, journal_reset=True)
 
     def close(self) -> None:

@@ -32,10 +32,14 @@ class Envelope(Input):
     @classmethod
     def _fields_beside_the_command(cls, data: Any) -> Any:
         """Without `input`, fields written beside `command` have only one meaning."""
-        if not isinstance(data, dict) or "input" in data:
+        if not isinstance(data, dict):
             return data
-        own = ("command", "id") if data.get("command") == "history.reorder" else ("command", "id", "before")
-        return {k: v for k, v in data.items() if k in own} | {"input": {k: v for k, v in data.items() if k not in own}}
+        own = ("command", "id", "before", "input")
+        given = data.get("input", {k: v for k, v in data.items() if k not in own})
+        envelope = {k: v for k, v in data.items() if k in own or "input" in data} | {"input": given}
+        if data.get("command") == "history.reorder" and "before" in data and isinstance(given, dict):
+            envelope["input"] = {"before": envelope.pop("before")} | given
+        return envelope
 
 
 def draft(log: Log, commands: Sequence[Any], roots: Roots) -> Draft:

@@ -50,7 +50,7 @@ class Presence:
 
     def _lock_of(self, program: str) -> FileLock | None:
         folder = self._database.folder
-        return folder and FileLock(folder / "programs" / f"{program}.lock", timeout=0, thread_local=False)
+        return FileLock(folder / "programs" / f"{program}.lock", timeout=0, thread_local=False) if folder else None
 
     def _is_running(self, program: str) -> bool:
         lock = self._lock_of(program)

@@ -47,8 +47,8 @@ def open_file(workspace: Workspace, path: Path) -> str:
             if on_disk in record.own_file_digests:
                 return record.handle  # a save that was killed just after writing, and edits since
             if record.has_unsaved_work:
-                choice = "Save it under another name, save it with overwrite, or close it with discard and open the file again."
-                message = f"{path.name} has changed on disk, but its open document {record.handle} has unsaved changes. {choice}"
+                choice = "Save it elsewhere or with overwrite, or close it with discard and open the file again."
+                message = f"{path.name} has changed on disk, but {record.handle} has unsaved changes. {choice}"
                 raise ModelloError("unsaved_changes", message, document=record.handle)
             state = journal.commit(record, log, Change(workspace.author, "Reload the changed file"))
         journal.update(record.handle, path=str(path), saved_state=state, file_digest=on_disk, next_file_digest=None)

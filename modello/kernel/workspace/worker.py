@@ -79,7 +79,7 @@ class Worker:
 
     @property
     def pid(self) -> int | None:
-        return self._process and self._process.popen.pid
+        return self._process.popen.pid if self._process else None
 
     def ask(
         self, query: str, log: Log, arguments: dict[str, Any], watch: Watch,
@@ -87,20 +87,28 @@ class Worker:
     ) -> Any:  # fmt: skip
         request = wire.Request(query, log, arguments, min(timeout or self.timeout, self.timeout), lethal or {})
         with self._turn(watch):
-            process = self._running(watch)
             try:
-                assert process.popen.stdin
-                process.working = wire.Working(None, 0, 0)
-                with contextlib.suppress(OSError):  # a dead worker shows in the wait
-                    wire.send(process.popen.stdin, request)
-                reply = self._wait(process, request.timeout, watch)
-            except BaseException:
-                process.stop()
-                self._process = _Process()
-                raise
+                reply = self._exchange(request, watch)
+            except ModelloError as error:
+                if error.code != "kernel_crashed" or error.details.get("feature", True):
+                    raise
+                reply = self._exchange(request, watch)  # it may have died before it was asked
         if reply.error:
             raise reply.error
         return reply.value
+
+    def _exchange(self, request: wire.Request, watch: Watch) -> wire.Reply:
+        process = self._running(watch)
+        try:
+            assert process.popen.stdin
+            process.working = wire.Working(None, 0, 0)
+            with contextlib.suppress(OSError):  # a dead worker shows in the wait
+                wire.send(process.popen.stdin, request)
+            return self._wait(process, request.timeout, watch)
+        except BaseException:
+            process.stop()
+            self._process = _Process()
+            raise
 
     def close(self) -> None:
         if process := self._process:
@@ -118,14 +126,9 @@ class Worker:
             self._lock.release()
 
     def _running(self, watch: Watch) -> _Process:
-        """Loading does not count against a call's time. A worker that died while idle is simply replaced."""
+        """Loading does not count against a call's time."""
         for _ in range(2):
-            if (
-                self._process is None
-                or self._process.popen.returncode is not None
-                or (self._process.ready and not self._process.inbox.empty())
-            ):
-                self._process = _Process()
+            self._process = self._process or _Process()
             process, deadline = self._process, time.monotonic() + _START_SECONDS
             while not process.ready and time.monotonic() < deadline:
                 watch.check()

@@ -62,12 +62,28 @@ CASES = {
     "to a slanted plane": (pi * 4 * 17, [sketch("XY", circle(2, 6, 0)), cmd("extrude", sketch="s", to=SLOPE)]),
     "to a round face": (
         pi * 100 * 40 + 4 * (6 * 25 - 3 * sqrt(91) - 100 * asin(0.3)),
-        [cmd("cylinder", "rod", radius=10, height=40), sketch("YZ", rectangle(6, 4, 0, 20), offset=25), cmd("extrude", sketch="s", to="rod.side")],
+        [
+            cmd("cylinder", "rod", radius=10, height=40),
+            sketch("YZ", rectangle(6, 4, 0, 20), offset=25),
+            cmd("extrude", sketch="s", to="rod.side"),
+        ],
     ),
-    "add to next": (32000 + pi * 9 * 20, [*CHANNEL, sketch("gap.bottom", circle(3, 30, 20)), cmd("extrude", sketch="s", to="next")]),
-    "cut to next": (32000 - pi * 9 * 5, [*CHANNEL, sketch("top", circle(3, 30, 20)), cmd("extrude", sketch="s", to="next", operation="cut")]),
-    "add through all": (32000 + 4 * 20, [*CHANNEL, sketch("XY", rectangle(2, 2, 30, 20), offset=9), cmd("extrude", sketch="s", through_all=True)]),
-    "intersect": (pi * 9 * 10, [PLATE, sketch("XY", circle(3, 9, 9)), cmd("extrude", sketch="s", through_all=True, operation="intersect")]),
+    "add to next": (
+        32000 + pi * 9 * 20,
+        [*CHANNEL, sketch("gap.bottom", circle(3, 30, 20)), cmd("extrude", sketch="s", to="next")],
+    ),
+    "cut to next": (
+        32000 - pi * 9 * 5,
+        [*CHANNEL, sketch("top", circle(3, 30, 20)), cmd("extrude", sketch="s", to="next", operation="cut")],
+    ),
+    "add through all": (
+        32000 + 4 * 20,
+        [*CHANNEL, sketch("XY", rectangle(2, 2, 30, 20), offset=9), cmd("extrude", sketch="s", through_all=True)],
+    ),
+    "intersect": (
+        pi * 9 * 10,
+        [PLATE, sketch("XY", circle(3, 9, 9)), cmd("extrude", sketch="s", through_all=True, operation="intersect")],
+    ),
     "twist": (1000, [sketch("XY", rectangle(10, 5, 30, 0)), cmd("extrude", sketch="s", distance=20, twist=90)]),
     "hole through both walls": (32000 - pi * 9 * 10, [*CHANNEL, hole([30, 20], diameter=6)]),
     "hole through the first wall": (32000 - pi * 9 * 5, [*CHANNEL, hole([30, 20], diameter=6, to="next")]),
@@ -78,13 +94,23 @@ CASES = {
     "hole from below": (24000 - pi * 2, [PLATE, hole([9, -9], face="bottom", diameter=2, depth=2)]),
     "rib": (
         40 * 30 * 4 + 4 * 30 * 36 + 26 * 26 / 2 * 3,
-        [block(40, 30, 4), block(4, 30, 40, "wall"), sketch("XZ", line([10, 24], [20, 14]), offset=-15), cmd("rib", sketch="s", thickness=3)],
+        [
+            block(40, 30, 4),
+            block(4, 30, 40, "wall"),
+            sketch("XZ", line([10, 24], [20, 14]), offset=-15),
+            cmd("rib", sketch="s", thickness=3),
+        ],
     ),
     "rib from tip to tip": (
         40 * 30 * 4 + 4 * 30 * 36 + 36 * 36 / 2 * 3,
-        [block(40, 30, 4), block(4, 30, 40, "wall"), sketch("XZ", line([4, 40], [40, 4]), offset=-15), cmd("rib", sketch="s", thickness=3)],
+        [
+            block(40, 30, 4),
+            block(4, 30, 40, "wall"),
+            sketch("XZ", line([4, 40], [40, 4]), offset=-15),
+            cmd("rib", sketch="s", thickness=3),
+        ],
     ),
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize("name", CASES)

@@ -1,0 +1,65 @@
+"""Each general guard passes a good solid and catches its defect."""
+
+import pytest
+from OCP.BRep import BRep_Builder
+from OCP.BRepBuilderAPI import BRepBuilderAPI_MakeFace, BRepBuilderAPI_MakePolygon
+from OCP.gp import gp_Pnt
+
+from modello.kernel.errors import ModelloError
+from modello.kernel.geometry import boolean_guards, booleans, guards, primitives
+from modello.kernel.geometry.face import Face
+from modello.kernel.geometry.shapes import vertices_of
+from modello.kernel.geometry.solid import Solid
+from modello.kernel.space import ORIGIN, Vec
+
+
+def cube(name="a", at=ORIGIN, size=10.0):
+    return primitives.box(name, at, Vec(size, size, size))
+
+
+def bow_tie():
+    corners = [gp_Pnt(0, 0, 0), gp_Pnt(3, 2, 0), gp_Pnt(3, 0, 0), gp_Pnt(0, 1, 0)]
+    return Face(BRepBuilderAPI_MakeFace(BRepBuilderAPI_MakePolygon(*corners, True).Wire(), True).Face(), ["tie"])
+
+
+def loose():
+    copy, _ = cube().scratch()
+    BRep_Builder().UpdateVertex(vertices_of(copy.shape)[0], 0.5)
+    return [Face(face.shape, face.names) for face in copy.faces]
+
+
+def reversed_cube():
+    return Solid(cube().shape.Reversed(), [Face(face.shape.Reversed(), face.names) for face in cube().faces])
+
+
+def cut_by(at):
+    return booleans.by_boolean(cube(), [cube("b", at, 4)], "cut")
+
+
+TOOL = Vec(8, 8, 8)
+CASES = {
+    "no solid": (guards.no_solid, lambda: [[cube()]], lambda: [[]]),
+    "out of range": (guards.out_of_range, lambda: [cube()], lambda: [cube(at=Vec(3e6, 0, 0))]),
+    "open surface": (guards.unpaired_edge, lambda: [cube().faces] * 2, lambda: [cube().faces[1:]] * 2),
+    "invalid face": (guards.invalid_face, lambda: [cube().faces], lambda: [[bow_tie()]]),
+    "grown tolerance": (guards.grown_tolerance, lambda: [cube().faces, []], lambda: [loose(), []]),
+    "inside out": (guards.inside_out, lambda: [cube()], lambda: [reversed_cube()]),
+    "lost operand": (
+        boolean_guards.impossible_volume,
+        lambda: [cube(), [cube("b", TOOL, 4)], "cut", cut_by(TOOL)],
+        lambda: [cube(), [cube("b", TOOL, 4)], "add", [cube("b", TOOL, 4)]],
+    ),
+    "cut in the wrong place": (
+        boolean_guards.misplaced_material,
+        lambda: [cube(), [cube("b", Vec(3, 3, 7), 4)], "cut", cut_by(Vec(3, 3, 7))],
+        lambda: [cube(), [cube("b", Vec(3, 3, 7), 4)], "cut", cut_by(Vec(3, 3, -1))],
+    ),
+}
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_guard(name):
+    guard, good, bad = CASES[name]
+    guard(*good())
+    with pytest.raises(ModelloError):
+        guard(*bad())
