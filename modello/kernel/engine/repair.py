@@ -46,18 +46,18 @@ def _tidy(value: float, digits: int = 3) -> float:
 
 def _largest(shrink: Shrink, works: Callable[[Json], bool]) -> float | None:
     deadline = time.monotonic() + _SEARCH_SECONDS
-    good, bad = 0.0, shrink.value
+    good, bad, sign = 0.0, abs(shrink.value), math.copysign(1, shrink.value)
     if shrink.bound and shrink.bound < bad:
         for size in (_tidy(shrink.bound, 6), _tidy(shrink.bound * 0.998)):
-            if works({shrink.field: size}):
-                return size
+            if works({shrink.field: sign * size}):
+                return sign * size
         bad = shrink.bound
     while bad - good > _CLOSE_ENOUGH * bad and bad > 1e-3 and time.monotonic() < deadline:
         size = _tidy((good + bad) / 2 if good else bad / 3)
         if size <= good:
             break
-        if works({shrink.field: size}):
+        if works({shrink.field: sign * size}):
             good = size
         else:
             bad = size
-    return good or None
+    return sign * good or None

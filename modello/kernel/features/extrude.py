@@ -35,7 +35,7 @@ class Extrude(MaterialFeature):
     """
 
     command = "feature.extrude"
-    roles = "start, end, side(<curve>)"
+    roles = "start, end, side(<curve>); rear(<curve>) behind the sketch of a symmetric taper"
     example = [
         step("feature.block", "base", length=40, width=24, height=10),
         step("sketch.create", "s", plane="top", entities=[{"type": "circle", "center": [20, 12], "radius": 5}]),
@@ -101,5 +101,5 @@ class Extrude(MaterialFeature):
         if error.code in ("no_effect", "disconnected") and self.distance and not self.symmetric:
             written = ctx.entry.input["distance"]
             yield {"distance": f"-({written})" if isinstance(written, str) else -written}
-        if error.code == "geometry_failed" and self.taper > 0:
-            yield Shrink("taper", self.taper)
+        if error.code == "geometry_failed" and self.taper:
+            yield Shrink("taper", self.taper, error.details.get("limit"))
