@@ -62,8 +62,8 @@ def resolved(resolver: Resolver, target: Target, pieces: bool = False) -> Subjec
         if target.upper() in DIRECTIONS:
             return Subject(other=Axis(ORIGIN, DIRECTIONS[target.upper()]))
         owner, _, part = target.partition(".")
-        if sketch := model.sketches.get(owner):
-            if curves := tuple(curve for curve in sketch.curves if part in (curve.id, curve.entity)):
-                drawn = tuple(replace(curve, construction=False) for curve in curves)
-                return Subject(other=replace(sketch, id=target, curves=drawn))
+        sketch = model.sketches.get(owner)
+        if sketch and (curves := [curve for curve in sketch.curves if part in (curve.id, curve.entity)]):
+            drawn = tuple(replace(curve, construction=False) for curve in curves)
+            return Subject(other=replace(sketch, id=target, curves=drawn))
     return Subject(resolver.matches(target) if pieces and isinstance(target, str) else resolver.entities(target))

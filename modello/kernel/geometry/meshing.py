@@ -83,7 +83,8 @@ def _attempt(solid: Solid, tolerance: float, angle: float, algorithm: IMeshTools
     copy, twin = solid.scratch()
     parameters = IMeshTools_Parameters()
     parameters.MeshAlgo, parameters.InParallel = algorithm, True
-    parameters.Deflection = parameters.DeflectionInterior = tolerance
+    # On a face that curves both ways, the library strays up to twice as far as it is told to.
+    parameters.Deflection, parameters.DeflectionInterior = tolerance, tolerance / 2
     parameters.Angle = parameters.AngleInterior = 2 * math.radians(angle)  # the library halves it
     BRepMesh_IncrementalMesh(copy.shape, parameters)
 

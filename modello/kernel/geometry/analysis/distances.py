@@ -17,6 +17,7 @@ from modello.kernel.geometry.mass import Extent
 from modello.kernel.geometry.shapes import Kind, ax1, ax2, box_of, explore, nearest_points, position
 from modello.kernel.geometry.solid import Solid
 from modello.kernel.limits import TOUCH
+from modello.kernel.mesh import Floats
 from modello.kernel.space import Axis, Box, Frame, Vec
 
 _PROBED_FACES = 12
@@ -88,7 +89,7 @@ def _by_box_distance(
     # The far corners of two boxes bound the answer, which keeps the list short however many faces there are.
     found = []
     for index, (low, high) in enumerate(ours):
-        bounds = np.linalg.norm(np.maximum(theirs[:, 0] - high, low - theirs[:, 1]).clip(0), axis=1)
+        bounds = _apart(ours[index], theirs)
         spans = np.linalg.norm(np.maximum(theirs[:, 1] - low, high - theirs[:, 0]), axis=1)
         within = min(within, spans.min() + TOUCH)
         near = np.flatnonzero(bounds <= within)
@@ -123,3 +124,17 @@ def _buried_point(solid: Solid, other: Solid) -> Vec | None:
 
 def point_on(part: Piece) -> Vec:
     return position(next(explore(part.shape, Kind.TopAbs_VERTEX)))
+
+
+def neighbours(solids: Sequence[Solid], reach: float) -> list[tuple[int, int]]:
+    """The pairs whose boxes are within reach of each other, the nearest first."""
+    boxes = np.array([(solid.box.low, solid.box.high) for solid in solids])
+    found = []
+    for index, box in enumerate(boxes):
+        apart = _apart(box, boxes[index + 1 :])
+        found += [(apart[n], index, index + 1 + int(n)) for n in np.flatnonzero(apart <= reach + TOUCH)]
+    return [(first, second) for _, first, second in sorted(found)]
+
+
+def _apart(box: Floats, others: Floats) -> Floats:
+    return np.linalg.norm(np.maximum(others[:, 0] - box[1], box[0] - others[:, 1]).clip(0), axis=1)

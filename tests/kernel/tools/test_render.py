@@ -1,0 +1,119 @@
+import io
+import json
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from modello.kernel.errors import ModelloError
+from modello.kernel.features.reference import schema_of
+from modello.kernel.tools import catalog
+from tests.support import block, circle, cmd, sketch
+
+BASE = block(40, 24, 20)
+RED = cmd("body.color", body="base", color="#ff0000")
+
+
+def picture(part, **arguments):
+    """Without the header and the axes."""
+    pixels = np.array(Image.open(io.BytesIO(part.call("render", **arguments)["image"])).convert("RGB"), int)[40:]
+    pixels[-85:, :85] = 255
+    return pixels
+
+
+def red(pixels):
+    return (pixels[..., 0] > 90) & (pixels[..., 1:].max(axis=2) < 15)
+
+
+def window(pixels):
+    """The red part's rectangle."""
+    rows, columns = np.nonzero(red(pixels))
+    return pixels[rows.min() : rows.max() + 1, columns.min() : columns.max() + 1]
+
+
+@pytest.mark.parametrize(
+    ("view", "ratio"), [("front", 2), ("top", 40 / 24), ("-X", 1.2), ("base.back", 2), ([0, 5, 0], 2)]
+)
+def test_views_have_true_proportions(new, view, ratio):
+    height, width, _ = window(picture(new(BASE, RED), views=view)).shape
+    assert width / height == pytest.approx(ratio, rel=0.01)
+
+
+def test_right_is_right_and_up_is_up(new):
+    part = new(BASE, RED, block(20, 30, 10, id="step", origin=[20, -1, 10], operation="cut"))
+    for view, empty in (("front", -30), ("back", 30)):
+        filled = red(window(picture(part, views=view)))
+        assert not filled[30, empty] and filled[30, -empty] and filled[-100, empty]
+
+
+def test_no_seams_and_no_hidden_edges(new):
+    part = new(
+        cmd("cylinder", "base", radius=10, height=30), RED, cmd("hole", face="top", at=[[0, 0]], diameter=8, depth=9)
+    )
+    for view in ("front", "back", "left", "right"):
+        assert red(window(picture(part, views=view)))[4:-4, 4:-4].all()
+
+
+def test_a_ball_in_front_of_its_own_body_has_an_outline(new):
+    part = new(BASE, RED, cmd("sphere", radius=6, origin=[20, -4, 10]))
+    filled = red(window(picture(part, views="front")))
+    row = filled[len(filled) // 2, 5:-5]
+    assert np.ptp(np.flatnonzero(~row)) / filled.shape[1] == pytest.approx(12 / 40, rel=0.03)
+
+
+def test_a_pocket_is_darker_than_its_rim(new):
+    shown = window(picture(new(BASE, RED, block(36, 20, 20, id="p", origin=[2, 2, 2], operation="cut")), views="top"))
+    assert shown[len(shown) // 2, shown.shape[1] // 2, 0] < 0.9 * shown[len(shown) // 2, 15, 0]
+
+
+def test_a_section_is_capped_round_a_cavity(new):
+    part = new(BASE, RED, block(20, 10, 10, id="void", origin=[10, 7, 5], operation="cut"))
+    for section in ("Y", "-Y", "XZ", {"plane": "front", "offset": -12}):
+        assert "Y = 12" in part.call("render", section=section, views="front")["caption"]
+    shown = window(picture(part, section="Y", views="front"))[..., 0]
+    middle = len(shown) // 2
+    assert np.ptp(shown[middle, 20:100]) > 100 and np.ptp(shown[middle, 380:480]) < 10  # hatched, and plain
+
+
+def test_highlights_are_tinted_named_and_sought_out(new):
+    part = new(BASE, RED)
+    shown = picture(part, highlight="base.front", views="front")
+    assert not red(shown).any() and shown[300, 300, 0] > shown[300, 300, 1] > shown[300, 300, 2]
+    assert "in sight in no view" in part.call("render", highlight="base.bottom", views="top")["caption"]
+    caption = part.call("render", highlight=["bottom", "base.front|base.top"])["caption"]
+    assert "base.bottom is orange." in caption and "base.front|base.top is magenta." in caption
+
+
+def test_zoom_fills_the_view(new):
+    part = new(block(400, 240, 20), cmd("cylinder", "pin", radius=1, height=1, origin=[9, 9, 20], operation="new"))
+    part.run(cmd("body.color", body="pin", color="red"))
+    assert red(picture(part, views="top", zoom="pin")).sum() > 1000 * red(picture(part, views="top")).sum()
+
+
+def test_sketches_show_until_they_are_used(new):
+    part = new(sketch("XY", circle(5), id="größe"), cmd("extrude", "rod", sketch="größe", distance=5))
+    assert "größe" not in part.call("render", views="top")["caption"]
+    assert "größe" in part.call("render", views="top", before="rod")["caption"]
+    assert (picture(part, views="top", before="rod")[80:-90, 100:] == [0x12, 0x57, 0xD6]).all(axis=2).sum() > 1000
+
+
+def test_an_empty_document_still_answers(new):
+    assert "no body" in new().call("render")["caption"]
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        {"views": "fornt"}, {"views": "top bottom"}, {"views": [0, 0, 0]}, {"views": ["iso"] * 7}, {"zoom": "XY"},
+        {"highlight": "base.lid"}, {"section": {"plane": "XY", "offset": 50}}, {"body": "lid"},
+    ],
+)  # fmt: skip
+def test_bad_arguments(new, arguments):
+    with pytest.raises(ModelloError, match=r"^(invalid_input|no_match)"):
+        new(BASE).call("render", **arguments)
+
+
+def test_the_schemas_are_small():
+    tools = [catalog.tools()[name] for name in ("render", "measure", "check")]
+    text = json.dumps([[" ".join(tool.__doc__.split()), schema_of(tool)] for tool in tools])
+    assert len(text) < 4000 and "$ref" not in text
