@@ -84,7 +84,8 @@ def _attempt(solid: Solid, tolerance: float, angle: float, algorithm: IMeshTools
     parameters = IMeshTools_Parameters()
     parameters.MeshAlgo, parameters.InParallel = algorithm, True
     # On a face that curves both ways, the library strays up to twice as far as it is told to.
-    parameters.Deflection, parameters.DeflectionInterior = tolerance, tolerance / 2
+    bulges = any(face.form.type not in ("plane", "cylinder", "cone") for face in solid.faces)
+    parameters.Deflection = parameters.DeflectionInterior = tolerance / 2 if bulges else tolerance
     parameters.Angle = parameters.AngleInterior = 2 * math.radians(angle)  # the library halves it
     BRepMesh_IncrementalMesh(copy.shape, parameters)
 
