@@ -1,0 +1,61 @@
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from pydantic import Field
+
+from modello.kernel import geometry
+from modello.kernel.document.references import SketchId
+from modello.kernel.errors import ModelloError
+from modello.kernel.features.base import MaterialFeature, Repair, step
+
+if TYPE_CHECKING:
+    from modello.kernel.engine.context import Context
+    from modello.kernel.geometry.solid import Solid
+
+MAX_SECTIONS = 100
+
+
+class Loft(MaterialFeature):
+    """Joins a row of sketches into one solid.
+
+    Sections with equally many curves join corner to corner, and others evenly along their outlines, always with the
+    least twist. All need equally many regions and holes. Walls are named for the curves of the first section that has
+    the most; in a ruled loft of three or more, also for the sketch that they start from.
+    """
+
+    command = "feature.loft"
+    roles = "start, end, side(<curve>) or side(<curve>,<sketch>)"
+    example = [
+        step(
+            "sketch.create",
+            "inlet",
+            plane="XY",
+            entities=[{"type": "rectangle", "center": [0, 0], "width": 40, "height": 24}],
+        ),
+        step(
+            "sketch.create",
+            "outlet",
+            plane="XY",
+            offset=30,
+            entities=[{"type": "circle", "center": [0, 0], "radius": 9}],
+        ),
+        step("feature.loft", "duct", sketches=["inlet", "outlet"]),
+    ]
+
+    sketches: list[SketchId] = Field(min_length=2, max_length=MAX_SECTIONS, description="In order along the loft.")
+    ruled: bool = Field(False, description="Go straight from each section to the next, not smoothly through all.")
+
+    def tools(self, ctx: Context) -> list[Solid]:
+        return geometry.sweeps.lofted(ctx.id, list(map(ctx.sketch, self.sketches)), self.ruled)
+
+    def repairs(self, ctx: Context, error: ModelloError) -> Iterator[Repair]:
+        if error.code != "geometry_failed" or len(self.sketches) < 3:
+            return
+        first = ctx.sketch(self.sketches[0]).frame
+        ordered = sorted(self.sketches, key=lambda id: first.height(ctx.sketch(id).frame.origin))
+        if self.sketches not in (ordered, ordered[::-1]):
+            yield {"sketches": ordered}
+        if not self.ruled:
+            yield {"ruled": True}

@@ -1,0 +1,87 @@
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING, Annotated, Self
+
+from pydantic import Discriminator, Field, Tag, model_validator
+
+from modello.kernel import geometry
+from modello.kernel.document.fields import Input, Number, Point, Round, Size
+from modello.kernel.document.references import Line, SketchId
+from modello.kernel.features.base import MaterialFeature, step
+from modello.kernel.space import ORIGIN, Axis, Z
+
+if TYPE_CHECKING:
+    from modello.kernel.engine.context import Context
+    from modello.kernel.geometry.solid import Solid
+
+
+class Helix(Round):
+    pitch: Size = Field(description="The rise of one turn.")
+    turns: Number = Field(ge=1e-4)
+    left_handed: bool = False
+    axis: Line | None = Field(None, description="It rises along this. Default: Z.")
+
+
+class GivenPath(Input):
+    points: list[Point] | None = Field(None, min_length=2, description="Repeat the first at the end to close it.")
+    bend_radius: Size | None = Field(None, description="Rounds the corners between points.")
+    helix: Helix | None = None
+
+    @model_validator(mode="after")
+    def _one_kind(self) -> Self:
+        self.require_one("points", "helix")
+        self.require_one("bend_radius", "helix", optional=True)
+        return self
+
+
+class Sweep(MaterialFeature):
+    """Carries a sketch's regions along a path or a helix.
+
+    The profile is swept as drawn: it keeps its place and its angle to the path, which must start on its plane or pass
+    through it. Sharp corners are mitred. Where a path has several legs, a wall's name ends in the id of the path's
+    curve, or for points in leg1, bend1, leg2 and so on. On a helix the profile starts where it is drawn, at about the
+    helix's radius, and rises along the axis. A sweep that would touch itself is refused.
+    """
+
+    command = "feature.sweep"
+    roles = "start, end, side(<curve>) or side(<curve>,<leg>)"
+    example = [
+        step("sketch.create", "s", plane="XY", entities=[{"type": "circle", "center": [0, 0], "radius": 3}]),
+        step(
+            "feature.sweep",
+            "handle",
+            sketch="s",
+            path={"points": [[0, 0, 0], [0, 0, 25], [60, 0, 25], [60, 0, 0]], "bend_radius": 10},
+        ),
+    ]
+
+    sketch: SketchId
+    path: Annotated[
+        Annotated[SketchId, Tag("<name>")] | Annotated[GivenPath, Tag("<given>")],
+        Discriminator(lambda value: "<name>" if isinstance(value, str) else "<given>"),
+    ] = Field(description="A sketch's id, {points, bend_radius} or {helix}.")
+
+    def tools(self, ctx: Context, variant: int = 0) -> list[Solid]:
+        sketch, sweeps = ctx.sketch(self.sketch), geometry.sweeps
+        regions = geometry.profiles.regions(sketch)
+        if isinstance(self.path, str):
+            return sweeps.swept(ctx.id, regions, sketch.frame, sweeps.drawn_path(ctx.sketch(self.path)))
+        if helix := self.path.helix:
+            axis = ctx.axis(helix.axis) if helix.axis else Axis(ORIGIN, Z)
+            screw = sweeps.Screw(axis, helix.turns * (-360 if helix.left_handed else 360), helix.turns * helix.pitch)
+            return sweeps.coiled(ctx.id, regions, sketch.frame, screw, variant)
+        path = sweeps.polyline_path(self.path.points or [], self.path.bend_radius)
+        return sweeps.swept(ctx.id, regions, sketch.frame, path)
+
+    def build(self, ctx: Context) -> None:
+        action = self.action(ctx)
+        if action == "new" or isinstance(self.path, str) or not self.path.helix:
+            return super().build(ctx)
+        body, tools = ctx.body(), self.tools(ctx)
+
+        # Whether the library can intersect a helix depends on where its patches happen to end.
+        def attempt(variant: int) -> None:
+            ctx.combine(body, self.tools(ctx, variant) if variant else tools, action)
+
+        return geometry.guards.first_that_works("the helix", *(partial(attempt, v) for v in geometry.sweeps.VARIANTS))

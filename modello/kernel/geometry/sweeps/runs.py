@@ -1,0 +1,86 @@
+"""One leg of a sweep as a solid of its own."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+from OCP.BRepPrimAPI import BRepPrimAPI_MakePrism
+from OCP.gp import gp_Vec
+
+from modello.kernel.geometry import booleans, primitives
+from modello.kernel.geometry.shapes import built, listed
+from modello.kernel.geometry.solid import Solid, carry_names
+from modello.kernel.geometry.sweeps.motions import traced
+from modello.kernel.geometry.sweeps.outlines import Profile
+from modello.kernel.geometry.sweeps.paths import Leg
+from modello.kernel.geometry.sweeps.revolutions import turned
+from modello.kernel.geometry.sweeps.walls import Wall, capped
+from modello.kernel.space import ORIGIN, Frame, Placement, Vec
+
+
+@dataclass
+class Run:
+    """`profile` is at the leg's start. A straight leg may be cut off by planes, which face along it."""
+
+    name: str
+    leg: Leg
+    profile: Profile
+    tag: str  # follows the curve's id in the names of its walls
+    start: Frame | None = None
+    end: Frame | None = None
+
+    def __post_init__(self) -> None:
+        self.outline = self.profile.outline.facing(self.leg.heading(0))
+
+    def side(self, curve: str) -> str:
+        return f"{self.name}.side({curve}{self.tag})"
+
+    def travel(self, plane: Frame | None, otherwise: float) -> tuple[float, Vec]:
+        """How far the profile's centre goes along a straight leg to reach a plane, and the gradient of that."""
+        if plane is None:
+            return otherwise, ORIGIN
+        slope = plane.normal * (-1 / plane.normal.dot(self.leg.heading(0)))
+        return slope.dot(self.outline.center - plane.origin), slope
+
+    @property
+    def volume(self) -> float:
+        """The area times the distance that its centre goes at right angles to it."""
+        leg, outline = self.leg, self.outline
+        length = self.travel(self.end, leg.strand.length)[0] - self.travel(self.start, 0)[0]
+        swing = (leg.normal or ORIGIN).cross(outline.center - leg.strand.at(0)) * float(leg.turns.sum())
+        return outline.area * (leg.heading(0) * length + swing).dot(outline.normal)
+
+    @cached_property
+    def solid(self) -> Solid:
+        strand = self.leg.strand
+        if self.leg.is_straight:
+            return self._straight()
+        if strand.axis:
+            return turned(self.name, self.profile.region, strand.axis, math.degrees(strand.high - strand.low), self.tag)
+        joints, walls = [(place, smoothness - 1) for place, smoothness in strand.joints], []
+        for loop in self.outline.loops:
+            rings = [loop, [own.placed(self.leg.motion(1)) for own in loop]]
+            nets = traced(loop, self.leg.motion, joints)
+            walls.append(Wall(rings, [nets], lambda _, i, loop=loop: self.side(loop[i].id)))  # type: ignore[misc]
+        return capped(self.name, walls, self.outline.frame, self.leg.motion(1).frame(self.outline.frame))
+
+    def _straight(self) -> Solid:
+        way, reach = self.leg.heading(0), self.outline.reach(self.outline.center)
+        (low, back), (high, ahead) = self.travel(self.start, 0), self.travel(self.end, self.leg.strand.length)
+        low, high = low - 1.5 * reach * back.length, high + 1.5 * reach * ahead.length
+        region = self.profile.placed(Placement.translation(way * low)).region
+        maker = BRepPrimAPI_MakePrism(region.face, gp_Vec(*way * (high - low)), True)
+        shape = built(maker, "a straight leg")
+        born = [(maker.FirstShape(), f"{self.name}.start"), (maker.LastShape(), f"{self.name}.end")]
+        for edge, curve in sorted(region.edges, key=lambda pair: pair[1]):
+            born += [(wall, self.side(curve)) for wall in listed(maker.Generated(edge))]
+        solid, size = Solid(shape, carry_names(shape, born=born)), 4 * (high - low + reach)
+        for plane, side in (self.start, -1), (self.end, 1):
+            if plane:
+                foot = self.outline.center + way * self.travel(plane, 0)[0]
+                block = primitives.box("", Vec(-size, -size, 0), Vec(2 * size, 2 * size, size))
+                beyond = block.placed(Placement.onto(Frame(foot, plane.normal * side, plane.u)))
+                (solid,) = booleans.pieces(solid, [beyond], "cut")
+        return solid
