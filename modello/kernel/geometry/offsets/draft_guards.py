@@ -11,8 +11,8 @@ from OCP.TopoDS import TopoDS, TopoDS_Solid
 
 from modello.kernel.geometry.face import Face
 from modello.kernel.geometry.guards import failure
-from modello.kernel.geometry.offsets.gauges import Boxes, Gauge
-from modello.kernel.geometry.shapes import children, nearest_points, position, vertices_of
+from modello.kernel.geometry.offsets.gauges import Boxes, Gauge, approach
+from modello.kernel.geometry.shapes import children, position, vertices_of
 from modello.kernel.geometry.solid import Solid
 from modello.kernel.space import Frame
 
@@ -54,8 +54,8 @@ def crossing_faces(solid: Solid, changed: Iterable[Face]) -> None:
         done.add(face)
         for other in (solid.faces[index] for index in boxes.within(1e-6, face.box.low, face.box.high)):
             if other not in done and corners[face].isdisjoint(corners[other]):
-                here, there = nearest_points(face.shape, other.shape)
-                if (here - there).length < 1e-6:
+                here, gap = approach(face, other)
+                if gap < 1e-6:
                     raise failure(f"Face {face.names[0]} would run into {other.names[0]} near {here}.")
 
 

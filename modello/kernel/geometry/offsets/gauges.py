@@ -17,7 +17,7 @@ from OCP.TopAbs import TopAbs_State
 from OCP.TopoDS import TopoDS_Edge
 
 from modello.kernel.geometry.face import Face
-from modello.kernel.geometry.shapes import vec
+from modello.kernel.geometry.shapes import nearest_points, vec, vertex_at
 from modello.kernel.space import Box, Vec
 
 
@@ -42,6 +42,8 @@ class Gauge:
     def foot(self, point: Vec) -> Foot:
         uv = self._parameters(point)
         place, normal = self.face.point_and_normal(*uv)
+        if self.face.form.type == "cone":  # past the apex the surface's own normal turns over
+            normal = self.face.point_and_normal(uv[0], (self.bounds[2] + self.bounds[3]) / 2)[1]
         height = (point - place).dot(normal)
         return Foot(height, normal, uv, (point - place).length < abs(height) * 1.0001 + 1e-5)
 
@@ -101,6 +103,18 @@ def points_along(edge: TopoDS_Edge, fractions: Sequence[float]) -> list[Vec]:
     curve = BRepAdaptor_Curve(edge)
     first, last = curve.FirstParameter(), curve.LastParameter()
     return [vec(curve.Value(first + (last - first) * fraction)) for fraction in fractions]
+
+
+def approach(first: Face, second: Face) -> tuple[Vec, float]:
+    """The point of one face that is nearest to another, and how near."""
+    try:
+        here, there = nearest_points(first.shape, second.shape)
+    except Exception:  # the library's search gives up on some concentric faces, but never on a point
+        points = [point for point, _ in first.samples(12)]
+        points += [point for edge in first.edges for point in points_along(edge, (0, 0.25, 0.5, 0.75))]
+        pairs = (nearest_points(vertex_at(point), second.shape) for point in points)
+        here, there = min(pairs, key=lambda pair: (pair[0] - pair[1]).length)
+    return here, (here - there).length
 
 
 class Boxes:

@@ -33,26 +33,33 @@ Patch = tuple[Geom_Surface, float, float, float, float]
 _FIT = 1e-6  # mm, of the spline that stands for a curve's offset
 
 
-def ramp(edge: TopoDS_Edge, outward: Vec, rise: Vec, shift: float, before: float, after: float) -> TopoDS_Shape:
+def ramp(edge: TopoDS_Edge, outward: Vec, rise: Vec, shift: float, before: float, after: float) -> list[TopoDS_Shape]:
     """Over `rise` it moves by `shift` along `outward`, which is given at the edge's middle and which it faces.
 
-    It runs on `before` the edge's start and `after` its end.
+    It runs on `before` the edge's start and `after` its end. A closed free-form curve gives two halves.
     """
     curve = BRepAdaptor_Curve(edge)
     first, last = curve.FirstParameter(), curve.LastParameter()
-    middle, tangent = vec(curve.Value((first + last) / 2)), vec(curve.DN((first + last) / 2, 1)).unit()
+    half = (first + last) / 2
+    middle, tangent = vec(curve.Value(half)), vec(curve.DN(half, 1)).unit()
     slant = rise + outward * shift
-    patch: Patch
+    patches: list[Patch]
     match curve_form(edge).type:
         case "line":
             plane = Geom_Plane(gp_Ax3(gp_Pnt(*middle), gp_Dir(*tangent.cross(slant)), gp_Dir(*tangent)))
-            patch = plane, (first - last) / 2 - before, (last - first) / 2 + after, 0, slant.length
+            patches = [(plane, first - half - before, last - half + after, 0, slant.length)]
         case "circle":
-            patch = _cone(curve, rise, slant.dot((middle - vec(curve.Circle().Location())).unit()), before, after)
+            patches = [_cone(curve, rise, slant.dot((middle - vec(curve.Circle().Location())).unit()), before, after)]
         case _:
-            patch = _ruled(edge, rise, shift * math.copysign(1, tangent.cross(rise).dot(outward)), before, after)
-    shape = built(BRepBuilderAPI_MakeFace(*patch, 1e-7), "a tapered wall")
-    return shape if Gauge(Face(shape, ())).foot(middle).normal.dot(outward) > 0 else shape.Reversed()
+            rightward = shift * math.copysign(1, tangent.cross(rise).dot(outward))
+            spans = [(first, last, before, after)]
+            if curve.IsClosed():
+                kinked = (vec(curve.DN(first, 1)).unit() - vec(curve.DN(last, 1)).unit()).length > 1e-6
+                spans = [(first, half, before * kinked, 0), (half, last, 0, after * kinked)]
+            carrier = BRep_Tool.Curve_s(edge, 0.0, 0.0)
+            patches = [_ruled(Geom_TrimmedCurve(carrier, a, b), rise, rightward, *more) for a, b, *more in spans]
+    shapes = (built(BRepBuilderAPI_MakeFace(*patch, 1e-7), "a tapered wall") for patch in patches)
+    return [s if Gauge(Face(s, ())).foot(middle).normal.dot(outward) > 0 else s.Reversed() for s in shapes]
 
 
 def _cone(curve: BRepAdaptor_Curve, rise: Vec, widening: float, before: float, after: float) -> Patch:
@@ -65,16 +72,14 @@ def _cone(curve: BRepAdaptor_Curve, rise: Vec, widening: float, before: float, a
     return Geom_ConicalSurface(axes, way * math.atan(widening / rise.length), radius), *us, low, high
 
 
-def _ruled(edge: TopoDS_Edge, rise: Vec, rightward: float, before: float, after: float) -> Patch:
-    trimmed = Geom_TrimmedCurve(BRep_Tool.Curve_s(edge, 0.0, 0.0), *BRep_Tool.Range_s(edge))
-    _too_tight(trimmed, rise.unit(), rightward)
+def _ruled(curve: Geom_TrimmedCurve, rise: Vec, rightward: float, before: float, after: float) -> Patch:
+    _too_tight(curve, rise.unit(), rightward)
     # An ellipse's exact spline runs at another pace than the ellipse, and the two rails must keep step.
-    foot = GeomConvert.CurveToBSplineCurve_s(trimmed) if curve_form(edge).type == "spline" else _fitted(trimmed)
-    head = _fitted(Geom_OffsetCurve(trimmed, rightward, gp_Dir(*rise), True))
+    is_spline = isinstance(curve.BasisCurve(), Geom_BSplineCurve)
+    foot = GeomConvert.CurveToBSplineCurve_s(curve) if is_spline else _fitted(curve)
+    head = _fitted(Geom_OffsetCurve(curve, rightward, gp_Dir(*rise), True))
     head.Translate(gp_Vec(*rise))
-    if not trimmed.IsClosed() or before:
-        foot, head = (_prolonged(rail, trimmed, before, after) for rail in (foot, head))
-    surface = GeomFill.Surface_s(foot, head)
+    surface = GeomFill.Surface_s(*(_prolonged(rail, curve, before, after) for rail in (foot, head)))
     return surface, *surface.Bounds()
 
 

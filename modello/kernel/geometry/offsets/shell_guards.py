@@ -4,10 +4,9 @@ from collections.abc import Sequence
 
 from modello.kernel.geometry.face import Face
 from modello.kernel.geometry.guards import failure
-from modello.kernel.geometry.offsets.gauges import Boxes, Gauge, points_along
+from modello.kernel.geometry.offsets.gauges import Boxes, Gauge, approach, points_along
 from modello.kernel.geometry.offsets.sheets import survives
 from modello.kernel.geometry.offsets.wall import Wall
-from modello.kernel.geometry.shapes import nearest_points
 from modello.kernel.geometry.solid import Solid
 from modello.kernel.space import DIRECTIONS
 
@@ -25,7 +24,7 @@ def derived(name: str, role: str, face: Face) -> list[str]:
 def check_shell(name: str, wall: Wall, results: Sequence[Solid], samples: int) -> None:
     lining = made_from(name, lining_role(wall), wall.kept, results)
     rims = made_from(name, "rim", list(wall.opened), results)
-    thick_wall(wall, lining, samples)
+    thick_wall(wall, lining, samples if lining else 60)
     no_cavity(wall, lining)
     uneven_wall(wall, lining, samples)
     thin_wall(wall, lining)
@@ -85,15 +84,17 @@ def uneven_wall(wall: Wall, lining: Lining, samples: int) -> None:
 def thin_wall(wall: Wall, lining: Lining) -> None:
     """No new face comes too near a face that is not beside its own. Those beside it are what bound it."""
     least, topology = wall.thickness - _slack(wall), wall.solid.topology
-    ends_short = {crease.face for crease in wall.creases if crease.opens and crease.gapes is not False}
+    # Where an opening cuts a wall short, the cavity rightly comes close to the edge of its face.
+    cut = [topology.entity_of(c.face) for c in wall.creases if c.opens and c.gapes is not False]
+    ends_short = {part for entity in cut for face in (entity, *entity.neighbours) for part in face.parts}
     for face, sources in lining.items():
         own = [topology.entity_of(source) for source in sources]
         beside = {*own, *(other for entity in own for other in entity.neighbours)}
         for index in wall.boxes.within(least, face.box.low, face.box.high):
             other = wall.kept[index]
             if topology.entity_of(other) not in beside:
-                here, there = nearest_points(face.shape, other.shape)
-                if (here - there).length < least and (other not in ends_short or wall.face_over(here, least)):
+                here, gap = approach(face, other)
+                if gap < least and (other not in ends_short or wall.face_over(here, least)):
                     raise failure(f"The geometry library left the wall of {other.names[0]} too thin near {here}.")
 
 

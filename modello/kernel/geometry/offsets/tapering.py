@@ -150,5 +150,6 @@ def _sheets(taper: _Taper, margin: float) -> Iterator[Sheet]:
         side, edge = crease.face, crease.edge
         joints = {hash(v) for c in smooth if side in (c.face, c.other) for v in edge_vertices(c.edge)}
         before, after = (0.0 if hash(vertex) in joints else margin for vertex in edge_vertices(edge))
-        shape = ramps.ramp(edge, side.normal_on(edge), taper.pull.normal * taper.length, taper.shift, before, after)
-        yield Sheet(Face(shape, side.names), side.shape)
+        rise = taper.pull.normal * taper.length
+        for shape in ramps.ramp(edge, side.normal_on(edge), rise, taper.shift, before, after):
+            yield Sheet(Face(shape, side.names), side.shape)
