@@ -132,9 +132,9 @@ class _Reader:
                     block.insert(inner, [self._place(child, child)] if inner.count else [])
             elif kind in ("text", "flowRoot", "image", "foreignObject"):
                 block.left_out[kind] += 1
-        except ValueError as problem:
+        except (ValueError, OverflowError) as problem:
             where = f"{kind} {element.get('id', '')[:60]}".strip()
-            raise ModelloError("file_error", f"An element, {where}, or one in it {problem}.") from None
+            raise ModelloError("file_error", f"The element {where}, or one in it, {problem}.") from None
         return block
 
     def _place(self, element: Element, user: Element) -> Affine:

@@ -22,7 +22,9 @@ def measure(text: str | None) -> tuple[float, str]:
     """A length's number and unit."""
     if not (match := re.fullmatch(rf"\s*({_NUMBER})\s*([a-zA-Z%]*)\s*", text or "0")):
         raise ValueError(f"has the length {text!r:.40}, which is not a number")
-    return float(match[1]), match[2].lower()
+    if abs(number := float(match[1])) > 1e30:
+        raise ValueError(f"has the length {text!r:.40}, which is too large")
+    return number, match[2].lower()
 
 
 def user_length(text: str | None) -> float:

@@ -6,6 +6,7 @@ from pydantic import BeforeValidator, Field, StringConstraints, model_validator
 
 from modello.kernel.document.fields import Angle, Input, Length, PlanePoint, Size, as_list
 from modello.kernel.limits import MAX_SKETCH_ENTITIES
+from modello.kernel.sketch.drawing import at_most
 
 Names = Annotated[
     list[Annotated[str, StringConstraints(strip_whitespace=True, max_length=400)]],
@@ -65,7 +66,7 @@ class Slant(Rule):
 
 
 Constraint = Annotated[Relation | Fixed | Dimension | Distance | Slant, Field(discriminator="type")]
-ConstraintList = Annotated[list[Constraint], Field(max_length=3 * MAX_SKETCH_ENTITIES)]
+ConstraintList = Annotated[list[Constraint], at_most(3 * MAX_SKETCH_ENTITIES, "constraints")]
 
 
 def with_readings(constraints: Any, previous: Any) -> Any:

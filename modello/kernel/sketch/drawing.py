@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, ClassVar
 
-from pydantic import Field, StringConstraints
+from pydantic import BeforeValidator, Field, StringConstraints
 
-from modello.kernel.document.fields import Input
+from modello.kernel.document.fields import Input, InputProblem
 from modello.kernel.errors import ModelloError, did_you_mean, listing
 from modello.kernel.limits import MAX_COORDINATE, MAX_SKETCH_ENTITIES, MIN_SIZE
 from modello.kernel.sketch.curves import Curve, Segment
@@ -83,6 +83,18 @@ class Sheet:
         self.entities[name] = [replace(c, id=name + c.id, construction=entity.construction) for c in curves]
         self.count += len(curves)
         check_limits(curves, self.count)
+
+
+def at_most(count: int, what: str) -> BeforeValidator:
+    """Refuses a list that is too long before any of its items is validated."""
+
+    def check(items: Any) -> Any:
+        if isinstance(items, list | tuple) and len(items) > count:
+            message = f"a sketch may have at most {count} {what}, not {len(items)}"
+            raise InputProblem(ModelloError("limit_exceeded", message))
+        return items
+
+    return BeforeValidator(check)
 
 
 def check_limits(curves: Iterable[Curve], count: int) -> None:

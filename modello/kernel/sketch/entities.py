@@ -11,7 +11,7 @@ from modello.kernel.limits import MAX_SKETCH_ENTITIES
 from modello.kernel.sketch import derived, figures
 from modello.kernel.sketch.constraints import Rule
 from modello.kernel.sketch.curves import Curve
-from modello.kernel.sketch.drawing import Drawn, Sheet, draw
+from modello.kernel.sketch.drawing import Drawn, Sheet, at_most, draw
 from modello.kernel.sketch.ids import with_ids
 from modello.kernel.sketch.pen import PenPath
 from modello.kernel.sketch.text import Text
@@ -25,7 +25,7 @@ Entity = Annotated[
     | derived.Offset | derived.Mirror | derived.Outline,
     Field(discriminator="type"),
 ]  # fmt: skip
-EntityList = Annotated[list[Entity], Field(min_length=1, max_length=MAX_SKETCH_ENTITIES)]
+EntityList = Annotated[list[Entity], Field(min_length=1), at_most(MAX_SKETCH_ENTITIES, "entities")]
 
 
 @dataclass(frozen=True)

@@ -26,6 +26,8 @@ def dot(a: complex, b: complex) -> float:
 def heading(degrees: float) -> complex:
     """The unit vector at this angle, exact along the axes."""
     quarters, rest = divmod(degrees, 90)
+    if math.isnan(rest):  # from a damaged file, whose reader refuses the points that result
+        return complex(rest, rest)
     return (1 + 0j, 1j, -1 + 0j, -1j)[int(quarters) % 4] * cmath.rect(1, math.radians(rest))
 
 

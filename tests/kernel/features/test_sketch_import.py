@@ -231,6 +231,7 @@ USES = "".join(f'<g id="g{i + 1}">' + f'<use href="#g{i}"/>' * 10 + "</g>" for i
     [
         (svg(BOX, 'viewBox="0 0 100 50"'), "`unit`"),
         (svg(BOX)[:-9], "cut off"),
+        (svg('<circle r="1e999"/>'), "too large"),
         ("<html></html>", "not an SVG"),
         (svg('<path d="M0 0L10 0 10 10 0"/>'), "path data"),
         (svg('<path d="M0 0L10 0 10 10z#M3 3"/>'), "path data"),

@@ -88,6 +88,7 @@ def test_areas(entities, expected):
         ([text("a漢")], "U+6F22"),
         ([text("שלום")], "right-to-left"),
         ([text("  ")], "blank"),
+        ([circle(1)] * 20_001, "at most 20000 entities"),
     ],
 )
 def test_refusals(entities, words):
