@@ -35,7 +35,11 @@ from modello.kernel.space import Axis, Vec
 
 _GAP = 1e-4  # mm: the furthest that a face or an edge may move
 _FORWARD = TopAbs_Orientation.TopAbs_FORWARD
-_KINDS = (("IsPlane", gp_Pln, Geom_Plane), ("IsCylinder", gp_Cylinder, Geom_CylindricalSurface), ("IsCone", gp_Cone, Geom_ConicalSurface))  # fmt: skip
+_KINDS = (
+    ("IsPlane", gp_Pln, Geom_Plane),
+    ("IsCylinder", gp_Cylinder, Geom_CylindricalSurface),
+    ("IsCone", gp_Cone, Geom_ConicalSurface),
+)
 
 
 def simplified(solid: Solid) -> Solid:

@@ -1,8 +1,8 @@
-"""What every reader gives: parts, each where the file's tree of assemblies puts it, with names and colours."""
+"""What readers give and writers take: named, coloured parts, each where the tree of assemblies puts it."""
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
@@ -63,6 +63,26 @@ def new_document() -> TDocStd_Document:
     document = TDocStd_Document(TCollection_ExtendedString("XmlXCAF"))
     XCAFDoc_DocumentTool.SetLengthUnit_s(document, 0.001)
     XCAFDoc_ShapeTool.SetAutoNaming_s(False)
+    return document
+
+
+def document_of(parts: Sequence[Part], name: str) -> TDocStd_Document:
+    """One part as it is, or several as an assembly, since many readers take only a file's first root."""
+    document = new_document()
+    shapes = XCAFDoc_DocumentTool.ShapeTool_s(document.Main())
+    colors = XCAFDoc_DocumentTool.ColorTool_s(document.Main())
+    root = shapes.NewShape() if len(parts) > 1 else None
+    named = [(root, name)] if root else []
+    for part in parts:
+        label = shapes.AddShape(part.shape, False)
+        named += [(label, part.name)] + (
+            [(shapes.AddComponent(root, label, TopLoc_Location()), part.name)] if root else []
+        )
+        if part.color and Quantity_Color.ColorFromHex_s(part.color, color := Quantity_Color()):
+            colors.SetColor(label, color, XCAFDoc_ColorType.XCAFDoc_ColorSurf)
+    for label, text in named:
+        TDataStd_Name.Set_s(label, TCollection_ExtendedString(text, True))
+    shapes.UpdateAssemblies()
     return document
 
 

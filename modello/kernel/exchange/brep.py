@@ -2,6 +2,7 @@
 
 import io
 import re
+from collections.abc import Sequence
 
 from OCP.BinTools import BinTools
 from OCP.BRep import BRep_Builder
@@ -10,6 +11,7 @@ from OCP.TopoDS import TopoDS_Shape
 
 from modello.kernel.exchange.assembly import Instance, Part
 from modello.kernel.exchange.formats import BINARY_BREP, refusal
+from modello.kernel.geometry.shapes import compound
 
 
 def read(path: str, data: bytes) -> list[Instance]:
@@ -25,3 +27,9 @@ def read(path: str, data: bytes) -> list[Instance]:
         raise refusal(path, "is damaged or cut off: its BREP data cannot be read")
     BRepTools.Clean_s(shape)
     return [Instance(Part(shape))]
+
+
+def write(parts: Sequence[Part], title: str) -> bytes:
+    stream = io.BytesIO()
+    BRepTools.Write_s(compound(part.shape for part in parts), stream)
+    return stream.getvalue()

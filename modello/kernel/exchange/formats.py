@@ -11,6 +11,9 @@ READABLE = {
     **dict.fromkeys((".iges", ".igs"), "IGES"),
     **dict.fromkeys((".brep", ".brp"), "BREP"),
 }
+MESHES = {".stl": "STL", ".3mf": "3MF", ".glb": "GLB"}
+DRAWINGS = {".dxf": "DXF", ".svg": "SVG"}
+WRITABLE = READABLE | MESHES | DRAWINGS
 BINARY_BREP = rb"\s*Open CASCADE Topology V"
 _STARTS = {
     "STEP": rb"(?>\s|/\*.*?\*/)*ISO-10303-21\s*;",

@@ -37,13 +37,15 @@ class Piece:
 class Content:
     pieces: list[Piece]
     loose: list[TopoDS_Shape]  # surfaces that enclose nothing
-    broken: list[str]  # the names of those among them that the file calls solids
+    broken: list[str]  # the names of what the file calls solids, but are open or unreadable
 
 
 def load(feature: str, path: str, file: Callable[[str], bytes], taken: Iterable[str]) -> tuple[list[Piece], Json]:
     """The bodies, and a report. `file` is the only way to any file; `taken` are the names of the other bodies."""
-    instances = _Reader(file).read(path)
+    reader = _Reader(file)
+    instances = reader.read(path)
     content = _assembled(instances)
+    content.broken[:] = (content.broken if content.loose else []) + reader.lost
     if not content.pieces:
         raise refusal(path, f"holds no solid: {_why_not(content, instances)}")
     numbers, names = count(1), body_names([piece.name for piece in content.pieces], feature, taken)
@@ -51,14 +53,23 @@ def load(feature: str, path: str, file: Callable[[str], bytes], taken: Iterable[
     for piece, name in zip(content.pieces, names, strict=True):
         guards.out_of_range(piece.solid)
         faces = [face.renamed([f"{feature}.face({next(numbers)})"]) for face in piece.solid.faces]
-        bodies.append(replace(piece, solid=Solid(piece.solid.shape, faces), name=name))
+        solid = Solid(piece.solid.shape, faces)
+        solid.bulk = piece.solid.bulk  # measured once for all the instances of a part
+        bodies.append(replace(piece, solid=solid, name=name))
     return bodies, _report(bodies, content)
+
+
+def solids_in(path: str, data: bytes) -> list[Solid]:
+    """As a plain reader finds them, with nothing sewn or healed."""
+    instances = _Reader(lambda _: data).read(path)
+    return [sewing.unnamed(s.Moved(i.location, False)) for i in instances for s in solids_of(i.part.shape)]
 
 
 class _Reader:
     def __init__(self, file: Callable[[str], bytes]) -> None:
         self.file = file
         self.known: dict[str, list[Instance]] = {}
+        self.lost: list[str] = []
 
     def read(self, path: str, within: tuple[str, ...] = ()) -> list[Instance]:
         if path in within or len(within) > MAX_NESTING:
@@ -66,7 +77,9 @@ class _Reader:
         if path not in self.known:
             kind, data = identify(path, self.file(path))
             if kind == "STEP":
-                found = exchange.step_in.read(path, data, lambda to: self.read(linked_path(path, to), (*within, path)))
+                found = exchange.step_in.read(
+                    path, data, lambda to: self.read(linked_path(path, to), (*within, path)), self.lost
+                )
             else:
                 found = (exchange.iges if kind == "IGES" else exchange.brep).read(path, data)
             if within and not found:
@@ -150,11 +163,7 @@ def _moved(solid: Solid, location: TopLoc_Location) -> Solid:
         return solid
     matrix = location.Transformation()
     columns = (vec(matrix.VectorialPart().Column(index)) for index in (1, 2, 3))
-    moved = solid.placed(Placement(*columns, vec(matrix.TranslationPart())))
-    healing.flawed(solid)
-    for old, new in zip(solid.faces, moved.faces, strict=True):
-        new.facts["valid"] = old.facts["valid"]
-    return moved
+    return solid.placed(Placement(*columns, vec(matrix.TranslationPart())))
 
 
 def _coincide(first: Solid, second: Solid) -> bool:
@@ -170,15 +179,15 @@ def _why_not(content: Content, instances: Sequence[Instance]) -> str:
     everything = compound(instance.part.shape for instance in instances)
     if not _is_exact(everything):
         return "it is a mesh of triangles, with no exact faces"
-    if content.loose:
-        return "its faces enclose no volume"
+    if content.loose or content.broken:
+        return "its faces enclose no volume" if content.loose else "the records of its solids are damaged"
     return "it has only curves" if edges_of(everything) else "it has no shape that can be read"
 
 
 def _report(bodies: Sequence[Piece], content: Content) -> Json:
     lists = {origin: [body.name for body in bodies if body.origin == origin] for origin in ("sewn", "healed")}
     lists["invalid_faces"] = [face.names[0] for body in bodies for face in healing.flawed(body.solid)]
-    lists["open_solids_left_out"] = [name or "unnamed" for name in content.broken if content.loose]
+    lists["broken_solids_left_out"] = [name or "unnamed" for name in content.broken]
     report: Json = {}
     for title, names in lists.items():
         report |= paging.summary(title, names, 500) if names else {}

@@ -7,24 +7,23 @@ from typing import Any
 from OCP.IFSelect import IFSelect_ReturnStatus
 from OCP.Interface import Interface_EntityIterator
 from OCP.StepAP214 import StepAP214_AppliedExternalIdentificationAssignment
-from OCP.StepBasic import StepBasic_Document, StepBasic_ProductDefinition
+from OCP.StepBasic import StepBasic_Document
 from OCP.STEPCAFControl import STEPCAFControl_Reader
 from OCP.STEPConstruct import STEPConstruct_ExternRefs
 from OCP.STEPControl import STEPControl_Reader
 from OCP.StepShape import StepShape_ManifoldSolidBrep
 from OCP.TCollection import TCollection_HAsciiString
-from OCP.TopoDS import TopoDS_Shape
 
 from modello.kernel.errors import quoted
 from modello.kernel.exchange import assembly, step_links
 from modello.kernel.exchange.assembly import Instance
 from modello.kernel.exchange.formats import named_format, refusal
 from modello.kernel.exchange.sewing import surfaces_of
-from modello.kernel.geometry.shapes import faces_of, solids_of
+from modello.kernel.geometry.shapes import Kind, solids_of
 
 
-def read(path: str, data: bytes, follow: Callable[[str], list[Instance]]) -> list[Instance]:
-    """`follow` reads a file that this one links to."""
+def read(path: str, data: bytes, follow: Callable[[str], list[Instance]], lost: list[str]) -> list[Instance]:
+    """`follow` reads a file that this one links to. The names of solids that do not come through join `lost`."""
     tree = STEPCAFControl_Reader()
     for mode in (tree.SetGDTMode, tree.SetLayerMode, tree.SetMatMode, tree.SetPropsMode, tree.SetViewMode):
         mode(False)
@@ -33,8 +32,10 @@ def read(path: str, data: bytes, follow: Callable[[str], list[Instance]]) -> lis
         raise refusal(path, "is damaged: its text breaks the rules of STEP")
     _cut_links(path, reader)
     tree.Transfer(document)
+    lost += _lost_solids(reader)
+    names = _solid_names(reader)
     linked = _linked_parts(path, data, reader, follow)
-    return assembly.instances(document, _solid_names(path, reader), lambda shape: linked.get(assembly.key(shape)))
+    return assembly.instances(document, names, lambda shape: linked.get(assembly.key(shape)))
 
 
 def _entities(reader: STEPControl_Reader, kind: Any) -> Iterator[Any]:
@@ -44,13 +45,6 @@ def _entities(reader: STEPControl_Reader, kind: Any) -> Iterator[Any]:
     while found.More():
         yield found.Value()
         found.Next()
-
-
-def _shape(reader: STEPControl_Reader, entity: Any) -> TopoDS_Shape:
-    """What the entity became, which may be a null shape."""
-    results = reader.WS().TransferReader()
-    results.RecordResult(entity)
-    return results.ShapeResult(entity)
 
 
 def _cut_links(path: str, reader: STEPControl_Reader) -> None:
@@ -73,26 +67,39 @@ def _linked_parts(
     path: str, data: bytes, reader: STEPControl_Reader, follow: Callable[[str], list[Instance]]
 ) -> dict[int, list[Instance]]:
     """By the key of the empty shape that stands for each."""
-    links, parts = step_links.links(path, data), {}
-    for product in _entities(reader, StepBasic_ProductDefinition) if links else ():
-        if link := links.get(reader.StepModel().IdentLabel(product)):
-            if not named_format(link):
-                raise refusal(path, f"keeps a part in {quoted(link)}, which is not a STEP, IGES or BREP file")
-            if (shape := _shape(reader, product)).IsNull():
-                raise refusal(path, f"links to {quoted(link)} but does not say where that part goes")
-            parts[assembly.key(shape)] = follow(link)
+    parts = {}
+    for label, link in step_links.links(path, data).items():
+        if not named_format(link):
+            raise refusal(path, f"keeps a part in {quoted(link)}, which is not a STEP, IGES or BREP file")
+        known = reader.NbShapes()
+        reader.TransferOne(reader.Model().NextNumberForLabel(f"#{label}", 0, True))  # gives the earlier result again
+        if reader.NbShapes() == known or (shape := reader.Shape(known + 1)).IsNull():
+            raise refusal(path, f"links to {quoted(link)} but does not say where that part goes")
+        parts[assembly.key(shape)] = follow(link)
     return parts
 
 
-def _solid_names(path: str, reader: STEPControl_Reader) -> dict[int, str]:
-    """Also makes sure that no solid was lost, which the library does in silence."""
-    names = {}
+def _name(entity: StepShape_ManifoldSolidBrep) -> str:
+    return assembly.real_name(entity.Name().ToCString() if entity.Name() else "")
+
+
+def _solid_names(reader: STEPControl_Reader) -> dict[int, str]:
+    """Of all that the file calls a solid, though it may have arrived as an open shell."""
+    everything, source = reader.OneShape(), reader.WS().TransferReader().EntityFromShapeResult
+    if everything.IsNull():
+        return {}
+    shells = (shape for shape in surfaces_of(everything) if shape.ShapeType() == Kind.TopAbs_SHELL)
+    shapes = {assembly.key(shape): shape for shape in (*solids_of(everything), *shells)}
+    entities = {key: source(shape, 1) for key, shape in shapes.items()}
+    return {key: _name(entity) for key, entity in entities.items() if isinstance(entity, StepShape_ManifoldSolidBrep)}
+
+
+def _lost_solids(reader: STEPControl_Reader) -> list[str]:
+    """The library passes in silence over a solid that it cannot read, or that no product uses."""
+    # These bindings cannot hand an entity back to the library, so its result is found by number.
+    waiting = set(_entities(reader, StepShape_ManifoldSolidBrep))
     process = reader.WS().TransferReader().TransientProcess()
-    for entity in _entities(reader, StepShape_ManifoldSolidBrep):
-        shape = _shape(reader, entity)
-        if not shape.IsNull() and faces_of(shape):
-            name = assembly.real_name(entity.Name().ToCString() if entity.Name() else "")
-            names |= dict.fromkeys(map(assembly.key, solids_of(shape) or surfaces_of(shape)), name)
-        elif process.IsBound(entity):
-            raise refusal(path, f"is damaged: its solid #{reader.StepModel().IdentLabel(entity)} cannot be read")
-    return names
+    for number in range(1, process.NbMapped() + 1 if process else 0):
+        if (entity := process.Mapped(number)) in waiting and process.MapItem(number).HasResult():
+            waiting.remove(entity)
+    return sorted(map(_name, waiting))

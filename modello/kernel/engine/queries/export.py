@@ -1,0 +1,94 @@
+"""Makes the bytes of an exported file, checked, and says what they hold."""
+
+from modello.kernel import exchange, paging
+from modello.kernel.document.fields import Input, Scope, Size
+from modello.kernel.document.log import Log
+from modello.kernel.document.validation import validate
+from modello.kernel.engine.evaluator import Evaluator
+from modello.kernel.engine.lookup import Lookup
+from modello.kernel.engine.sections import section_plane
+from modello.kernel.errors import Json, ModelloError, listing
+from modello.kernel.exchange.formats import DRAWINGS, MESHES
+from modello.kernel.geometry.face import Face
+from modello.kernel.sketch.curves import Curve
+from modello.kernel.space import Box, Frame
+
+_CURVE_TOLERANCE = 1e-3  # mm
+
+
+class _Options(Input):
+    tolerance: Size | None = None
+
+
+def answer(
+    evaluator: Evaluator, log: Log, kind: str, title: str, body: list[str], of: str | Json | None,
+    section: str | Json | None, tolerance: float | str | None,
+) -> tuple[bytes, Json]:  # fmt: skip
+    lookup = Lookup(evaluator.build(log))
+    for problem in lookup.problems.get("problems", ()):
+        message = f"Nothing was exported, because the document does not build. {problem['message']}"
+        raise ModelloError(problem["code"], f"{message} Repair or suppress that feature.", feature=problem["feature"])
+    limit = validate(_Options, {"tolerance": tolerance}, Scope(lookup.build.parameters), "save").tolerance
+    names = list(dict.fromkeys(map(lookup.body_named, body))) or list(lookup.model.bodies)
+    if kind in DRAWINGS.values():
+        lookup.within = names[0] if len(body) == 1 else None
+        return _drawing(kind, *_outline(lookup, names, of, section), limit or _CURVE_TOLERANCE)
+    if not names:
+        raise ModelloError("no_match", "The document has no body to export.")
+    bodies = {name: lookup.model.bodies[name] for name in names}
+    facts = paging.summary("bodies", names, 1500) | {"volume": sum(b.solid.volume for b in bodies.values())}
+    if kind not in MESHES.values():
+        pieces = [exchange.importing.Piece(b.solid, name, b.color) for name, b in bodies.items()]
+        return exchange.exporting.write(kind, pieces, title), facts
+    limit = limit or exchange.meshes.default_tolerance([b.solid for b in bodies.values()])
+    meshes = [exchange.meshes.meshed(name, b.color, b.solid, limit) for name, b in bodies.items()]
+    writer = exchange.stl if kind == "STL" else exchange.threemf if kind == "3MF" else exchange.glb
+    return writer.write(meshes), facts | {"triangles": sum(len(m.triangles) for m in meshes), "tolerance": limit}
+
+
+def _drawing(kind: str, runs: list[list[Curve]], frame: Frame, tolerance: float) -> tuple[bytes, Json]:
+    if not runs:
+        raise ModelloError("no_match", "The sketch has nothing to draw: construction curves are left out.", field="of")
+    drawing = exchange.drawings.write(kind, runs, tolerance)
+    left, bottom, right, top = drawing.bounds
+    facts = {"frame": frame.to_json(), "size": [round(right - left, 2), round(top - bottom, 2)], "loops": drawing.loops}
+    return drawing.data, facts | ({"open_curves": drawing.open_curves} if drawing.open_curves else {})
+
+
+def _outline(
+    lookup: Lookup, bodies: list[str], of: str | Json | None, section: str | Json | None
+) -> tuple[list[list[Curve]], Frame]:
+    sketches = lookup.model.sketches
+    if section is not None:
+        faces, frame = _section(lookup, bodies, section)
+    elif of is None and (bodies or len(sketches) != 1):
+        choices = f"a flat face such as top, or a sketch ({listing(sketches)})"
+        raise ModelloError("invalid_input", f"Say what to draw: `of` {choices}; or a `section`.", field="of")
+    elif of is None or (isinstance(of, str) and of.strip() in sketches):
+        sketch = sketches[str(of).strip()] if of else next(iter(sketches.values()))
+        return exchange.drawings.sketch_runs(sketch), sketch.frame
+    else:
+        faces, frame = _flat_faces(lookup, of)
+    return exchange.drawings.face_runs(faces, frame), frame
+
+
+def _flat_faces(lookup: Lookup, of: str | Json) -> tuple[list[Face], Frame]:
+    found = lookup.entities(lookup.target(of, "of"), "face")
+    if not (frame := Frame.common([entity.form.frame if entity.kind == "face" else None for entity in found])):
+        message = "`of` must be a sketch, or flat faces in one plane. For a cut through a body, give `section`."
+        raise ModelloError("invalid_input", message, field="of", candidates=lookup.model.catalog.candidates(found))
+    return [part for entity in found for part in entity.faces[0].parts], frame
+
+
+def _section(lookup: Lookup, bodies: list[str], raw: str | Json) -> tuple[list[Face], Frame]:
+    from modello.kernel.geometry.analysis.sections import section  # other exports need not load it
+
+    if not bodies:
+        raise ModelloError("no_match", "The document has no body to cut.", field="section")
+    solids = [lookup.model.bodies[name].solid for name in bodies]
+    box = Box.union(solid.box for solid in solids)
+    frame = section_plane(lookup, raw, box)
+    if not (faces := [face for solid in solids for face in section(solid, frame).faces]):
+        message = f"The plane cuts no material. The model spans {box.low} to {box.high}."
+        raise ModelloError("no_match", message, field="section")
+    return faces, frame
