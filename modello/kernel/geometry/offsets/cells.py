@@ -41,7 +41,7 @@ def enclosed(sheets: Sequence[Sheet], wanted: Callable[[list[Vec]], bool], fuzzy
     skin: dict[int, Face] = {}
     for cell in cells:
         faces = [Face(shape, ()) for shape in faces_of(cell)]
-        if wanted([point - normal * _INSET for face in faces for point, normal in _samples(face, 3)]):
+        if wanted([point - normal * max(_INSET, 3 * fuzzy) for face in faces for point, normal in _samples(face, 3)]):
             for face in faces:
                 if skin.pop(hash(face.shape), None) is None:
                     skin[hash(face.shape)] = face

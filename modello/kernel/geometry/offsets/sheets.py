@@ -6,30 +6,26 @@ from collections.abc import Collection
 from OCP.BRep import BRep_Tool
 from OCP.BRepAdaptor import BRepAdaptor_Curve2d
 from OCP.BRepBuilderAPI import BRepBuilderAPI_MakeEdge, BRepBuilderAPI_MakeFace
-from OCP.BRepLib import BRepLib
 from OCP.BRepPrimAPI import BRepPrimAPI_MakePrism, BRepPrimAPI_MakeRevol
-from OCP.BRepTools import BRepTools
 from OCP.Geom import (
     Geom_ConicalSurface,
     Geom_CylindricalSurface,
-    Geom_OffsetSurface,
     Geom_Plane,
     Geom_SphericalSurface,
-    Geom_Surface,
     Geom_ToroidalSurface,
 )
 from OCP.gp import gp_Pnt, gp_Vec
 from OCP.TopAbs import TopAbs_Orientation
-from OCP.TopoDS import TopoDS_Edge, TopoDS_Face, TopoDS_Shape
+from OCP.TopoDS import TopoDS_Edge, TopoDS_Shape
 
 from modello.kernel.geometry import guards
 from modello.kernel.geometry.face import Face
 from modello.kernel.geometry.forms import curve_form
+from modello.kernel.geometry.offsets import freeform
+from modello.kernel.geometry.offsets.freeform import Patch, Span, one_turn
 from modello.kernel.geometry.offsets.gauges import Gauge, points_along
 from modello.kernel.geometry.shapes import ax1, built, vec
 from modello.kernel.limits import TOUCH
-
-Span = tuple[float, float]
 
 
 def survives(gauge: Gauge, distance: float) -> bool:
@@ -42,13 +38,17 @@ def survives(gauge: Gauge, distance: float) -> bool:
     return form.radius is None or _moved_radius(gauge, distance) > TOUCH
 
 
-def moved(gauge: Gauge, distance: float, margin: float, seamless: Collection[TopoDS_Edge]) -> TopoDS_Shape | None:
-    """The oversize face, or None if nothing is left of it. It is not extended past the `seamless` edges."""
+def moved(gauge: Gauge, distance: float, margin: float, seamless: Collection[TopoDS_Edge]) -> list[TopoDS_Shape]:
+    """The oversize face, in any number of pieces. It is not extended past the `seamless` edges."""
+    grows = _open_sides(gauge, seamless)
+    patches = (freeform.patches if gauge.face.form.type == "spline" else _analytic)(gauge, distance, margin, grows)
+    makers = (BRepBuilderAPI_MakeFace(surface, *us, *vs, 1e-7) for surface, us, vs in patches)
+    return [built(maker, "a moved face").Oriented(gauge.face.shape.Orientation()) for maker in makers]
+
+
+def _analytic(gauge: Gauge, distance: float, margin: float, grows: list[bool]) -> list[Patch]:
     face, form, surface = gauge.face, gauge.face.form, gauge.surface
     u0, u1, v0, v1 = gauge.bounds
-    grows = _open_sides(gauge, seamless)
-    if form.type == "spline":
-        return _freeform(face, distance, margin, grows)
 
     def us(step: float) -> Span:
         return u0 - step * grows[0], u1 + step * grows[1]
@@ -58,32 +58,32 @@ def moved(gauge: Gauge, distance: float, margin: float, seamless: Collection[Top
 
     if form.type == "plane":
         shift = gp_Vec(*face.point_and_normal(u0, v0)[1] * distance)
-        return _patch(face, Geom_Plane(surface.Plane().Translated(shift)), us(margin), vs(margin))
+        return [(Geom_Plane(surface.Plane().Translated(shift)), us(margin), vs(margin))]
     if form.type == "cone":
         cone, apex = _moved_cone(gauge, distance)
         low, high = (v - apex for v in vs(margin))
         low, high = (max(low, 0), high) if _half(gauge) > 0 else (low, min(high, 0))
         if high - low < TOUCH:
-            return None
+            return []
         widest = max(-low, high) * abs(math.sin(cone.SemiAngle()))
-        return _patch(face, cone, one_turn(us(2 * margin / widest), u0, u1), (low, high))
+        return [(cone, one_turn(us(2 * margin / widest), u0, u1), (low, high))]
     radius = _moved_radius(gauge, distance)
     if radius <= TOUCH:
-        return None
+        return []
     turn = margin / radius
     if form.type == "cylinder":
         cylinder = Geom_CylindricalSurface(surface.Cylinder().Position(), radius)
-        return _patch(face, cylinder, one_turn(us(turn), u0, u1), vs(margin))
+        return [(cylinder, one_turn(us(turn), u0, u1), vs(margin))]
     if form.type == "sphere":
         sphere, (low, high) = Geom_SphericalSurface(surface.Sphere().Position(), radius), vs(turn)
-        return _patch(face, sphere, one_turn(us(turn), u0, u1), (max(low, -math.pi / 2), min(high, math.pi / 2)))
+        return [(sphere, one_turn(us(turn), u0, u1), (max(low, -math.pi / 2), min(high, math.pi / 2)))]
     major = surface.Torus().MajorRadius()
     low, high = one_turn(vs(turn), v0, v1)
     if radius >= major:  # the tube reaches the axis, and the sheet must stop there
         middle, limit = math.tau * round((v0 + v1) / 2 / math.tau), math.acos(-major / radius)
         low, high = max(low, middle - limit), min(high, middle + limit)
     torus = Geom_ToroidalSurface(surface.Torus().Position(), major, radius)
-    return _patch(face, torus, one_turn(us(margin / major), u0, u1), (low, high))
+    return [(torus, one_turn(us(margin / major), u0, u1), (low, high))]
 
 
 def upright(face: Face, edge: TopoDS_Edge, distance: float) -> TopoDS_Shape:
@@ -97,22 +97,6 @@ def upright(face: Face, edge: TopoDS_Edge, distance: float) -> TopoDS_Shape:
     (start,), (low, high) = points_along(edge, [0]), BRep_Tool.Range_s(edge)
     ruling = BRepBuilderAPI_MakeEdge(gp_Pnt(*start), gp_Pnt(*start + first * distance)).Edge()
     return built(BRepPrimAPI_MakeRevol(ruling, ax1(form.axis), high - low), "the rim")
-
-
-def _patch(like: Face, surface: Geom_Surface, us: Span, vs: Span) -> TopoDS_Shape:
-    return built(BRepBuilderAPI_MakeFace(surface, *us, *vs, 1e-7), "a moved face").Oriented(like.shape.Orientation())
-
-
-def one_turn(span: Span, low: float, high: float) -> Span:
-    """An angle's span, cut back to leave a gap unless the face already goes all the way round."""
-    spare = math.tau - (high - low)
-    if span[1] - span[0] < math.tau - 0.1 * spare:
-        return span
-    return (
-        (low, low + math.tau)
-        if spare < math.pi - 1e-6
-        else (max(span[0], low - 0.45 * spare), min(span[1], high + 0.45 * spare))
-    )
 
 
 def _open_sides(gauge: Gauge, seamless: Collection[TopoDS_Edge]) -> list[bool]:
@@ -157,14 +141,3 @@ def _moved_cone(gauge: Gauge, distance: float) -> tuple[Geom_ConicalSurface, flo
     apex, along = -(cone.RefRadius() + shift.dot(radial)) / math.sin(slope), vec(axes.Direction())
     axes = axes.Translated(gp_Vec(*along * (shift.dot(along) + apex * math.cos(slope))))
     return Geom_ConicalSurface(axes, slope, 0), apex
-
-
-def _freeform(face: Face, distance: float, margin: float, grows: list[bool]) -> TopoDS_Shape:
-    larger = TopoDS_Face()
-    BRepLib.ExtendFace_s(face.shape, margin, grows[0], grows[1], grows[2], grows[3], larger)
-    u0, u1, v0, v1 = BRepTools.UVBounds_s(larger)
-    surface = BRep_Tool.Surface_s(larger)
-    if distance:
-        forward = face.shape.Orientation() == TopAbs_Orientation.TopAbs_FORWARD
-        surface = Geom_OffsetSurface(surface, distance if forward else -distance, True)
-    return _patch(face, surface, (u0, u1), (v0, v1))

@@ -1,5 +1,6 @@
 """Hollows a solid, or wraps it in a wall."""
 
+import math
 from collections.abc import Iterator, Sequence
 from functools import partial
 
@@ -27,7 +28,8 @@ def shell(name: str, solid: Solid, openings: Sequence[FaceEntity], thickness: fl
     if not wall.kept:
         raise ModelloError("invalid_input", "Every face is opened, so no wall is left.", field="open")
     no_room(wall)
-    if _keeps_its_layout(wall):
+    freeform = any(_is_freeform(face, thickness) for face in wall.kept)
+    if not freeform and _keeps_its_layout(wall):
         try:
             return guards.first_that_works("the shell", lambda: by_library(name, wall))
         except ModelloError as error:  # the general construction knows better why
@@ -36,8 +38,17 @@ def shell(name: str, solid: Solid, openings: Sequence[FaceEntity], thickness: fl
     reach = max((crease.reach for crease in wall.creases if crease.gapes or crease.opens), default=1.0)
     margin = min(1.13 * reach * thickness, solid.box.diagonal + 2 * thickness)
     # Odd factors, so that no sheet ends just where another lies.
-    tries = ((margin, 0.0), (2.71 * margin, 1e-5), (7.3 * margin, 0.0))
-    return guards.first_that_works("the shell", *(partial(by_cells, name, wall, *numbers) for numbers in tries))
+    tries = ((margin, 2e-5 * freeform), (2.71 * margin, 1e-4 if freeform else 1e-5), (7.3 * margin, 2e-5 * freeform))
+    attempts = [partial(by_cells, name, wall, *numbers) for numbers in tries]
+    if freeform and _keeps_its_layout(wall):
+        attempts.insert(1, partial(by_library, name, wall))
+    return guards.first_that_works("the shell", *attempts)
+
+
+def _is_freeform(face: Face, thickness: float) -> bool:
+    """To the library, that includes a torus whose tube may reach its axis."""
+    form = face.form
+    return form.type == "spline" or (form.major_radius or math.inf) <= (form.radius or 0) + thickness
 
 
 def _keeps_its_layout(wall: Wall) -> bool:
@@ -107,7 +118,7 @@ def _sheets(name: str, wall: Wall, margin: float) -> Iterator[Sheet]:
                 yield Sheet(Face(strip, derived(name, "rim", crease.other)), crease.edge, two_sided=True)
     for face in wall.solid.faces:
         role, shift = ("rim", 0.0) if face in wall.opened else (lining_role(wall), distance)
-        if (shape := sheets.moved(wall.gauges[face], shift, margin, seamless[face])) is not None:
+        for shape in sheets.moved(wall.gauges[face], shift, margin, seamless[face]):
             yield Sheet(Face(shape, derived(name, role, face)), face.shape)
 
 

@@ -138,7 +138,7 @@ def _by_cells(taper: _Taper, margin: float, fuzzy: float) -> Solid:
 def _sheets(taper: _Taper, margin: float) -> Iterator[Sheet]:
     wall = taper.wall
     for cap in taper.caps:
-        if (shape := moved(wall.gauges[cap], 0.0, 2 * (margin + wall.thickness), ())) is not None:
+        for shape in moved(wall.gauges[cap], 0.0, 2 * (margin + wall.thickness), ()):
             yield Sheet(Face(shape, cap.names), cap.shape)
     smooth = [
         crease
