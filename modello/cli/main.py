@@ -1,25 +1,29 @@
-from pathlib import Path
+"""Gathers the subcommands."""
+
 from typing import Annotated
 
 import typer
 
-from modello.kernel.limits import TIMEOUT
+from modello.cli import batch, parts, serving
 
-cli = typer.Typer(no_args_is_help=True, add_completion=False)
+cli = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        typer.echo(f"modello {version('modello-cad')}")
+        raise typer.Exit
 
 
 @cli.callback()
-def main() -> None:
+def main(version: Annotated[bool, typer.Option("--version", callback=_print_version, is_eager=True)] = False) -> None:
     """Parametric CAD for an AI to drive."""
 
 
-@cli.command()
-def mcp(
-    root: Annotated[list[Path] | None, typer.Option(help="A folder that the server may use. Repeat for more.")] = None,
-    read_only: Annotated[bool, typer.Option("--read-only", help="Leave out the four write tools.")] = False,
-    timeout: Annotated[float, typer.Option(min=0.01, help="Seconds that one call may take.")] = TIMEOUT,
-) -> None:
-    """Serve the 17 tools over stdio."""
-    from modello.mcp.stdio import serve
-
-    serve(root or [], read_only, timeout)
+for command in (
+    serving.mcp, serving.app, serving.config, parts.run, parts.measure, parts.render, parts.export,
+    batch.batch, serving.call,
+):  # fmt: skip
+    cli.command()(command)

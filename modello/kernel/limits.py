@@ -6,6 +6,7 @@ MAX_COMMANDS = 10_000  # in one call
 MAX_FEATURES = 50_000  # in one document
 MAX_COPIES = 5_000  # in one pattern, or holes in one feature
 MAX_SKETCH_ENTITIES = 20_000
+MAX_VARIANTS = 200_000  # rows in one batch
 MAX_EXPRESSION_LENGTH = 2_000
 MAX_EXPRESSION_DEPTH = 100
 MAX_NAME_LENGTH = 4_000

@@ -119,6 +119,8 @@ def _check_replaceable(workspace: Workspace, record: Record, path: Path, overwri
     holder = _record_of(workspace, path)
     is_own = holder is not None and holder.handle == record.handle
     if files.exists(path) and not overwrite:
+        if holder is None and path.is_file() and digest(files.read(path)) == new:
+            return None  # the very same bytes, so nothing is replaced
         if not is_own:
             raise ModelloError(
                 "file_error", f"{path} already exists. Choose another name, or pass overwrite.", exists=True

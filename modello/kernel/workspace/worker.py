@@ -110,10 +110,11 @@ class Worker:
             self._process = _Process()
             raise
 
-    def close(self) -> None:
+    def close(self, grace: float = 2) -> None:
+        """`grace` is the time that it gets to write its cache."""
         if process := self._process:
             self._process = None
-            process.stop(grace=2)  # time to write its cache
+            process.stop(grace)
 
     @contextlib.contextmanager
     def _turn(self, watch: Watch) -> Iterator[None]:

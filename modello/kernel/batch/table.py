@@ -1,0 +1,126 @@
+"""Reads a table of parameters as spreadsheets save it."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from modello.kernel.document.quantities import UNITS
+from modello.kernel.errors import ModelloError, listing, quoted, unknown
+from modello.kernel.limits import MAX_VARIANTS
+
+_HEADING = re.compile(r"(?P<name>.*?)(?:\s*[(\[]\s*(?P<unit>[^)\]]*?)\s*[)\]])?", re.DOTALL)
+_WITH_COMMA = re.compile(r"[-+]?\d+,\d+(?:[eE][-+]?\d+)?(?:\s*[a-zµ°\"]+)?")
+_MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}(?:\s*[a-zµ°\"]+)?")
+_DATE = re.compile(r"\d{1,4}([-/])\d{1,2}\1\d{1,4}")
+
+
+@dataclass(frozen=True)
+class Row:
+    line: int
+    name: str | None
+    values: dict[str, str]  # expressions; an empty cell is left out, so the document's value holds
+    fault: str | None = None  # why the row cannot be read
+
+
+@dataclass(frozen=True)
+class Table:
+    columns: list[str]
+    rows: list[Row]
+    delimiter: str
+
+
+def read_table(data: bytes, parameters: Collection[str], file: str) -> Table:
+    try:
+        text = data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise ModelloError(
+            "file_error", f'{file} is not UTF-8 text (byte {error.start}). Save it as "CSV UTF-8".'
+        ) from None
+    delimiter, lines = _from_the_header(text, parameters, file)
+    (_, header), *body = lines
+    if len(body) > MAX_VARIANTS:
+        raise ModelloError("limit_exceeded", f"A table may have at most {MAX_VARIANTS} rows.")
+    if not body:
+        raise ModelloError("file_error", f"{file} has a header but no rows.")
+    columns = [_column(cell, parameters, file) if cell else None for cell in header]
+    for name, count in Counter(column[0] for column in columns if column).most_common(1):
+        if count > 1:
+            raise ModelloError("file_error", f"{file} has {count} columns for {name or 'the name'}.")
+    numbers = [cell for _, cells in body for column, cell in zip(columns, cells, strict=False) if column and column[0]]
+    plain = [cell for cell in numbers if not _MAYBE_THOUSANDS.fullmatch(cell)]
+    marks = {"," for cell in plain if _WITH_COMMA.fullmatch(cell)} | {
+        "." for cell in plain if re.search(r"\d\.\d", cell)
+    }
+    # Semicolons and commas between cells say which mark is the decimal one, unless the numbers say otherwise.
+    decimal = marks.pop() if len(marks) == 1 else None if marks else {";": ",", ",": "."}.get(delimiter)
+    rows = [_row(line, cells, columns, decimal) for line, cells in body if cells != header]
+    return Table([column[0] for column in columns if column and column[0]], rows, delimiter)
+
+
+def _from_the_header(text: str, parameters: Collection[str], file: str) -> tuple[str, list[tuple[int, list[str]]]]:
+    """The delimiter and the filled lines. The header is the line that names the most parameters."""
+    known = {name.lower() for name in parameters}
+    best: tuple[int, str, list[tuple[int, list[str]]]] = 0, ",", []
+    # A lone column has no delimiter to go by, and as tab-separated its decimal commas stay whole.
+    for delimiter in "\t;,":
+        reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+        try:
+            lines = [(reader.line_num, cells) for raw in reader if any(cells := [cell.strip() for cell in raw])]
+        except csv.Error as error:
+            raise ModelloError("file_error", f"{file}, line {reader.line_num}: {error}.") from None
+        scores = [sum(_split(cell)[0].lower() in known for cell in cells) for _, cells in lines[:30]]
+        if scores and max(scores) > best[0]:
+            best = max(scores), delimiter, lines[scores.index(max(scores)) :]
+    if not best[2]:
+        raise ModelloError(
+            "file_error", f"No column of {file} is headed with a parameter. They are: {listing(parameters, 30)}."
+        )
+    return best[1], best[2]
+
+
+def _split(heading: str) -> tuple[str, str | None]:
+    match = _HEADING.fullmatch(heading)
+    assert match
+    return match["name"], match["unit"]
+
+
+def _column(heading: str, parameters: Collection[str], file: str) -> tuple[str, str | None]:
+    """Its parameter, or "" for the variant's name, and its unit."""
+    name, unit = _split(heading)
+    matches = [name] if name in parameters else [other for other in parameters if other.lower() == name.lower()]
+    if not matches and name.lower() in ("name", "variant"):
+        return "", None
+    if len(matches) != 1:
+        raise unknown("file_error", f"parameter for {file}'s column", name, parameters)
+    if unit and unit not in UNITS:
+        raise unknown("file_error", "unit", unit, UNITS)
+    return matches[0], unit
+
+
+def _row(line: int, cells: list[str], columns: list[tuple[str, str | None] | None], decimal: str | None) -> Row:
+    name, values, faults = None, {}, []
+    if len(cells) < len(columns) and any(columns[len(cells) :]):
+        faults.append(f"It has only {len(cells)} of the {len(columns)} cells.")
+    for index, cell in enumerate(cells):
+        column = columns[index] if index < len(columns) else None
+        if not cell:
+            continue
+        if column is None:
+            faults.append(f"The value {quoted(cell)} stands under no heading; a decimal comma may need quotes.")
+        elif not column[0]:
+            name = cell
+        elif _DATE.fullmatch(cell):
+            faults.append(f"{column[0]} is {cell}, which looks like a date.")
+        elif (grouped := _MAYBE_THOUSANDS.fullmatch(cell)) and grouped[1] != (decimal or "."):
+            faults.append(
+                f"In {column[0]} = {cell} the mark may be for decimals or for thousands. Write it with neither, or with a fourth digit."
+            )
+        else:
+            value = cell.replace(",", ".") if _WITH_COMMA.fullmatch(cell) else cell
+            values[column[0]] = (
+                f"{value} {column[1]}" if column[1] and not re.search(r"[^\W\d_eE]|[\"°]", value) else value
+            )
+    return Row(line, name, values, " ".join(faults) or None)
