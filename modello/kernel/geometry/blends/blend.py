@@ -14,11 +14,13 @@ from OCP.TopAbs import TopAbs_Orientation
 from OCP.TopExp import TopExp
 from OCP.TopoDS import TopoDS_Edge, TopoDS_Shape
 
+from modello.kernel.errors import ModelloError
 from modello.kernel.geometry.blends import sections
 from modello.kernel.geometry.blends.sections import Section, Side
 from modello.kernel.geometry.entities import SMOOTH, EdgeEntity, Entity, VertexEntity
 from modello.kernel.geometry.face import Face
 from modello.kernel.geometry.forms import Form, curve_form
+from modello.kernel.geometry.guards import failure
 from modello.kernel.geometry.mass import length_of
 from modello.kernel.geometry.shapes import vec
 from modello.kernel.limits import TOUCH
@@ -40,6 +42,7 @@ class Blend:
     kind: Literal["fillet", "chamfer"]
     sizes: tuple[float, float]  # a fillet's radius at each end, or a chamfer's distance on each face
     label: Label
+    chosen: bool = True  # or else reached by running on from an edge that was
     _sections: dict[float, Section | None] = field(default_factory=dict, init=False, repr=False)
 
     def onto(self, edge: EdgeEntity, shape: TopoDS_Edge, opposed: bool) -> Blend:
@@ -62,6 +65,9 @@ class Blend:
         """How a message starts."""
         size = " to ".join(dict.fromkeys(f"{size:g}" for size in self.sizes))
         return f"Radius {size}" if self.kind == "fillet" else f"A chamfer of {size.replace(' to ', ' by ')}"
+
+    def misfit(self, reason: str) -> ModelloError:
+        return failure(f"{self.subject} does not fit edge {self.edge.aliases[0]}: {reason}.")
 
     @property
     def varies(self) -> bool:
@@ -139,7 +145,8 @@ class Blend:
         if section is None:
             return 2 * max(self.sizes)
         slopes = [abs(normal.dot(self.outward(end))) for normal in self.end_normals(end).values()]
-        return section.reach * 1.5 / min((slope for slope in slopes if slope > SMOOTH), default=1.0)
+        slope = min((slope for slope in slopes if slope > SMOOTH), default=1.0)
+        return min(section.reach * 1.5 / slope, self.edge.solid.box.diagonal)
 
     def end_normals(self, end: int) -> dict[Face, Vec]:
         """The other faces at an end, with their normals there."""

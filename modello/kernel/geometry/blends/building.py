@@ -65,16 +65,20 @@ def build(solid: Solid, blends: Sequence[Blend]) -> Solid:
             checks.impossible_volume(outcome, uninterrupted=by_library)
             if by_library:  # a boolean has met everything in its way already
                 checks.dropped_face(outcome)
+                checks.dangling_face(outcome)
                 checks.crossed_face(outcome)
         return pieces
 
     by_library = [lambda: checked(rolled(solid, blends), by_library=True)]
     exactly = [lambda: checked(carved(solid, room)), lambda: staged(solid, blends, build)]
+    if (plain := [blend for blend in blends if blend.track or blend.chosen]) != blends:
+        # An edge may run on into a crease that fades away, as between two older fillets. Then the blend runs out.
+        exactly.append(lambda: [build(solid, plain)])
     # With no room to spare the library fails at best, and may crash.
     tight = all(blend.track for blend in blends) and (room.is_used_up or any(past_axis(b) is not None for b in blends))
     pieces = guards.first_that_works(described(blends), *(exactly + by_library if tight else by_library + exactly))
     if len(pieces) > 1:
-        raise checks.misfit(blends[0], f"the blend would cut the body into {len(pieces)} pieces")
+        raise blends[0].misfit(f"the blend would cut the body into {len(pieces)} pieces")
     outcome = checks.Outcome(solid, blends, pieces[0])
     checks.broken_wall(outcome)
     checks.lost_cavity(outcome)

@@ -41,6 +41,8 @@ def carved(solid: Solid, room: Room) -> list[Solid]:
     for ends in at.values():
         if is_plain_corner(ends):
             tools[ends[0][0].convex].append(_corner(ends, setbacks))
+        elif _is_elbow(ends) and not _is_even(ends):
+            tools[ends[0][0].convex] += _elbow(ends)
         elif len(ends) > 2 and not any(continues(ends[0], other) for other in ends):
             raise failure("The blends meet in a corner for which there is no wedge.")
     for blend in blends:
@@ -66,6 +68,41 @@ def is_plain_corner(ends: Sequence[End]) -> bool:
     faces = {face for blend, _ in ends for face in blend.edge.faces}
     flat = len(ends) == len(faces) == 3 and all(face.form.type == "plane" for face in faces)
     return flat and len({blend.convex for blend, _ in ends}) == 1
+
+
+def _is_elbow(ends: Sequence[End]) -> bool:
+    """Two blends that go round the outside of a sharp corner, so that both must run on to meet."""
+    if len(ends) != 2 or ends[0][0].convex != ends[1][0].convex or continues(ends[0], ends[1]):
+        return False
+    blend, end = ends[0]
+    slopes = [normal.dot(blend.outward(end)) for normal in blend.end_normals(end).values()]
+    return bool(slopes) and all(slope < -SMOOTH if blend.convex else slope > SMOOTH for slope in slopes)
+
+
+def _is_even(ends: Sequence[End]) -> bool:
+    """Whether two blends are each other's mirror image, and so meet in a plane."""
+    first, second = (
+        sorted(section.setbacks) if (section := blend.section()) and not blend.form.radius else [] for blend, _ in ends
+    )
+    angles = [Vec.dot(*blend.normals(end)) for blend, end in ends]
+    return bool(first and second) and math.dist([*first, angles[0]], [*second, angles[1]]) < 1e-9
+
+
+def _elbow(ends: Sequence[End]) -> list[Solid]:
+    """What both wedges cover when they run on."""
+
+    def stub(blend: Blend, end: int) -> Solid:
+        reach = sum(other.overrun(at) for other, at in ends)
+        back, on = min(reach, blend.length / 2), min(reach, _spare(blend))
+        low, high = (blend.length - back, blend.length + on) if end else (-on, back)
+        return wedge(blend, low, high, [[CAP], [CAP]])
+
+    return booleans.pieces(stub(*ends[0]), [stub(*ends[1])], "intersect")
+
+
+def _spare(blend: Blend) -> float:
+    """How far a wedge can run on at each end without meeting itself."""
+    return 0.45 * (math.tau * blend.form.radius - blend.length) if blend.form.radius else math.inf
 
 
 def _applied(solid: Solid, tools: Sequence[Solid], operation: booleans.Operation) -> list[Solid]:
@@ -112,14 +149,11 @@ def _wedges(blend: Blend, at: dict[int, list[End]], setbacks: dict[End, float], 
     extras, caps, stops = [], [], _obstacles(blend, room)
     for end in (0, 1):
         extra, cap, its_stops = _ending((blend, end), at[hash(blend.vertices[end])], setbacks)
-        extras.append(extra)
+        extras.append(min(extra, _spare(blend)))
         caps.append(cap)
         stops += its_stops
-    if blend.form.radius:
-        spare = math.tau * blend.form.radius - blend.length
-        if spare < TOUCH and past_axis(blend) is not None:
-            raise failure(f"{blend.subject} does not fit edge {blend.edge.aliases[0]}: it would pass its centre.")
-        extras = [min(extra, 0.45 * spare) for extra in extras]
+    if _spare(blend) < TOUCH and past_axis(blend) is not None:
+        raise blend.misfit("the blend would pass its centre")
     if blend.length + sum(extras) < TOUCH:
         return []
     whole = wedge(blend, -extras[0], blend.length + extras[1], caps)
@@ -135,11 +169,11 @@ def _ending(here: End, ends: Sequence[End], setbacks: dict[End, float]) -> tuple
     normals = {face: n for face, n in blend.end_normals(end).items() if abs(n.dot(outward)) > SMOOTH}
     # A wall stops a convex blend, and a drop a concave one. Either face then grows to cover the blend's end.
     grows = {face for face, normal in normals.items() if (normal.dot(outward) > 0) != blend.convex}
-    others = [other for other in ends if other != here and other[0].convex == blend.convex]
-    extra = min(blend.overrun(end), blend.edge.solid.box.diagonal)
-    if grows and len(others) == 1:
-        mitre = Frame.at(point, (outward - others[0][0].outward(others[0][1])).unit())
-        return extra + others[0][0].overrun(others[0][1]), [CAP], [(mitre, [CAP])]
+    extra = blend.overrun(end)
+    if _is_elbow(ends) and _is_even(ends):
+        other, other_end = next(other for other in ends if other != here)
+        mitre = Frame.at(point, (outward - other.outward(other_end)).unit())
+        return extra + other.overrun(other_end), [CAP], [(mitre, [CAP])]
     stops: list[Stop] = [(face.form.frame or face, face.names if face in grows else [CAP]) for face in normals]
     if len(stops) == 1 and isinstance(plane := stops[0][0], Frame) and plane.normal.cross(outward).length < 1e-10:
         return 0.0, stops[0][1], []

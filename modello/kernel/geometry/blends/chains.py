@@ -54,7 +54,7 @@ def extended(seeds: Sequence[Blend]) -> list[Blend]:
                 for edge, shape in at_vertex[face].get(hash(vertex), ()):
                     if hash(shape) not in known and (follower := _follower(blend, end, edge, shape)):
                         known.add(hash(shape))
-                        blends.append(follower)
+                        blends.append(replace(follower, chosen=False))
     # Whatever the order of the input, so that the faces' ages do not depend on it.
     return sorted(blends, key=lambda blend: [face.age for face in blend.edge.faces[::-1]])
 

@@ -11,7 +11,6 @@ from OCP.BRepBuilderAPI import BRepBuilderAPI_MakeSolid
 from OCP.BRepClass3d import BRepClass3d
 from OCP.TopoDS import TopoDS
 
-from modello.kernel.errors import ModelloError
 from modello.kernel.geometry.blends.blend import Blend
 from modello.kernel.geometry.blends.chains import open_ends
 from modello.kernel.geometry.entities import FaceEntity
@@ -19,6 +18,7 @@ from modello.kernel.geometry.face import Face
 from modello.kernel.geometry.guards import failure
 from modello.kernel.geometry.shapes import Kind, built, distinct, position, vertices_of
 from modello.kernel.geometry.solid import Solid
+from modello.kernel.geometry.topology import edge_uses
 from modello.kernel.space import Vec
 
 
@@ -40,10 +40,6 @@ class Outcome:
     @cached_property
     def samples(self) -> dict[Face, list[tuple[Vec, Vec]]]:
         return {face: face.samples(2 if face.is_simple else 4) for face in self.faces}
-
-
-def misfit(blend: Blend, reason: str) -> ModelloError:
-    return failure(f"{blend.subject} does not fit edge {blend.edge.aliases[0]}: {reason}.")
 
 
 def skipped_edge(outcome: Outcome) -> None:
@@ -101,11 +97,20 @@ def _swept(blend: Blend) -> float:
 
 
 def dropped_face(outcome: Outcome) -> None:
-    """The library deletes a hole or a boss that stands wholly where the blend goes."""
+    """The library deletes a boss or a blind hole that stands wholly where the blend goes."""
     own = {name for blend in outcome.blends for face in blend.edge.faces for name in face.names}
     before, after = (Counter(n for face in s.faces for n in face.names) for s in (outcome.before, outcome.after))
     if lost := [name for name in before - after if name not in own]:
         raise failure(f"The geometry library dropped face {lost[0]}, which stands in the blend's way.")
+
+
+def dangling_face(outcome: Outcome) -> None:
+    """Of a through hole there it deletes only the mouth, and leaves the wall hanging."""
+    before, after = (
+        sum(len(uses) == 1 for uses in edge_uses(s.faces).values()) for s in (outcome.before, outcome.after)
+    )
+    if after > before:
+        raise failure("The geometry library closed the mouth of a hole in the blend's way.")
 
 
 def filled_hole(outcome: Outcome) -> None:
@@ -135,7 +140,7 @@ def crossed_face(outcome: Outcome) -> None:
             if other in done or not face.box.overlaps(other.box) or not vertices(face).isdisjoint(vertices(other)):
                 continue
             if not all(_is_clear(blend, other) for blend in blends) and _meet(face, other):
-                raise misfit(blends[0], f"the blend would cut through face {other.names[0]}")
+                raise blends[0].misfit(f"the blend would cut through face {other.names[0]}")
 
 
 def _is_clear(blend: Blend, face: Face) -> bool:
@@ -167,7 +172,7 @@ def broken_wall(outcome: Outcome) -> None:
                 for was in outcome.before.topology.named(name):
                     opens_on = {f.names[0] for f in was.neighbours}
                     if own.isdisjoint(opens_on) and not _is_hole(was):
-                        raise misfit(blends[0], f"the blend would break through the wall to face {name}")
+                        raise blends[0].misfit(f"the blend would break through the wall to face {name}")
 
 
 def _is_hole(face: FaceEntity) -> bool:
@@ -181,11 +186,9 @@ def lost_cavity(outcome: Outcome) -> None:
     """Every sealed cavity stays sealed and inside, and no new one is closed off."""
     before, after = (distinct(solid.shape, Kind.TopAbs_SHELL) for solid in (outcome.before, outcome.after))
     if len(before) != len(after):
-        raise misfit(
-            outcome.blends[0], f"the blend would {'seal off' if len(after) > len(before) else 'open'} a cavity"
-        )
+        raise outcome.blends[0].misfit(f"the blend would {'seal off' if len(after) > len(before) else 'open'} a cavity")
     if len(after) > 1:
         outer = BRepClass3d.OuterShell_s(TopoDS.Solid(outcome.after.shape))
         hull = Solid(BRepBuilderAPI_MakeSolid(outer).Solid(), outcome.after.faces)
         if not all(hull.contains(position(vertices_of(shell)[0])) for shell in after if not shell.IsSame(outer)):
-            raise misfit(outcome.blends[0], "the blend would open a cavity")
+            raise outcome.blends[0].misfit("the blend would open a cavity")

@@ -22,6 +22,8 @@ _STATIONS = [(1 - math.cos(math.pi * index / 32)) / 2 for index in range(33)]
 def rolled(solid: Solid, blends: Sequence[Blend]) -> list[Solid]:
     copy, twin = solid.scratch()
     maker = (_filleter if blends[0].kind == "fillet" else _chamferer)(copy, blends, twin)
+    if sum(maker.NbEdges(contour + 1) for contour in range(maker.NbContours())) > len(blends):
+        raise guards.failure(f"The geometry library would take {described(blends)} on along other edges.")
     result = built(maker, described(blends))
     born = [(face, n) for blend in blends for face in listed(maker.Generated(twin(blend.shape))) for n in blend.names]
     for (blend, end), *_ in joints(blends).values():

@@ -17,7 +17,6 @@ from OCP.TopoDS import TopoDS_Edge
 
 from modello.kernel.geometry.blends.blend import Blend
 from modello.kernel.geometry.entities import EdgeEntity
-from modello.kernel.geometry.guards import failure
 from modello.kernel.geometry.shapes import box_of, vec
 from modello.kernel.geometry.topology import edge_vertices
 from modello.kernel.limits import TOUCH
@@ -114,7 +113,7 @@ class Room:
         found = spans([(index + 0.47) * step for index in range(21)])
         walls = sorted((span if span.alongside else Span() for span, _ in found), key=lambda span: span.share)
         best, at = max(found, key=lambda pair: pair[0].share, default=(Span(), 0.5))
-        while not best.fits and not best.alongside and step > 1e-9:
+        while not best.fits and step > 1e-8:
             step /= 2
             closer = spans([near for near in (at - step, at + step) if 0 < near < 1])
             best, at = max([(best, at), *closer], key=lambda pair: pair[0].share)
@@ -156,10 +155,7 @@ def no_section(blends: Sequence[Blend]) -> None:
     for blend in blends:
         if blend.track and not blend.section():
             curved = " and ".join(face.names[0] for face in blend.edge.faces if face.form.type != "plane")
-            raise failure(
-                f"{blend.subject} does not fit edge {blend.edge.aliases[0]}: "
-                f"no blend of that size touches both faces, given the curve of {curved}."
-            )
+            raise blend.misfit(f"no blend of that size touches both faces, given the curve of {curved}")
 
 
 def wider_than_face(room: Room) -> None:
@@ -173,4 +169,4 @@ def wider_than_face(room: Room) -> None:
         limit += f", and with that of edge {span.rival.edge.aliases[0]} the blends need {span.needed:.6g}"
     elif not any(math.isclose(span.needed, size) for size in blend.sizes):
         limit += f", and the blend needs {span.needed:.6g}"
-    raise failure(f"{blend.subject} does not fit edge {blend.edge.aliases[0]}: {limit}.")
+    raise blend.misfit(limit)
