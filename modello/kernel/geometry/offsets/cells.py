@@ -4,7 +4,7 @@ Nothing is assumed about which faces meet, so faces may vanish, and a solid may 
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from OCP.BOPAlgo import BOPAlgo_BuilderSolid, BOPAlgo_MakerVolume
 from OCP.BRepTools import BRepTools
@@ -19,6 +19,7 @@ from modello.kernel.geometry.shapes import compound, faces_of, listed, nearest_p
 from modello.kernel.geometry.solid import Solid, carry_names, split_solids
 from modello.kernel.space import Vec
 
+T = TypeVar("T")
 _INSET = 2e-5  # mm from a cell's faces to the points that stand for it
 
 
@@ -26,6 +27,17 @@ class Sheet(NamedTuple):
     face: Face  # with the names to pass on, and facing out of the solid to be
     source: TopoDS_Shape  # what it was made from; where sheets coincide, the nearest source gives the name
     two_sided: bool = False
+
+
+def attempt(shortcut: Callable[[], T]) -> T | None:
+    """None where the library's own operation fails. Cells may yet succeed, and otherwise they know better why not."""
+    return guards.first_that_works("the offset", shortcut, lambda: None)
+
+
+def tries(reach: float, fitted: bool) -> list[tuple[float, float]]:
+    """Ever larger margins for sheets that meet within `reach` of their faces, each with a gap to overlook."""
+    # Odd factors, so that no sheet ends just where another lies.
+    return [(1.13 * reach, 2e-5 * fitted), (3.07 * reach, 1e-4 if fitted else 1e-5), (8.3 * reach, 2e-5 * fitted)]
 
 
 def enclosed(sheets: Sequence[Sheet], wanted: Callable[[list[Vec]], bool], fuzzy: float = 0.0) -> list[Solid]:
@@ -76,6 +88,7 @@ def _samples(face: Face, count: int) -> list[tuple[Vec, Vec]]:
 def _names(
     maker: BOPAlgo_MakerVolume, sheets: Sequence[Sheet], skin: dict[int, Face]
 ) -> Iterable[tuple[TopoDS_Shape, str]]:
+    """In the order of the sheets, so that the names of merged faces do not depend on the library's order."""
     origins: dict[int, list[Sheet]] = {}
     for sheet in sheets:
         for piece in listed(maker.Modified(sheet.face.shape)) or [sheet.face.shape]:

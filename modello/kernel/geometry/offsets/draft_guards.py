@@ -1,7 +1,7 @@
 """Checks a draft by measuring its faces, whatever built it."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 
 from OCP.BRep import BRep_Builder
 from OCP.BRepClass3d import BRepClass3d, BRepClass3d_SolidClassifier
@@ -9,6 +9,7 @@ from OCP.gp import gp_Pnt
 from OCP.TopAbs import TopAbs_State
 from OCP.TopoDS import TopoDS, TopoDS_Solid
 
+from modello.kernel.errors import listing
 from modello.kernel.geometry.face import Face
 from modello.kernel.geometry.guards import failure
 from modello.kernel.geometry.offsets.gauges import Boxes, Gauge, approach
@@ -22,7 +23,9 @@ _SLACK = 1e-4  # mm, and radians
 def wrong_slope(face: Face, pull: Frame, angle: float) -> None:
     """All of the face leans by the angle from the direction of pull."""
     for point, normal in face.samples(3):
-        if abs(normal.dot(pull.normal) - math.sin(math.radians(angle))) > _SLACK:
+        if abs(normal.dot(pull.normal) - math.sin(math.radians(angle))) > (
+            _SLACK if face.form.type == "spline" else 1e-7
+        ):
             raise failure(f"The geometry library did not give {face.names[0]} the angle near {point}.")
 
 
@@ -59,9 +62,16 @@ def crossing_faces(solid: Solid, changed: Iterable[Face]) -> None:
                     raise failure(f"Face {face.names[0]} would run into {other.names[0]} near {here}.")
 
 
+def changed_layout(before: Solid, after: Solid) -> None:
+    """The same faces meet as before."""
+    old, new = ({edge.aliases[0] for edge in solid.topology.edges} for solid in (before, after))
+    if old != new or len(before.topology.faces) != len(after.topology.faces):
+        raise failure(f"The draft would add or remove edges: {listing(sorted(old ^ new))}.")
+
+
 def escaped_cavity(solid: Solid) -> None:
     """A face has not swept right past a sealed cavity."""
-    shells: Sequence = list(children(solid.shape))
+    shells = list(children(solid.shape))
     if len(shells) == 1:
         return
     outer, hull, builder = BRepClass3d.OuterShell_s(TopoDS.Solid(solid.shape)), TopoDS_Solid(), BRep_Builder()

@@ -1,12 +1,12 @@
 """Leans faces so that a part leaves its mould."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from functools import partial
 
-from OCP.BRepBuilderAPI import BRepBuilderAPI_Transform
 from OCP.BRepOffsetAPI import BRepOffsetAPI_DraftAngle
 from OCP.gp import gp_Dir, gp_Pln, gp_Pnt
-from OCP.TopoDS import TopoDS, TopoDS_Shape
+from OCP.TopoDS import TopoDS
 
 from modello.kernel.errors import ModelloError
 from modello.kernel.geometry import booleans, guards, primitives
@@ -14,12 +14,14 @@ from modello.kernel.geometry.entities import FaceEntity
 from modello.kernel.geometry.face import Face
 from modello.kernel.geometry.merging import merge_faces
 from modello.kernel.geometry.offsets import draft_guards
-from modello.kernel.geometry.shapes import box_of, built, trsf
+from modello.kernel.geometry.offsets.draft_cells import Pulls, rebuilt
+from modello.kernel.geometry.offsets.gauges import bulges, extent, neutral_radius
+from modello.kernel.geometry.shapes import built
 from modello.kernel.geometry.solid import Solid, carry_names, split_solids
 from modello.kernel.limits import TOUCH
-from modello.kernel.space import Box, Frame, Placement, Vec, Z
+from modello.kernel.space import Frame, Placement, Vec, Z
 
-Pulls = Mapping[Face, Frame]  # for each face, the neutral plane with its normal towards that face
+_LEAST_ANGLE = 0.01  # degrees
 
 
 def draft(name: str, solid: Solid, faces: Sequence[FaceEntity], neutral: Frame, angle: float) -> Solid:
@@ -32,15 +34,12 @@ def draft(name: str, solid: Solid, faces: Sequence[FaceEntity], neutral: Frame, 
     pulls = {part: neutral if high > TOUCH else _turned_over(neutral) for part, (_, high) in spans.items()}
     if not crossing and all(_has_slope(part, pull, angle) for part, pull in pulls.items()):
         raise ModelloError("no_effect", f"The faces already have a draft of {angle:g}°.")
+    if abs(angle) < _LEAST_ANGLE:
+        raise ModelloError("invalid_input", f"The angle must be at least {_LEAST_ANGLE}° either way.", field="angle")
     return guards.first_that_works(
         f"a draft of {angle:g}°",
-        lambda: _both_ways(name, solid, parts, crossing, neutral, angle) if crossing else leaned(solid, pulls, angle),
+        lambda: _both_ways(name, solid, parts, crossing, neutral, angle) if crossing else _one_way(solid, pulls, angle),
     )
-
-
-def extent(shape: TopoDS_Shape, plane: Frame) -> Box:
-    """A shape's box in a plane's own coordinates."""
-    return box_of(BRepBuilderAPI_Transform(shape, trsf(Placement.onto(plane)).Inverted(), True).Shape())
 
 
 def past_the_apex(face: Face, neutral: Frame, height: float, angle: float) -> None:
@@ -48,15 +47,19 @@ def past_the_apex(face: Face, neutral: Frame, height: float, angle: float) -> No
     axis = face.form.axis
     if face.form.type == "plane" or axis is None:
         return
-    radius = face.form.radius or abs(neutral.height(axis.origin)) * math.tan(math.radians(face.form.half_angle or 0))
-    bulges = all((point - axis.origin).across(axis.direction).dot(normal) > 0 for point, normal in face.samples(1))
+    radius = neutral_radius(face, neutral)
     limit = math.degrees(math.atan2(radius, height))
-    if (angle > 0) == bulges and abs(angle) > limit - 1e-6:
+    if (angle > 0) == bulges(face) and abs(angle) > limit - 1e-6:
         raise guards.failure(
             f"At {angle:g}°, {face.names[0]} would narrow to a point: its radius is {radius:g} in the neutral plane "
             f"and it reaches {height:g} from there, so the angle must be under {limit:.4g}°.",
             limit=limit,
         )
+
+
+def _one_way(solid: Solid, pulls: Pulls, angle: float) -> Solid:
+    attempts = (partial(build, solid, pulls, angle) for build in (leaned, rebuilt))
+    return guards.first_that_works(f"a draft of {angle:g}°", *attempts)
 
 
 def leaned(solid: Solid, pulls: Pulls, angle: float) -> Solid:
@@ -149,6 +152,6 @@ def _both_ways(
                 if mark in face.names:
                     pulls[faces[-1]] = pull
             piece = Solid(half.shape, faces, half.fused)
-            pieces.append(leaned(piece, pulls, angle) if pulls else piece)
+            pieces.append(_one_way(piece, pulls, angle) if pulls else piece)
     (result,) = booleans.combine(pieces[0], pieces[1:], "add", each_counts=False)
     return result

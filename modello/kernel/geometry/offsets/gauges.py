@@ -8,17 +8,18 @@ from typing import NamedTuple
 import numpy as np
 from OCP.BRep import BRep_Tool
 from OCP.BRepAdaptor import BRepAdaptor_Curve, BRepAdaptor_Surface
+from OCP.BRepBuilderAPI import BRepBuilderAPI_Transform
 from OCP.BRepTools import BRepTools
 from OCP.BRepTopAdaptor import BRepTopAdaptor_FClass2d
 from OCP.Extrema import Extrema_ExtPC
 from OCP.gp import gp_Pnt, gp_Pnt2d
 from OCP.ShapeAnalysis import ShapeAnalysis_Surface
 from OCP.TopAbs import TopAbs_State
-from OCP.TopoDS import TopoDS_Edge
+from OCP.TopoDS import TopoDS_Edge, TopoDS_Shape
 
 from modello.kernel.geometry.face import Face
-from modello.kernel.geometry.shapes import nearest_points, vec, vertex_at
-from modello.kernel.space import Box, Vec
+from modello.kernel.geometry.shapes import box_of, nearest_points, trsf, vec, vertex_at
+from modello.kernel.space import Box, Frame, Placement, Vec
 
 
 class Foot(NamedTuple):
@@ -38,6 +39,12 @@ class Gauge:
     @cached_property
     def bounds(self) -> tuple[float, float, float, float]:
         return BRepTools.UVBounds_s(self.face.shape)
+
+    @property
+    def middle(self) -> tuple[Vec, Vec]:
+        """The point and normal half way through its parameters."""
+        u0, u1, v0, v1 = self.bounds
+        return self.face.point_and_normal((u0 + u1) / 2, (v0 + v1) / 2)
 
     def foot(self, point: Vec) -> Foot:
         uv = self._parameters(point)
@@ -115,6 +122,25 @@ def approach(first: Face, second: Face) -> tuple[Vec, float]:
         pairs = (nearest_points(vertex_at(point), second.shape) for point in points)
         here, there = min(pairs, key=lambda pair: (pair[0] - pair[1]).length)
     return here, (here - there).length
+
+
+def extent(shape: TopoDS_Shape, plane: Frame) -> Box:
+    """A shape's box in a plane's own coordinates."""
+    return box_of(BRepBuilderAPI_Transform(shape, trsf(Placement.onto(plane)).Inverted(), True).Shape())
+
+
+def neutral_radius(face: Face, plane: Frame) -> float:
+    """Of a cylinder or a cone, in a plane square to its axis."""
+    form = face.form
+    assert form.axis
+    return form.radius or abs(plane.height(form.axis.origin)) * math.tan(math.radians(form.half_angle or 0))
+
+
+def bulges(face: Face) -> bool:
+    """Whether a cylinder or a cone looks away from its axis."""
+    axis, (point, normal) = face.form.axis, Gauge(face).middle
+    assert axis
+    return (point - axis.origin).across(axis.direction).dot(normal) > 0
 
 
 class Boxes:

@@ -6,7 +6,7 @@ from functools import partial
 
 from OCP.BRepOffset import BRepOffset_Mode
 from OCP.BRepOffsetAPI import BRepOffsetAPI_MakeThickSolid
-from OCP.GeomAbs import GeomAbs_JoinType
+from OCP.GeomAbs import GeomAbs_JoinType, GeomAbs_SurfaceType
 from OCP.TopoDS import TopoDS_Edge
 
 from modello.kernel.errors import ModelloError
@@ -14,12 +14,15 @@ from modello.kernel.geometry import booleans, guards
 from modello.kernel.geometry.entities import FaceEntity
 from modello.kernel.geometry.face import Face
 from modello.kernel.geometry.offsets import sheets
-from modello.kernel.geometry.offsets.cells import Sheet, enclosed
+from modello.kernel.geometry.offsets.cells import Sheet, attempt, enclosed, tries
+from modello.kernel.geometry.offsets.gauges import Gauge
 from modello.kernel.geometry.offsets.shell_guards import check_shell, derived, lining_role, no_room
 from modello.kernel.geometry.offsets.wall import Wall
 from modello.kernel.geometry.shapes import built, listed, shape_list, solids_of
 from modello.kernel.geometry.solid import Solid, carry_names, modified_by, split_solids
 from modello.kernel.space import Vec
+
+_SWEPT = GeomAbs_SurfaceType.GeomAbs_SurfaceOfExtrusion, GeomAbs_SurfaceType.GeomAbs_SurfaceOfRevolution
 
 
 def shell(name: str, solid: Solid, openings: Sequence[FaceEntity], thickness: float, outward: bool) -> list[Solid]:
@@ -28,27 +31,24 @@ def shell(name: str, solid: Solid, openings: Sequence[FaceEntity], thickness: fl
     if not wall.kept:
         raise ModelloError("invalid_input", "Every face is opened, so no wall is left.", field="open")
     no_room(wall)
-    freeform = any(_is_freeform(face, thickness) for face in wall.kept)
-    if not freeform and _keeps_its_layout(wall):
-        try:
-            return guards.first_that_works("the shell", lambda: by_library(name, wall))
-        except ModelloError as error:  # the general construction knows better why
-            if error.code != "geometry_failed":
-                raise
+    library = partial(by_library, name, wall) if _keeps_its_layout(wall) else None
+    if library and not any(_is_swept(wall.gauges[face], thickness) for face in wall.kept):
+        if results := attempt(library):
+            return results
+        library = None
     reach = max((crease.reach for crease in wall.creases if crease.gapes or crease.opens), default=1.0)
-    margin = min(1.13 * reach * thickness, solid.box.diagonal + 2 * thickness)
-    # Odd factors, so that no sheet ends just where another lies.
-    tries = ((margin, 2e-5 * freeform), (2.71 * margin, 1e-4 if freeform else 1e-5), (7.3 * margin, 2e-5 * freeform))
-    attempts = [partial(by_cells, name, wall, *numbers) for numbers in tries]
-    if freeform and _keeps_its_layout(wall):
-        attempts.insert(1, partial(by_library, name, wall))
-    return guards.first_that_works("the shell", *attempts)
+    fitted = any(face.form.type == "spline" for face in wall.kept)
+    first, *others = (
+        partial(by_cells, name, wall, margin, fuzzy)
+        for margin, fuzzy in tries(min(reach * thickness, solid.box.diagonal + 2 * thickness), fitted)
+    )
+    return guards.first_that_works("the shell", first, *filter(None, [library]), *others)
 
 
-def _is_freeform(face: Face, thickness: float) -> bool:
-    """To the library, that includes a torus whose tube may reach its axis."""
-    form = face.form
-    return form.type == "spline" or (form.major_radius or math.inf) <= (form.radius or 0) + thickness
+def _is_swept(gauge: Gauge, thickness: float) -> bool:
+    """Whether the library would approximate a face that can be moved by moving the curve that sweeps it."""
+    form = gauge.face.form
+    return gauge.surface.GetType() in _SWEPT or (form.major_radius or math.inf) <= (form.radius or 0) + thickness
 
 
 def _keeps_its_layout(wall: Wall) -> bool:

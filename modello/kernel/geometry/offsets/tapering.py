@@ -10,8 +10,9 @@ from modello.kernel.errors import ModelloError
 from modello.kernel.geometry import booleans, guards
 from modello.kernel.geometry.face import Face
 from modello.kernel.geometry.offsets import draft_guards, ramps
-from modello.kernel.geometry.offsets.cells import Sheet, enclosed
-from modello.kernel.geometry.offsets.drafting import extent, leaned
+from modello.kernel.geometry.offsets.cells import Sheet, attempt, enclosed, tries
+from modello.kernel.geometry.offsets.drafting import leaned
+from modello.kernel.geometry.offsets.gauges import extent
 from modello.kernel.geometry.offsets.sheets import moved, survives
 from modello.kernel.geometry.offsets.wall import Wall
 from modello.kernel.geometry.prisms import prism
@@ -72,17 +73,13 @@ class _Taper:
 def _one_way(name: str, region: Region, normal: Vec, length: float, angle: float) -> Solid:
     taper = _Taper(name, region, normal, length, angle)
     too_narrow(taper)
-    if all(f.form.type != "spline" and survives(taper.wall.gauges[f], taper.shift) for f in taper.sides):
-        try:
-            pulls = dict.fromkeys(taper.sides, taper.pull)
-            return guards.first_that_works("the taper", lambda: leaned(taper.straight, pulls, angle))
-        except ModelloError as error:  # a side may run out, which the general construction allows
-            if error.code != "geometry_failed":
-                raise
+    fitted = any(face.form.type == "spline" for face in taper.sides)
+    plain = not fitted and all(survives(taper.wall.gauges[face], taper.shift) for face in taper.sides)
+    if plain and (result := attempt(lambda: leaned(taper.straight, dict.fromkeys(taper.sides, taper.pull), angle))):
+        return result
     reach = max((crease.reach for crease in taper.wall.creases if crease.gapes and not crease.opens), default=1.0)
-    margin = 1.13 * reach * taper.wall.thickness
-    tries = ((margin, 1e-5), (2.71 * margin, 0.0), (7.3 * margin, 1e-4))
-    return guards.first_that_works("the taper", *(partial(_by_cells, taper, *numbers) for numbers in tries))
+    attempts = (partial(_by_cells, taper, *numbers) for numbers in tries(reach * taper.wall.thickness, fitted))
+    return guards.first_that_works("the taper", *attempts)
 
 
 def _loops(region: Region) -> Iterator[tuple[TopoDS_Shape, list[str]]]:
