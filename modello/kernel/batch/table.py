@@ -115,9 +115,7 @@ def _row(line: int, cells: list[str], columns: list[tuple[str, str | None] | Non
         elif _DATE.fullmatch(cell):
             faults.append(f"{column[0]} is {cell}, which looks like a date.")
         elif (grouped := _MAYBE_THOUSANDS.fullmatch(cell)) and grouped[1] != (decimal or "."):
-            faults.append(
-                f"In {column[0]} = {cell} the mark may be for decimals or for thousands. Write it with neither, or with a fourth digit."
-            )
+            faults.append(f"In {column[0]} = {cell} the mark may be for thousands. Drop it, or add a fourth decimal.")
         else:
             value = cell.replace(",", ".") if _WITH_COMMA.fullmatch(cell) else cell
             values[column[0]] = (

@@ -7,20 +7,23 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 from OCP.BRep import BRep_Tool
-from OCP.BRepAdaptor import BRepAdaptor_Curve2d
+from OCP.BRepAdaptor import BRepAdaptor_Curve, BRepAdaptor_Curve2d
 from OCP.BRepGProp import BRepGProp_Face
 from OCP.BRepTools import BRepTools
 from OCP.BRepTopAdaptor import BRepTopAdaptor_FClass2d
+from OCP.GeomAbs import GeomAbs_CurveType
 from OCP.gp import gp_Pnt, gp_Pnt2d, gp_Vec
 from OCP.TopAbs import TopAbs_State
 from OCP.TopoDS import TopoDS, TopoDS_Edge, TopoDS_Face, TopoDS_Shape
 
 from modello.kernel.geometry import mass
-from modello.kernel.geometry.forms import Form, curve_form, surface_form
+from modello.kernel.geometry.forms import Form, surface_form
+from modello.kernel.geometry.quadrature import Moments, moments_of
 from modello.kernel.geometry.shapes import Kind, box_of, explore, vec
 from modello.kernel.space import ORIGIN, Box, Vec
 
 T = TypeVar("T")
+_LINE_OR_CIRCLE = GeomAbs_CurveType.GeomAbs_Line, GeomAbs_CurveType.GeomAbs_Circle
 # The steps of the R2 sequence, whose points spread evenly and line up with no symmetry of a part.
 _SCATTER = 0.7548776662466927, 0.5698402909980532
 
@@ -52,21 +55,33 @@ class Face:
 
     @property
     def is_simple(self) -> bool:
-        """An analytic surface bounded by lines and circles, on which plain quadrature is exact."""
-        return self.fact(
-            "simple",
-            lambda: self.form.type != "spline" and all(curve_form(e).type in ("line", "circle") for e in self.edges),
-        )
+        """Flat and bounded by lines and circles, or analytic and bounded by its own parameter lines."""
+
+        def simple() -> bool:
+            if self.form.type == "plane":
+                return all(BRepAdaptor_Curve(edge).GetType() in _LINE_OR_CIRCLE for edge in self.edges)
+            traces = (BRepAdaptor_Curve2d(edge, self.shape).GetType() for edge in self.edges)
+            return self.form.type != "spline" and all(trace == GeomAbs_CurveType.GeomAbs_Line for trace in traces)
+
+        return self.fact("simple", simple)
 
     @property
     def area(self) -> mass.Extent:
-        return self.fact("area", lambda: mass.area_of(self.shape, self.is_simple))
+        if moments := self._moments:
+            return mass.Extent(moments.area, moments.center)
+        return self.fact("area", lambda: mass.area_of(self.shape))
 
     def cone(self, apex: Vec) -> mass.Extent:
-        if (frame := self.form.frame) and self.is_simple:
+        if moments := self._moments:
+            return mass.Extent(*moments.cone(apex))
+        if frame := self.form.frame:
             area = self.area
             return mass.Extent(-area.size * frame.height(apex) / 3, apex + (area.center - apex) * 0.75)
-        return self.fact(("cone", apex), lambda: mass.cone_of(self.shape, apex, self.is_simple))
+        return self.fact(("cone", apex), lambda: mass.cone_of(self.shape, apex))
+
+    @property
+    def _moments(self) -> Moments | None:
+        return None if self.is_simple else self.fact("moments", lambda: moments_of(self.shape))
 
     @cached_property
     def edges(self) -> list[TopoDS_Edge]:

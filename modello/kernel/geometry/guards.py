@@ -1,17 +1,18 @@
 """Checks that every result must pass. Each is named for the defect that it finds, and raises if it does."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
 from OCP.BRep import BRep_Tool
-from OCP.BRepCheck import BRepCheck_Analyzer
 from OCP.TopAbs import TopAbs_Orientation
+from OCP.TopoDS import TopoDS_Edge
 
 from modello.kernel.errors import ModelloError, listing
 from modello.kernel.geometry.face import Face
 from modello.kernel.geometry.shapes import Kind, box_of
 from modello.kernel.geometry.solid import Solid
 from modello.kernel.geometry.topology import edge_uses
+from modello.kernel.geometry.validity import face_is_valid
 from modello.kernel.limits import MAX_COORDINATE
 
 T = TypeVar("T")
@@ -45,11 +46,8 @@ def check_solids(solids: Sequence[Solid], *sources: Solid) -> None:
     no_solid(solids)
     for solid in solids:
         out_of_range(solid)
-    excused = {
-        name for source in sources for face in source.faces if face.facts.get("valid") is False for name in face.names
-    }
-    unpaired_edge([face for solid in solids for face in solid.faces], fresh, excused)
-    invalid_face(fresh, excused)
+    unpaired_edge([face for solid in solids for face in solid.faces], sources)
+    invalid_face(fresh, sources)
     grown_tolerance(fresh, sources)
     for solid in solids:
         inside_out(solid)
@@ -64,7 +62,7 @@ def checked(solid: Solid) -> Solid:
 
 
 def is_valid(face: Face) -> bool:
-    return face.fact("valid", lambda: BRepCheck_Analyzer(face.shape).IsValid())
+    return face.fact("valid", lambda: face_is_valid(face.shape))
 
 
 def no_solid(solids: Sequence[Solid]) -> None:
@@ -77,26 +75,31 @@ def out_of_range(solid: Solid) -> None:
         raise ModelloError("limit_exceeded", f"The result would reach past {2 * MAX_COORDINATE:g} mm from the origin.")
 
 
-def unpaired_edge(faces: Iterable[Face], fresh: Iterable[Face], excused: Iterable[str] = ()) -> None:
+def _unpaired(faces: Iterable[Face]) -> Iterator[list[tuple[Face, TopoDS_Edge]]]:
+    for users in edge_uses(faces).values():
+        if len(users) != 2 or {users[0][1].Orientation(), users[1][1].Orientation()} != _SIDES:
+            yield users
+
+
+def unpaired_edge(faces: Iterable[Face], sources: Sequence[Solid] = ()) -> None:
     """In a closed solid of real thickness, each edge is used once in each direction."""
-    uses, skip = edge_uses(faces), set(excused)
-    for key in {hash(edge): None for face in fresh for edge in face.edges}:
-        users = uses[key]
-        if len(users) == 2 and {edge.Orientation() for _, edge in users} == _SIDES:
-            continue
-        names = sorted({face.names[0] for face, _ in users})
-        if skip.isdisjoint(names):
-            where = f"near {box_of(users[0][1]).center}, at {listing(names)}"
+    if not (flaws := list(_unpaired(faces))):
+        return
+    old = {frozenset(face.names[0] for face, _ in users) for source in sources for users in _unpaired(source.faces)}
+    for users in flaws:
+        if (names := frozenset(face.names[0] for face, _ in users)) not in old:
+            where = f"near {box_of(users[0][1]).center}, at {listing(sorted(names))}"
             if len(users) > 2:
                 raise failure(f"The material would have zero thickness along an edge {where}. Overlap it, or part it.")
             raise failure(f"The geometry library left the surface open {where}.")
 
 
-def invalid_face(faces: Iterable[Face], excused: Iterable[str] = ()) -> None:
-    skip = set(excused)
+def invalid_face(faces: Iterable[Face], sources: Sequence[Solid] = ()) -> None:
     for face in faces:
-        if not is_valid(face) and skip.isdisjoint(face.names):
-            raise failure(f"Face {face.names[0]} would be invalid: its outline may cross or touch itself.")
+        if not is_valid(face):
+            earlier = (old for source in sources for old in source.faces if old.names[0] in face.names)
+            if all(map(is_valid, earlier)):
+                raise failure(f"Face {face.names[0]} would be invalid: its outline may cross or touch itself.")
 
 
 def _tolerance(face: Face) -> float:

@@ -22,6 +22,7 @@ from modello.kernel.geometry.mass import Extent
 from modello.kernel.geometry.shapes import children
 from modello.kernel.geometry.solid import Placed, Solid, facing_height
 from modello.kernel.geometry.survey import Survey, overlapping, rows
+from modello.kernel.geometry.validity import with_outlines
 from modello.kernel.limits import TOUCH
 from modello.kernel.space import Box, Frame, Vec
 
@@ -162,9 +163,7 @@ class Imprinted(Solid):
 
 
 def _pierced(host: Face, outlines: list[tuple[TopoDS_Shape, float]]) -> Face:
-    builder, shape = BRep_Builder(), host.shape.EmptyCopied()
-    for wire in (*children(host.shape), *(outline for outline, _ in outlines)):
-        builder.Add(shape, wire)
+    shape = with_outlines(host.shape, [*children(host.shape), *(outline for outline, _ in outlines)])
     # Each new outline was proved to lie clear inside the face, so the face is as valid as it was.
     face = Face(shape, host.names, {"form": host.form, "box": host.box, "valid": guards.is_valid(host)})
     if abs(face.area.size - host.area.size + sum(area for _, area in outlines)) > 1e-5 * host.area.size:

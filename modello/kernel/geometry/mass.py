@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from OCP.BRepGProp import BRepGProp, BRepGProp_Domain, BRepGProp_Face, BRepGProp_Vinert, BRepGProp_VinertGK
+from OCP.BRepGProp import BRepGProp, BRepGProp_Domain, BRepGProp_Face, BRepGProp_Vinert
 from OCP.gp import gp_Pnt
 from OCP.GProp import GProp_GProps
 from OCP.TopoDS import TopoDS_Face, TopoDS_Shape
@@ -32,21 +32,14 @@ def length_of(shape: TopoDS_Shape) -> Extent:
     return Extent(properties.Mass(), vec(properties.CentreOfMass()))
 
 
-def area_of(face: TopoDS_Face, simple: bool) -> Extent:
+def area_of(face: TopoDS_Face) -> Extent:
+    """By the library's fixed-order rule, which is exact only on simple faces. `quadrature` takes the others."""
     properties = GProp_GProps()
-    if simple:
-        BRepGProp.SurfaceProperties_s(face, properties)
-    else:
-        BRepGProp.SurfaceProperties_s(face, properties, 1e-7)
+    BRepGProp.SurfaceProperties_s(face, properties)
     return Extent(properties.Mass(), vec(properties.CentreOfMass()))
 
 
-def cone_of(face: TopoDS_Face, apex: Vec, simple: bool) -> Extent:
-    """The signed volume between a face and a point. Over a closed shell these add up to the solid's."""
-    properties: GProp_GProps
-    if simple:
-        properties = BRepGProp_Vinert(BRepGProp_Face(face), BRepGProp_Domain(face), gp_Pnt(*apex))
-    else:
-        # Fixed-order quadrature is far off on splines.
-        properties = BRepGProp_VinertGK(BRepGProp_Face(face, True), BRepGProp_Domain(face), gp_Pnt(*apex), 1e-6, True)
+def cone_of(face: TopoDS_Face, apex: Vec) -> Extent:
+    """The signed volume between a simple face and a point. Over a closed shell these add up to the solid's."""
+    properties = BRepGProp_Vinert(BRepGProp_Face(face), BRepGProp_Domain(face), gp_Pnt(*apex))
     return Extent(properties.Mass(), vec(properties.CentreOfMass()))

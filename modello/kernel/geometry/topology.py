@@ -12,6 +12,7 @@ from OCP.TopoDS import TopoDS_Edge, TopoDS_Shape
 from modello.kernel import geometry
 from modello.kernel.geometry.entities import BodyEntity, EdgeEntity, Entity, FaceEntity, VertexEntity
 from modello.kernel.geometry.face import Face
+from modello.kernel.sketch.groups import Groups
 
 if TYPE_CHECKING:
     from modello.kernel.geometry.solid import Solid
@@ -21,21 +22,11 @@ T = TypeVar("T")
 
 def connected(items: Sequence[T], joints: Callable[[T], Iterable[Hashable]]) -> list[list[T]]:
     """Groups the items that share a joint, directly or through others, and keeps their order."""
-    leaders = list(range(len(items)))
-
-    def leader(index: int) -> int:
-        while leaders[index] != index:
-            leaders[index] = index = leaders[leaders[index]]
-        return index
-
+    groups: Groups[int] = Groups()
     seen: dict[Hashable, int] = {}
     for index, item in enumerate(items):
-        for joint in joints(item):
-            leaders[leader(index)] = leader(seen.setdefault(joint, index))
-    groups: dict[int, list[T]] = {}
-    for index, item in enumerate(items):
-        groups.setdefault(leader(index), []).append(item)
-    return list(groups.values())
+        groups.join([index, *(seen.setdefault(joint, index) for joint in joints(item))])
+    return [[items[index] for index in group] for group in groups.partition(range(len(items)))]
 
 
 def edge_uses(faces: Iterable[Face]) -> dict[int, list[tuple[Face, TopoDS_Edge]]]:

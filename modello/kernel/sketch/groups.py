@@ -20,3 +20,10 @@ class Groups(Generic[T]):
     def join(self, members: Iterable[T]) -> None:
         leaders = [self.leader(member) for member in members]
         self._above.update(dict.fromkeys(leaders[1:], leaders[0]) if leaders else {})
+
+    def partition(self, members: Iterable[T]) -> list[list[T]]:
+        """These members by group, in their order."""
+        groups: dict[T, list[T]] = {}
+        for member in members:
+            groups.setdefault(self.leader(member), []).append(member)
+        return list(groups.values())

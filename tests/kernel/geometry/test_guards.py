@@ -10,6 +10,7 @@ from modello.kernel.geometry import boolean_guards, booleans, guards, primitives
 from modello.kernel.geometry.face import Face
 from modello.kernel.geometry.shapes import vertices_of
 from modello.kernel.geometry.solid import Solid
+from modello.kernel.geometry.validity import with_outlines
 from modello.kernel.space import ORIGIN, Vec
 
 
@@ -36,12 +37,26 @@ def cut_by(at):
     return booleans.by_boolean(cube(), [cube("b", at, 4)], "cut")
 
 
+def sieve(last):
+    """A square with 61 square holes, the last of them at `last`."""
+
+    def square(x, y, size):
+        corners = [gp_Pnt(x + size * i, y + size * j, 0) for i, j in ((0, 0), (1, 0), (1, 1), (0, 1))]
+        return BRepBuilderAPI_MakePolygon(*corners, True).Wire()
+
+    outer = square(0, 0, 200)
+    holes = [square(x, 5, 2).Reversed() for x in (*range(2, 182, 3), last)]
+    return [[Face(with_outlines(BRepBuilderAPI_MakeFace(outer, True).Face(), [outer, *holes]), ["sieve"])]]
+
+
 TOOL = Vec(8, 8, 8)
 CASES = {
     "no solid": (guards.no_solid, lambda: [[cube()]], lambda: [[]]),
     "out of range": (guards.out_of_range, lambda: [cube()], lambda: [cube(at=Vec(3e6, 0, 0))]),
-    "open surface": (guards.unpaired_edge, lambda: [cube().faces] * 2, lambda: [cube().faces[1:]] * 2),
+    "open surface": (guards.unpaired_edge, lambda: [cube().faces], lambda: [cube().faces[1:]]),
     "invalid face": (guards.invalid_face, lambda: [cube().faces], lambda: [[bow_tie()]]),
+    "holes that cross": (guards.invalid_face, lambda: sieve(190), lambda: sieve(2.5)),
+    "a hole outside its face": (guards.invalid_face, lambda: sieve(190), lambda: sieve(300)),
     "grown tolerance": (guards.grown_tolerance, lambda: [cube().faces, []], lambda: [loose(), []]),
     "inside out": (guards.inside_out, lambda: [cube()], lambda: [reversed_cube()]),
     "lost operand": (
