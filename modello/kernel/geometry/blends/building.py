@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from modello.kernel.geometry import guards
 from modello.kernel.geometry.blends import checks
@@ -53,33 +53,58 @@ def build(solid: Solid, blends: Sequence[Blend]) -> Solid:
     no_section(blends)
     room = Room(blends)
     wider_than_face(room)
-
-    def checked(pieces: list[Solid], by_library: bool = False) -> list[Solid]:
-        if len(pieces) == 1 or by_library:
-            (piece,) = pieces
-            outcome = checks.Outcome(solid, blends, piece)
-            checks.skipped_edge(outcome)
-            checks.stray_surface(outcome)
-            checks.wrong_side(outcome)
-            checks.filled_hole(outcome)
-            checks.impossible_volume(outcome, uninterrupted=by_library)
-            if by_library:  # a boolean has met everything in its way already
-                checks.dropped_face(outcome)
-                checks.dangling_face(outcome)
-                checks.crossed_face(outcome)
-        return pieces
-
-    by_library = [lambda: checked(rolled(solid, blends), by_library=True)]
-    exactly = [lambda: checked(carved(solid, room)), lambda: staged(solid, blends, build)]
-    if (plain := [blend for blend in blends if blend.track or blend.chosen]) != blends:
-        # An edge may run on into a crease that fades away, as between two older fillets. Then the blend runs out.
-        exactly.append(lambda: [build(solid, plain)])
-    # With no room to spare the library fails at best, and may crash.
-    tight = all(blend.track for blend in blends) and (room.is_used_up or any(past_axis(b) is not None for b in blends))
-    pieces = guards.first_that_works(described(blends), *(exactly + by_library if tight else by_library + exactly))
+    pieces = guards.first_that_works(described(blends), *_constructions(solid, room))
     if len(pieces) > 1:
         raise blends[0].misfit(f"the blend would cut the body into {len(pieces)} pieces")
     outcome = checks.Outcome(solid, blends, pieces[0])
     checks.broken_wall(outcome)
     checks.lost_cavity(outcome)
     return pieces[0]
+
+
+def _constructions(solid: Solid, room: Room) -> list[Callable[[], list[Solid]]]:
+    blends = room.blends
+    strayed: list[checks.Outcome] = []
+
+    def by_library() -> list[Solid]:
+        (result,) = rolled(solid, blends)
+        outcome = checks.Outcome(solid, blends, result)
+        checks.dropped_face(outcome)
+        checks.dangling_face(outcome)
+        checks.crossed_face(outcome)
+        strayed.append(outcome)
+        return _checked(outcome, uninterrupted=True)
+
+    def by_wedges() -> list[Solid]:
+        pieces = carved(solid, room)
+        return _checked(checks.Outcome(solid, blends, pieces[0])) if len(pieces) == 1 else pieces
+
+    def in_stages() -> list[Solid]:
+        return staged(solid, blends, build)
+
+    def rolling_off() -> list[Solid]:
+        """The library's result after all, where it differs from the wedges only by rolling onto another face."""
+        if not strayed:
+            raise guards.failure("The library built nothing.")
+        return _checked(strayed[0], may_roll_off=True)
+
+    def running_out() -> list[Solid]:
+        """For an edge that runs on into a crease that fades away, as between two older fillets."""
+        plain = [blend for blend in blends if blend.track or blend.chosen]
+        if len(plain) == len(blends):
+            raise guards.failure("No blend runs out.")
+        return [build(solid, plain)]
+
+    # With no room to spare the library fails at best, and may crash.
+    if all(blend.track for blend in blends) and (room.is_used_up or any(past_axis(b) is not None for b in blends)):
+        return [by_wedges, in_stages, by_library]
+    return [by_library, by_wedges, in_stages, rolling_off, running_out]
+
+
+def _checked(outcome: checks.Outcome, uninterrupted: bool = False, may_roll_off: bool = False) -> list[Solid]:
+    checks.skipped_edge(outcome)
+    checks.stray_surface(outcome, may_roll_off)
+    checks.wrong_side(outcome)
+    checks.filled_hole(outcome)
+    checks.impossible_volume(outcome, uninterrupted)
+    return [outcome.after]

@@ -16,10 +16,10 @@ from modello.kernel.geometry.blends.chains import open_ends
 from modello.kernel.geometry.entities import FaceEntity
 from modello.kernel.geometry.face import Face
 from modello.kernel.geometry.guards import failure
-from modello.kernel.geometry.shapes import Kind, built, distinct, position, vertices_of
+from modello.kernel.geometry.shapes import Kind, built, distinct, nearest_points, position, vertex_at, vertices_of
 from modello.kernel.geometry.solid import Solid
 from modello.kernel.geometry.topology import edge_uses
-from modello.kernel.space import Vec
+from modello.kernel.space import Box, Vec
 
 
 class Outcome:
@@ -50,13 +50,26 @@ def skipped_edge(outcome: Outcome) -> None:
             raise failure(f"The geometry library left edge {blend.edge.aliases[0]} sharp.")
 
 
-def stray_surface(outcome: Outcome) -> None:
-    """Along a straight or round edge the blend's surface is known exactly."""
+def stray_surface(outcome: Outcome, may_roll_off: bool = False) -> None:
+    """Along a straight or round edge the blend's surface is known exactly, until a fillet's ball rolls off a face."""
     for face, blends in outcome.faces.items():
         sections = [(blend, section) for blend in blends if blend.track and (section := blend.section())]
-        for point, _ in outcome.samples[face] if len(sections) == len(blends) else ():
-            if all(section.gap(blend.unrolled(point)[1]) > 1e-4 * section.reach for blend, section in sections):
+        for point, normal in outcome.samples[face] if len(sections) == len(blends) else ():
+            if any(section.gap(blend.unrolled(point)[1]) < 1e-4 * section.reach for blend, section in sections):
+                continue
+            if not (may_roll_off and any(_ball_rests(blend, point, normal) for blend in blends)):
                 raise failure(f"The geometry library gave {face.names[0]} the wrong shape near {point}.")
+
+
+def _ball_rests(blend: Blend, point: Vec, normal: Vec) -> bool:
+    """Whether the ball that touches a fillet here also touches two faces."""
+    radius = blend.sizes[0]
+    center = point + normal * (-radius if blend.convex else radius)
+    near = {
+        f for own in blend.edge.faces for f in (own, *own.neighbours) if f.box.overlaps(Box(center, center), 2 * radius)
+    }
+    distances = [(nearest_points(face.shape, vertex_at(center))[0] - center).length for face in near]
+    return blend.kind == "fillet" and sum(abs(distance - radius) < 1e-2 * radius for distance in distances) > 1
 
 
 def wrong_side(outcome: Outcome) -> None:

@@ -167,7 +167,8 @@ def bosses_and_pockets(d):
     foot = {"of": "base.top", "created_by": "e"}
     way = d.choice(["foot", "end", "both", "all"] if shape == "square" and d.round else ["foot", "end", "both"])
     deepest = h if way in ("foot", "end") else h / 2
-    s = d.size(deepest) if way == "foot" else d.size(min(deepest, widest), shape != "rounded" or deepest * 1.3 < widest)
+    is_limit = shape != "rounded" or deepest * 1.3 < widest
+    s = d.size(deepest) if way == "foot" else d.size(min(deepest, widest), is_limit)
     if way == "all":
         perimeter, turning = perimeter - 8 * CORNER * s, pi
     at_foot, at_end = d.rim(perimeter, -turning), -d.rim(perimeter, turning)

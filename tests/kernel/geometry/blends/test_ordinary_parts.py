@@ -1,0 +1,12 @@
+import pytest
+
+from tests.kernel.geometry.blends import parts
+
+# The last few once came out wrong: a boss deleted, a hole left dangling, corners and tori that would not build.
+SEEDS = [*range(24), 66, 94, 138, 282]
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_random_blend_matches_its_closed_form(workspace, seed):
+    case = parts.case(seed)
+    assert parts.outcome(workspace, case) == "right", case.title
