@@ -24,7 +24,7 @@ _NODES = np.array([*-_HALF, 0, *_HALF[::-1]]) / 2 + 0.5
 _SIDE = np.array([[0.1046562260264673, 0.2684880898683334, 0.4013974147759622], [0, 5 / 9, 0]])
 _WEIGHTS = np.hstack([_SIDE, [[0.4509165386584741], [8 / 9]], _SIDE[:, ::-1]]) / 2
 _AGREEMENT = 1e-5  # between the two rules, the finer of which is then some ten thousand times closer
-_BATCH = 20_000  # points at a time
+_BATCH = 4_000  # points at a time, few enough to stay in the processor's cache
 _SENSE = {TopAbs_Orientation.TopAbs_FORWARD: 1.0, TopAbs_Orientation.TopAbs_REVERSED: -1.0}
 
 
@@ -73,7 +73,8 @@ def moments_of(face: TopoDS_Face) -> Moments | None:
         (fine, rough_across), (rough_along, _) = _integrals(grid, origin, outline, inner, across)
         size = max(np.abs(fine[7:16]).max(), np.abs(fine[0]) ** 1.5, 1e-30) / max(abs(fine[0]), 1e-20)
         allowed = _AGREEMENT * abs(fine[0]) * size ** np.array([0, 1, 1, 1, 0, 0, 0, *[1] * 9]) + 1e-14
-        more_along, more_across = ((np.abs(fine - rough)[:16] > allowed).any() for rough in (rough_along, rough_across))
+        more_along = (np.abs(fine - rough_along)[:16] > allowed).any()
+        more_across = (np.abs(fine - rough_across)[:16] > 30 * allowed).any()  # wholly smooth, unlike the outline
         if not (more_along or more_across) or along * across >= 64:
             break
         across *= 2 if more_across else 1
