@@ -1,0 +1,1 @@
+"""The desktop app. `launch.run` starts it."""

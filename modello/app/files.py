@@ -1,0 +1,182 @@
+"""New, open, import, save, export and close, with their dialogs and questions."""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QSettings, Qt, Signal
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+
+from modello.app.jobs import ignore
+from modello.app.modelling import Modelling
+from modello.app.widgets import ask
+from modello.kernel.document.file_format import EXTENSION
+from modello.kernel.errors import Json, ModelloError
+from modello.kernel.exchange.formats import READABLE
+from modello.kernel.workspace import storage
+from modello.kernel.workspace.journal import Record
+
+Button = QMessageBox.StandardButton
+_DRAWINGS = (".dxf", ".svg")
+_EXPORTS = {"STEP": ".step .stp", "STL": ".stl", "3MF": ".3mf", "glTF": ".glb", "OBJ": ".obj", "BREP": ".brep"}
+_MOST_RECENT = 10
+
+
+def _filter(title: str, *extensions: str) -> str:
+    return f"{title} ({' '.join('*' + extension for extension in extensions)})"
+
+
+class Files(QObject):
+    recent_changed = Signal()
+    told = Signal(str)
+
+    def __init__(self, window: QWidget, modelling: Modelling, settings: QSettings) -> None:
+        super().__init__(window)
+        self.window, self.modelling, self.session, self.settings = window, modelling, modelling.session, settings
+
+    @property
+    def recent(self) -> list[Path]:
+        stored = self.settings.value("recent", [], list)
+        return [Path(path) for path in stored] if isinstance(stored, list) else []
+
+    def new(self) -> None:
+        self.modelling.when_free(self.session.new)
+
+    def show(self, handle: str) -> None:
+        self.modelling.when_free(partial(self.session.show, handle, replace_blank=True))
+
+    def open(self, path: Path) -> None:
+        def failed(error: ModelloError) -> None:
+            if error.code == "unsaved_changes":  # the file has changed under an open document
+                self.session.show(error.details["document"], replace_blank=True)
+                self.told.emit(f"{path.name} has changed on disk. This is your unsaved version; Save As keeps both.")
+            else:
+                self.session.lane.failed.emit(error)
+
+        self.modelling.when_free(partial(self.session.open, path, partial(self._remember, path), failed))
+
+    def insert(self, path: Path) -> None:
+        """Imports into the current document."""
+        is_drawing = path.suffix.lower() in _DRAWINGS
+        self.modelling.start("sketch.import" if is_drawing else "feature.import", {"path": str(path)})
+
+    def drop(self, path: Path) -> None:
+        joins = path.suffix.lower() in _DRAWINGS or (self.session.log.features and not storage.is_document(path))
+        (self.insert if joins else self.open)(path)
+
+    def choose_to_open(self) -> None:
+        filters = [_filter("Parts", EXTENSION, *READABLE), _filter("Modello documents", EXTENSION), "All files (*)"]
+        self._dialog("Open", filters, self.open)
+
+    def choose_to_import(self) -> None:
+        self._dialog("Import", [_filter("Parts and drawings", *READABLE, *_DRAWINGS), "All files (*)"], self.insert)
+
+    def save(self, then: Callable[[], object] = ignore) -> None:
+        if not (self.session.document and (path := self.session.document.record.path)):
+            self.save_as(then)
+            return
+
+        def failed(error: ModelloError) -> None:
+            if error.details.get("exists"):
+                text = f"{path.name} was changed by another program since it was opened. Replace it?"
+                ask(
+                    self.window,
+                    text,
+                    {Button.No: partial(self.save_as, then), Button.Yes: partial(self._write, then, path)},
+                )
+            else:
+                self.session.lane.failed.emit(error)
+
+        self.session.call("save", lambda _: then(), failed, label="Saving")
+
+    def save_as(self, then: Callable[[], object] = ignore) -> None:
+        self._dialog("Save As", [_filter("Modello document", EXTENSION)], partial(self._write, then), writing=True)
+
+    def export(self) -> None:
+        """A selected body goes alone."""
+        bodies = [pick.body for pick in self.modelling.selection.picks if pick.kind == "body"]
+        only: Json = {"body": bodies[0]} if len(bodies) == 1 else {}
+        filters = [_filter(title, *extensions.split()) for title, extensions in _EXPORTS.items()]
+
+        def write(path: Path) -> None:
+            self._write(partial(self.told.emit, f"Exported {only.get('body', 'the model')} to {path}."), path, **only)
+
+        self._dialog(f"Export {only.get('body', '')}".strip(), filters, write, writing=True)
+
+    def close(self, handles: Sequence[str], then: Callable[[], object]) -> None:
+        """Closes each in turn, asking about unsaved work. Cancel stops there."""
+        if not handles:
+            then()
+            return
+        handle, go_on = handles[0], partial(self.close, handles[1:], then)
+        close = partial(self.session.close_document, handle, done=go_on)
+
+        def read(_: object) -> tuple[Record | None, list[str]]:
+            return self.session.workspace.journal.find(handle), self.session.workspace.presence.others(handle)
+
+        def decide(found: tuple[Record | None, list[str]]) -> None:
+            record, others = found
+            if record is None or not record.has_unsaved_work:
+                close(discard=False)
+                return
+            self.session.show(handle)
+            fate = "It stays open in the other program that is using it." if others else "Unsaved changes will be lost."
+            save = partial(self.session.after, partial(self.save, partial(close, discard=False)))
+            choices = {Button.Save: save, Button.Discard: partial(close, discard=True)}
+            ask(self.window, f"Save {record.name} before closing it?\n\n{fate}", choices)
+
+        # A journal that cannot be read must not keep the window open for ever.
+        self.session.lane.submit(read, decide, lambda _: go_on())
+
+    def _write(self, then: Callable[[], object], path: Path, **options: object) -> None:
+        def written(_: Json) -> None:
+            if storage.is_document(path):
+                self._remember(path)
+            then()
+
+        self.session.call(
+            "save", written, label=f"Writing {path.name}", key=None, path=str(path), overwrite=True, **options
+        )
+
+    def _remember(self, path: Path) -> None:
+        path = path.absolute()
+        self.settings.setValue("recent", list(map(str, [path, *(p for p in self.recent if p != path)][:_MOST_RECENT])))
+        self.recent_changed.emit()
+
+    def _dialog(self, title: str, filters: list[str], chosen: Callable[[Path], object], writing: bool = False) -> None:
+        record = self.session.document and self.session.document.record
+        folder = record and (record.path.parent if record.path else record.root)
+        dialog = QFileDialog(self.window, title, str(folder or ""))
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.setNameFilters(filters)
+        if writing:
+            dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+            dialog.filterSelected.connect(lambda text: dialog.setDefaultSuffix(_extensions(text)[0]))
+            dialog.setDefaultSuffix(_extensions(filters[0])[0])
+            dialog.selectFile(
+                re.sub(r'[\\/:*?"<>|]', "_", record.name if record else "part") + _extensions(filters[0])[0]
+            )
+        else:
+            dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+
+        def finish(name: str) -> None:
+            path = Path(name)
+            if writing and path.suffix.lower() not in _extensions(" ".join(filters)):
+                # "v1.2" is a name, not an extension. The dialog has not asked about replacing the longer name.
+                path = path.with_name(f"{path.name}.{dialog.defaultSuffix()}")
+                if path.exists():
+                    ask(
+                        self.window,
+                        f"{path.name} already exists. Replace it?",
+                        {Button.No: ignore, Button.Yes: partial(chosen, path)},
+                    )
+                    return
+            chosen(path)
+
+        dialog.fileSelected.connect(finish)
+        dialog.open()
+
+
+def _extensions(filter: str) -> list[str]:
+    return re.findall(r"\*(\.\w+)", filter)

@@ -1,0 +1,37 @@
+"""Reconciles an open form with edits that arrive meanwhile, so that neither overwrites the other."""
+
+from collections.abc import Iterable
+
+from modello.kernel.document.log import Entry
+from modello.kernel.errors import Json, ModelloError
+
+
+def differing(old: Json, new: Json) -> list[str]:
+    return [name for name in old | new if old.get(name) != new.get(name)]
+
+
+class Merge:
+    def __init__(self, stored: Json, shown: Json) -> None:
+        self.stored = stored  # the entry's input when the form last saw it
+        self.shown = shown  # the same as the editors give it back
+        self.clashes: set[str] = set()  # fields that both sides have changed
+
+    def changes(self, values: Json) -> Json:
+        """For history.edit: only what the person changed."""
+        return {name: values.get(name) for name in differing(self.shown, values)}
+
+    def arrive(self, stored: Json, values: Json) -> Json:
+        """Notes the entry's new input, and returns the fields that the form should take over."""
+        mine, theirs = self.changes(values), {name: stored.get(name) for name in differing(self.stored, stored)}
+        # A size given the other way round replaces this one too.
+        rivals = {"radius", "diameter"} if len({"radius", "diameter"} & (mine.keys() | theirs.keys())) == 2 else set()
+        touched = mine.keys() | (rivals if mine.keys() & rivals else set())
+        self.clashes |= {name for name in theirs.keys() & touched if theirs[name] != values.get(name)}
+        self.stored, self.shown = stored, self.shown | theirs
+        return {name: value for name, value in theirs.items() if name not in self.clashes}
+
+
+def require_unchanged(entry: Entry | None, seen: Json, fields: Iterable[str]) -> None:
+    """The premise of an edit: its fields are still what the person saw."""
+    if entry is None or set(differing(seen, entry.input)) & set(fields):
+        raise ModelloError("stale_revision", "It was changed elsewhere just now, so nothing was applied.")

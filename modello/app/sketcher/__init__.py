@@ -1,0 +1,1 @@
+"""The sketch editor. Solving and checking are the kernel's."""

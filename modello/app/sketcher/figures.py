@@ -1,0 +1,59 @@
+"""What the drawing tools make of their clicks."""
+
+import cmath
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from modello.app.sketcher.drawing import number, written
+from modello.app.sketcher.sheet import Snap
+from modello.app.widgets import figure
+from modello.kernel.errors import Json
+from modello.kernel.limits import MIN_SIZE
+from modello.kernel.sketch.curves import sweep_through
+
+CLICKS = {"line": 2, "rectangle": 2, "circle": 2, "arc": 3}
+
+
+class Figure(NamedTuple):
+    entity: Json
+    constraints: list[Json]  # those that the snaps imply
+    caption: str
+
+
+def figure_from(tool: str, id: str, clicks: Sequence[Snap]) -> Figure | None:
+    """None while the clicks give it no size."""
+    first, second = clicks[:2]
+    a, b = first.place, second.place
+    way, implied = b - a, list[Json]()
+    if abs(way) < MIN_SIZE:
+        return None
+    if tool == "circle":
+        fields: Json = {"center": written(a), "radius": number(abs(way))}
+        held, caption = {"center": first}, f"Ø {figure(2 * abs(way), 3)}"
+        if second.exact and second.on:
+            implied.append({"type": "coincident", "on": [second.on, id]})
+    elif tool == "rectangle":
+        if min(abs(way.real), abs(way.imag)) < MIN_SIZE:
+            return None
+        corner = complex(min(a.real, b.real), min(a.imag, b.imag))
+        fields = {"corner": written(corner), "width": number(abs(way.real)), "height": number(abs(way.imag))}
+        held = {_corner(a, b): first, _corner(b, a): second}
+        caption = f"{figure(abs(way.real), 3)} × {figure(abs(way.imag), 3)}"
+    elif len(clicks) == 3:
+        mid = clicks[2].place
+        if abs(((mid - a) / way).imag * abs(way)) < MIN_SIZE:
+            return None
+        fields, held = {"start": written(a), "mid": written(mid), "end": written(b)}, {"start": first, "end": second}
+        caption = f"{figure(abs(sweep_through(*((p.real, p.imag) for p in (a, mid, b)))), 1)}°"
+    else:
+        tool, fields, held = "line", {"start": written(a), "end": written(b)}, {"start": first, "end": second}
+        caption = f"{figure(abs(way), 3)}  ∠ {figure(math.degrees(cmath.phase(way)), 1)}°"
+        if second.aligned:
+            implied.append({"type": second.aligned, "on": [id]})
+    joints = [{"type": "coincident", "on": [f"{id}.{part}", snap.on]} for part, snap in held.items() if snap.on]
+    return Figure({"type": tool, "id": id, **fields}, [*joints, *implied], caption)
+
+
+def _corner(place: complex, opposite: complex) -> str:
+    return f"{'bottom' if place.imag < opposite.imag else 'top'}_{'left' if place.real < opposite.real else 'right'}"

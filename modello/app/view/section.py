@@ -1,0 +1,58 @@
+"""A plane that cuts the picture open. It changes no geometry."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from vtkmodules.util.numpy_support import vtk_to_numpy
+from vtkmodules.vtkFiltersGeneral import vtkContourTriangulator
+
+from modello.app.view.polydata import polydata
+from modello.app.view.shapes import Array, Shapes
+
+
+@dataclass(frozen=True)
+class Section:
+    axis: int
+    position: float
+    side: int  # 1 keeps what lies above the position, and -1 what lies below
+
+    @property
+    def origin(self) -> list[float]:
+        return [self.position * (axis == self.axis) for axis in range(3)]
+
+    @property
+    def normal(self) -> list[float]:
+        """Toward what is kept."""
+        return [self.side * (axis == self.axis) for axis in range(3)]
+
+    def keeps(self, point: Array) -> bool:
+        return bool((point[self.axis] - self.position) * self.side >= -1e-6)
+
+    def outline(self, shapes: Shapes) -> Array:
+        """Where the triangles cross the plane, as segments that all run the same way round the material."""
+        heights = (shapes.points[:, self.axis] - self.position) * self.side
+        kept = heights[shapes.triangles] > 1e-7
+        crossing = kept.any(axis=1) & ~kept.all(axis=1)
+        triangles, kept = shapes.triangles[crossing], kept[crossing]
+        following, next_kept = np.roll(triangles, -1, axis=1), np.roll(kept, -1, axis=1)
+
+        def crossings(inner: Array, outer: Array) -> Array:
+            share = (heights[inner] / (heights[inner] - heights[outer]))[:, None]
+            return shapes.points[inner] + (shapes.points[outer] - shapes.points[inner]) * share
+
+        leaving, entering = kept & ~next_kept, ~kept & next_kept
+        ends = crossings(triangles[leaving], following[leaving]), crossings(following[entering], triangles[entering])
+        return np.stack(ends, axis=1)
+
+
+def filled(outline: Array) -> Array:
+    """The triangles that cover a section's outline, as (n, 3, 3)."""
+    points, numbers = np.unique(outline.reshape(-1, 3).round(5) + 0.0, axis=0, return_inverse=True)
+    lines = numbers.reshape(-1, 2)
+    lines = lines[lines[:, 0] != lines[:, 1]]
+    if not len(lines):
+        return np.empty((0, 3, 3))
+    filler = vtkContourTriangulator()
+    filler.SetInputData(polydata(points, lines))
+    filler.Update()
+    return points[vtk_to_numpy(filler.GetOutput().GetPolys().GetConnectivityArray()).reshape(-1, 3)]

@@ -1,0 +1,42 @@
+"""A model's meshes, sketches and datums, for the app to draw."""
+
+from collections.abc import Iterator
+
+from modello.kernel import geometry
+from modello.kernel.document.log import Log
+from modello.kernel.engine.evaluator import Evaluator
+from modello.kernel.engine.overview import problems
+from modello.kernel.engine.queries.scene_data import Scene, SceneBody
+
+
+def answer(evaluator: Evaluator, log: Log, before: str | None) -> Scene:
+    build = evaluator.build(log)
+    evaluator.cache.keep(build.key, build.model)
+    count = min(log.positions.get(before or "", build.built), build.built)
+    model = build.model_at(count)
+    bodies = {
+        name: SceneBody(
+            geometry.meshing.mesh(body.solid),
+            body.color,
+            body.solid.volume,
+            [model.catalog.creator(face) for face in body.solid.topology.faces],
+        )
+        for name, body in model.bodies.items()
+    }
+    used = {word for entry in log.features[:count] if not entry.suppressed for word in _words(entry.input)}
+    masses = [model.mass(name) for name in bodies]
+    return Scene(
+        bodies,
+        model.sketches,
+        model.datums,
+        unused=tuple(name for name in (*model.sketches, *model.datums) if name not in used),
+        before=before if count < build.built else None,
+        volume=model.volume,
+        mass=sum(filter(None, masses)) if masses and all(masses) else None,
+        problem=next(iter(problems(build).get("problems", ())), None),
+    )
+
+
+def _words(input: dict[str, object]) -> Iterator[str]:
+    for value in input.values():
+        yield from (word for word in (value if isinstance(value, list) else [value]) if isinstance(word, str))

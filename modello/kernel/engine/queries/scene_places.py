@@ -1,0 +1,35 @@
+"""Where names and selectors lie in a scene. One that matches nothing gives no picks."""
+
+import contextlib
+from collections.abc import Sequence
+from functools import cache
+
+from modello.kernel.document.log import Log
+from modello.kernel.engine.evaluator import Evaluator
+from modello.kernel.engine.lookup import Lookup
+from modello.kernel.engine.queries.scene_data import Pick
+from modello.kernel.errors import Json, ModelloError
+from modello.kernel.geometry.entities import Entity
+from modello.kernel.geometry.solid import Solid
+
+
+def answer(
+    evaluator: Evaluator, log: Log, before: str | None, targets: Sequence[tuple[str | Json, str | None]]
+) -> list[list[Pick]]:
+    """Each target comes with the kind of entity that a selector in its place would mean."""
+    lookup = Lookup(evaluator.build(log), before)
+
+    @cache
+    def numbers(solid: Solid, kind: str) -> dict[Entity, int]:
+        return {entity: number for number, entity in enumerate(solid.topology.of_kind(kind))}
+
+    def picks(target: str | Json, kind: str | None) -> list[Pick]:
+        with contextlib.suppress(ModelloError):
+            return [
+                Pick(lookup.model.catalog.body_of(part), part.kind, numbers(part.solid, part.kind)[part])
+                for entity in lookup.matches(lookup.target(target, "select"), kind)
+                for part in ([entity] if entity.kind in ("edge", "vertex", "body") else entity.faces)
+            ]
+        return []
+
+    return [picks(target, kind) for target, kind in targets]
