@@ -15,7 +15,7 @@ from modello.kernel.space import Box, Vec
 
 _MOST_WALLS = 100  # of one body
 _MOST_GAPS = 12
-_GAP_SECONDS = 1.5  # for gaps that nobody asked about
+_GAP_SECONDS = 1.0  # for gaps that nobody asked about
 
 
 def _finding(code: str, message: str, at: Vec, **details: object) -> Json:
@@ -82,14 +82,13 @@ def between_bodies(model: Model, least: float | None) -> tuple[list[Json], list[
             continue
         if not least and (spare <= 0 or spare_seconds <= 0):
             continue
-        sides = [distances.pieces_of([solids[n].topology.body]) for n in (a, b)]
-        if gap := distances.least_gap(sides[0], sides[1], least - TOUCH) if least else None:
+        if gap := distances.gap_between(solids[a], solids[b], least - TOUCH) if least else None:
             message = f"{both} are {gap.size:.6g} mm apart at {gap.start}; min_clearance is {least:g}."
             problems.append(_finding("clearance", message, gap.start, bodies=pair, distance=round(gap.size, 6)))
-        elif spare > 0 and spare_seconds > 0:
+        elif spare > 0 and spare_seconds > 0 and not distances.is_intricate(solids[a], solids[b]):
             started = time.monotonic()
             with contextlib.suppress(TimeoutError):
-                gap = distances.least_gap(sides[0], sides[1], deadline=started + spare_seconds)
+                gap = distances.gap_between(solids[a], solids[b], deadline=started + spare_seconds)
             spare, spare_seconds = spare - 1, spare_seconds - (time.monotonic() - started)
         if gap:
             gaps.append({"bodies": pair, "distance": round(gap.size, 6), "at": gap.start.rounded(4)})

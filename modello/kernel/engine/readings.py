@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from modello.kernel.engine import measures
+from modello.kernel.engine import measures, relations
 from modello.kernel.engine.model import Model
 from modello.kernel.engine.resolver import Resolver
 from modello.kernel.engine.subjects import Subject, resolved
@@ -53,13 +53,13 @@ def _clearance(model: Model, of: Subject, requirement: Requirement) -> Reading:
         pairs = []
         # Boxes rule out most pairs: none that is further apart than some pair can be the nearest.
         if len(solids) > 1:
-            reach = measures.approach(Subject(of.entities[:1]), Subject(of.entities[1:])).gap.size
+            reach = relations.approach(Subject(of.entities[:1]), Subject(of.entities[1:])).gap.size
             pairs = [
                 (Subject([of.entities[a]]), Subject([of.entities[b]])) for a, b in distances.neighbours(solids, reach)
             ]
     if not pairs:
         raise ModelloError("no_match", "A clearance needs a second body.")
-    approaches = [measures.approach(*pair) for pair in pairs]
+    approaches = [relations.approach(*pair) for pair in pairs]
     if clash := next((near for near in approaches if near.contact in ("overlap", "inside")), None):
         return Reading(0.0, clash=f"they overlap at {clash.overlaps[0].at if clash.overlaps else clash.gap.start}")
     gap = min((near.gap for near in approaches), key=lambda gap: gap.size)

@@ -33,28 +33,43 @@ class Tessellation(NamedTuple):
     tolerance: float
     open_faces: list[str]  # where it is not watertight
 
+    def errors(self, solid: Solid) -> Floats:
+        """For each face, how far its triangles may lie from it."""
+        return np.array([0.0 if face.form.type == "plane" else 1.5 * self.tolerance for face in solid.faces])
 
-_kept: WeakKeyDictionary[Solid, dict[tuple[float, float], Tessellation]] = WeakKeyDictionary()
+
+class _Quality(NamedTuple):
+    tolerance: float
+    angle: float
+    rough: bool  # the inside of a spline face is not held to the tolerance, which is up to ten times as fast
+
+
+_kept: WeakKeyDictionary[Solid, dict[_Quality, Tessellation]] = WeakKeyDictionary()
 
 
 def mesh(solid: Solid, tolerance: float | None = None, angle: float | None = None, closed: bool = False) -> Mesh:
     """Within `tolerance` mm of the surface, and turning by at most `angle` degrees from facet to facet along an edge.
 
-    A faulty import may have gaps in its mesh, which a picture can bear. With `closed` they are an error.
+    With no tolerance it is good for display. A faulty import may have gaps in its mesh, which a picture can bear.
+    With `closed` they are an error.
     """
-    result = tessellation(solid, tolerance, angle)
+    result = tessellation(solid, tolerance, angle, for_display=tolerance is None and not closed)
     if closed and result.open_faces:
         message = f"The geometry library could not make a watertight mesh: it is open at {listing(result.open_faces)}."
         raise ModelloError("geometry_failed", message)
     return result.mesh
 
 
-def tessellation(solid: Solid, tolerance: float | None = None, angle: float | None = None) -> Tessellation:
-    key = tolerance or solid.box.diagonal * _DISPLAY_TOLERANCE, angle or _DISPLAY_ANGLE
+def tessellation(
+    solid: Solid, tolerance: float | None = None, angle: float | None = None, for_display: bool = False
+) -> Tessellation:
+    rough = for_display and any(face.form.type == "spline" for face in solid.faces)
+    key = _Quality(tolerance or solid.box.diagonal * _DISPLAY_TOLERANCE, angle or _DISPLAY_ANGLE, rough)
     own = _kept.pop(solid, {})
     if key not in own:
-        own = dict(list(own.items())[-1:]) | {key: _best(solid, *key)}
-        _forget_oldest()
+        own = dict(list(own.items())[-2:]) | {key: _best(solid, *key)}
+        if own[key].mesh.nbytes > len(_kept) * 1000:  # counting them all for each of many small bodies is quadratic
+            _forget_oldest()
     _kept[solid] = own
     return own[key]
 
@@ -67,28 +82,32 @@ def _forget_oldest() -> None:
             del _kept[solid]
 
 
-def _best(solid: Solid, tolerance: float, angle: float) -> Tessellation:
+def _best(solid: Solid, tolerance: float, angle: float, rough: bool) -> Tessellation:
     """The first mesh that is watertight. Where a face defeats one mesher, the other or a finer mesh mostly works."""
     crowded = any(len(face.edges) > _MANY_EDGES for face in solid.faces)
     first, second = (_DELABELLA, _WATSON) if crowded else (_WATSON, _DELABELLA)
     tried = []
     for algorithm, fineness in ((first, 1.0), (second, 1.0), (first, 0.37)):
-        tried.append(_attempt(solid, tolerance * fineness, angle * math.sqrt(fineness), algorithm))
+        tried.append(_attempt(solid, _Quality(tolerance * fineness, angle * math.sqrt(fineness), rough), algorithm))
         if not tried[-1].open_faces:
             break
     return min(tried, key=lambda result: len(result.open_faces))
 
 
-def _attempt(solid: Solid, tolerance: float, angle: float, algorithm: IMeshTools_MeshAlgoType) -> Tessellation:
-    copy, twin = solid.scratch()
+def _triangulate(copy: Solid, quality: _Quality, algorithm: IMeshTools_MeshAlgoType) -> None:
     parameters = IMeshTools_Parameters()
     parameters.MeshAlgo, parameters.InParallel = algorithm, True
-    # On a face that curves both ways, the library strays up to twice as far as it is told to.
-    bulges = any(face.form.type not in ("plane", "cylinder", "cone") for face in solid.faces)
-    parameters.Deflection = parameters.DeflectionInterior = tolerance / 2 if bulges else tolerance
-    parameters.Angle = parameters.AngleInterior = 2 * math.radians(angle)  # the library halves it
+    parameters.ControlSurfaceDeflection = not quality.rough
+    # Where it lays a plain grid over a face that curves both ways, the library strays twice as far as it is told to.
+    gridded = quality.rough or any(face.form.type in ("sphere", "torus") for face in copy.faces)
+    parameters.Deflection = parameters.DeflectionInterior = quality.tolerance / 2 if gridded else quality.tolerance
+    parameters.Angle = parameters.AngleInterior = 2 * math.radians(quality.angle)  # the library halves it
     BRepMesh_IncrementalMesh(copy.shape, parameters)
 
+
+def _attempt(solid: Solid, quality: _Quality, algorithm: IMeshTools_MeshAlgoType) -> Tessellation:
+    copy, twin = solid.scratch()
+    _triangulate(copy, quality, algorithm)
     found = triangulations.patches([face.shape for face in copy.faces])
     patches = [patch or _BARE for patch in found]
     starts = np.cumsum([0, *(len(patch.points) for patch in patches)])
@@ -116,7 +135,9 @@ def _attempt(solid: Solid, tolerance: float, angle: float, algorithm: IMeshTools
         np.repeat(np.array([use[0] for use in uses], np.int32), [len(line[1:]) for line in lines]),
         np.array([position(vertex.shape) for vertex in topology.vertices]).reshape(-1, 3),
     )
-    return Tessellation(result, parts, tolerance, list(dict.fromkeys(solid.faces[n].names[0] for n in open_parts)))
+    return Tessellation(
+        result, parts, quality.tolerance, list(dict.fromkeys(solid.faces[n].names[0] for n in open_parts))
+    )
 
 
 _BARE = Patch(np.empty((0, 3)), np.empty((0, 3), np.float32), np.empty((0, 3), np.int32))

@@ -63,7 +63,7 @@ def outlines(uses: Sequence[tuple[TopoDS_Face, TopoDS_Edge]]) -> list[NDArray[np
     for face, edge in uses:
         location = TopLoc_Location()
         triangulation = BRep_Tool.Triangulation_s(face, location)
-        polygon = triangulation and BRep_Tool.PolygonOnTriangulation_s(edge, triangulation, location)
+        polygon = BRep_Tool.PolygonOnTriangulation_s(edge, triangulation, location) if triangulation else None
         if polygon is not None and polygon not in numbers:
             numbers[polygon] = len(numbers)
             carrier = TopoDS_Edge()

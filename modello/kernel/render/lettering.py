@@ -116,7 +116,7 @@ def labels(image: Image.Image, marks: Sequence[tuple[Mark, Anchor]]) -> None:
 
 
 def _places(anchor: Anchor, width: float, size: tuple[int, int]) -> list[Rectangle]:
-    found = []
+    found: list[Rectangle] = []
     for radius in (35, 60, 90, 130, 175, 230):
         for turn in range(12):
             right, down = math.cos(angle := (turn + 0.5) * math.pi / 6), math.sin(angle)

@@ -53,9 +53,8 @@ class Buffer:
             keys |= np.repeat(triangle, count)
             places += np.repeat(y * width + start - before, count)
             np.maximum.at(nearest, places, keys)
-        nearest = nearest.reshape(height, width)
-        self.ids = nearest.astype(np.int32)
-        self.z = (nearest >> 32).astype(np.float32) * np.float32(1 / steps) + np.float32(low)
+        self.ids = nearest.astype(np.int32).reshape(height, width)
+        self.z = (nearest >> 32).reshape(height, width).astype(np.float32) * np.float32(1 / steps) + np.float32(low)
         self.z[self.ids < 0] = _FAR
 
     def cover(self, outline: Floats, plane: int) -> None:

@@ -42,8 +42,8 @@ class Painter:
         light = raster.planes_through(corners, _brightness(soup.corners[shown, :, 3:] @ camera.axes.T))
         cap, capped = _cap(scene, soup, camera)
         buffer = raster.Buffer(corners, np.vstack([planes, *[cap] * len(capped)]), camera.width, camera.height)
-        for number, shape in enumerate(capped):
-            buffer.cover(camera.project(soup.rims[shape]), len(shown) + number)
+        for number, owner in enumerate(capped):
+            buffer.cover(camera.project(soup.rims[owner]), len(shown) + number)
 
         shapes = np.append(soup.shapes[shown], capped).astype(int)
         marks = np.append(soup.marks[shown], [-1] * len(capped)).astype(int)
@@ -59,7 +59,7 @@ class Painter:
                 rows, columns, seen = buffer.trace(camera.project(cut_lines(shape.mesh.segments, scene.section)))
                 _dashes(pixels, rows[~seen], columns[~seen], rgb(shape.color) * 0.8)
         anchors = [self._mark(number, pixels, buffer, camera, marks) for number in range(len(scene.marks))]
-        image = Image.frombuffer("RGBX", (camera.width, camera.height), pixels, "raw", "RGBX", 0, 1)  # type: ignore[arg-type]
+        image = Image.frombuffer("RGBX", (camera.width, camera.height), pixels, "raw", "RGBX", 0, 1)
         return image.reduce(_FINE).convert("RGB"), anchors
 
     def _mark(self, number: int, pixels: Pixels, buffer: raster.Buffer, camera: Camera, marks: Ints) -> Anchor | None:
@@ -76,7 +76,8 @@ class Painter:
         if mark.faces:
             tinted = np.append(marks == number, False)[buffer.ids[::2, ::2]]
             if tinted.any():
-                return _anchor(*(2 * axis for axis in np.nonzero(_core(tinted))), True)
+                rows, columns = np.nonzero(_core(tinted))
+                return _anchor(2 * rows, 2 * columns, True)
         elif seen.any():
             return _anchor(rows[seen], columns[seen], True)
         return _anchor(rows, columns, False) or _anchor(*guides, True)

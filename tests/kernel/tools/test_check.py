@@ -97,3 +97,17 @@ def test_a_crash_during_the_search_is_a_limit(new, monkeypatch):
     monkeypatch.setattr(transactions, "evaluate", crashing)
     up = part.call("check", parameter="h")["parameter"]["up"]
     assert (up["builds_to"], up["code"]) == (33, "kernel_crashed") and part.call("check")["passed"]
+
+
+def test_a_bolt_in_its_nut(new):
+    part = new(
+        cmd("cylinder", "bolt", diameter=8, height=5),
+        cmd("thread", face="bolt.side", size="M8", clearance=0.1),
+        block(13, 13, 2, id="nut", origin=[-6.5, -6.5, 1.5], operation="new"),
+        cmd("hole", "h", face="nut.top", at=[[0, 0]], diameter=6.7),
+        cmd("thread", face="h.wall", size="M8", clearance=0.1),
+    )
+    assert part.call("check", min_wall=1.5, min_clearance=0.04)["passed"]
+    assert part.call("measure", of="bolt", to="nut")["distance"] == pytest.approx(0.1, abs=5e-4)
+    part.run(cmd("transform", body="nut", translate=[0, 0, 0.2]))
+    assert codes(part.call("check")) == ["overlap"]

@@ -1,4 +1,4 @@
-"""Answers `measure`."""
+"""Answers `measure`. The extras are imported when they are asked for, so that the plain call stays instant."""
 
 from collections.abc import Sequence
 
@@ -13,7 +13,6 @@ from modello.kernel.engine.model import Model
 from modello.kernel.engine.sections import section_plane
 from modello.kernel.engine.subjects import Subject, subject
 from modello.kernel.errors import Json, ModelloError
-from modello.kernel.geometry.analysis import inertia as moments
 from modello.kernel.geometry.mass import Extent
 from modello.kernel.sketch.curves import Sketch
 from modello.kernel.space import Axis, Box, Frame, Vec
@@ -69,19 +68,23 @@ def _sizes(model: Model, found: Subject) -> Json:
 
 
 def _relation(first: Subject, second: Subject) -> Json:
-    near = measures.approach(first, second)
+    from modello.kernel.engine import relations
+
+    near = relations.approach(first, second)
     result: Json = {"distance": near.gap.size, "points": [near.gap.start.rounded(), near.gap.end.rounded()]}
     if near.contact:
         result["contact"] = near.contact
     if near.overlaps and all(found.volume for found in near.overlaps):
         result["overlap_volume"] = sum(found.volume or 0 for found in near.overlaps)
-    return result | measures.angles(first, second)
+    return result | relations.angles(first, second)
 
 
 def _inertia(model: Model, bodies: Sequence[str], center: Vec) -> Json:
+    from modello.kernel.geometry.analysis import inertia
+
     solids, has_mass = [model.bodies[name].solid for name in bodies], not measures.no_mass(model, bodies)
     densities = [(model.mass(name) or 0) / model.bodies[name].solid.volume if has_mass else 1.0 for name in bodies]
-    tensor = moments.tensor(solids, densities, center)
+    tensor = inertia.tensor(solids, densities, center)
     tensor[abs(tensor) < 1e-9 * tensor.trace()] = 0.0
     values, axes = np.linalg.eigh(tensor)
     return {
@@ -94,7 +97,7 @@ def _inertia(model: Model, bodies: Sequence[str], center: Vec) -> Json:
 
 
 def _section(model: Model, bodies: Sequence[str], plane: Frame) -> Json:
-    from modello.kernel.geometry.analysis.sections import Section, section  # a plain call need not load the mesher
+    from modello.kernel.geometry.analysis.sections import Section, section
 
     cut = Section([face for name in bodies for face in section(model.bodies[name].solid, plane).faces])
     extent = Extent.total(face.area for face in cut.faces)

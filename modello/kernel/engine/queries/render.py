@@ -42,7 +42,7 @@ def answer(
     box = Box.union(boxes or [Box(ORIGIN, ORIGIN)])
 
     closely = None if zoom is None else subject(lookup, zoom, "zoom", pieces=True)
-    focus = closely and _focus(closely, box)
+    focus = _focus(closely, box) if closely else None
     meshes = {
         solid: meshing.mesh(solid, angle=7 if focus and solid.weight < 300 else None) for solid in solids.values()
     }

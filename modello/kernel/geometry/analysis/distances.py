@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from OCP.gp import gp_Ax3, gp_Lin, gp_Pln
 from OCP.TopoDS import TopoDS_Shape
 
 from modello.kernel.geometry import booleans
+from modello.kernel.geometry.analysis import proximity
 from modello.kernel.geometry.entities import Entity
 from modello.kernel.geometry.mass import Extent
 from modello.kernel.geometry.shapes import Kind, ax1, ax2, box_of, explore, nearest_points, position
@@ -20,6 +21,7 @@ from modello.kernel.limits import TOUCH
 from modello.kernel.mesh import Floats
 from modello.kernel.space import Axis, Box, Frame, Vec
 
+Candidate = tuple[float, TopoDS_Shape, TopoDS_Shape]
 _PROBED_FACES = 12
 _PROBE_DEPTH = 1e-3  # mm; well past the library's tolerances, so that faces which only touch do not count
 
@@ -67,24 +69,40 @@ def endless(datum: Frame | Axis, near: Box) -> Piece:
     return piece(BRepBuilderAPI_MakeFace(gp_Pln(gp_Ax3(ax2(datum))), u - reach, u + reach, v - reach, v + reach).Face())
 
 
-def least_gap(
-    first: Sequence[Piece], second: Sequence[Piece], within: float = math.inf, deadline: float = math.inf
-) -> Gap | None:
-    """None if nothing is closer than `within`. Pairs are tried nearest box first, until no other can be closer."""
+def least_gap(first: Sequence[Piece], second: Sequence[Piece]) -> Gap:
+    gap = _least(_by_box_distance(first, second, math.inf), math.inf, math.inf)
+    assert gap
+    return gap
+
+
+def gap_between(first: Solid, second: Solid, within: float = math.inf, deadline: float = math.inf) -> Gap | None:
+    """Between their surfaces; None if that is not under `within`. Raises TimeoutError after the deadline."""
+    if is_intricate(first, second) and (near := proximity.near_faces(first, second, within)) is not None:
+        return _least(((bound, a.shape, b.shape) for bound, a, b in near), within, deadline)
+    ours, theirs = ([Piece(face.shape, face.box) for face in solid.faces] for solid in (first, second))
+    return _least(_by_box_distance(ours, theirs, within), within, deadline)
+
+
+def is_intricate(first: Solid, second: Solid) -> bool:
+    """Whether so many spline faces may be near the other solid that meshing both is the quicker way."""
+    sides = (first, second), (second, first)
+    return sum(f.form.type == "spline" and f.box.overlaps(other.box) for one, other in sides for f in one.faces) > 3
+
+
+def _least(pairs: Iterable[Candidate], within: float, deadline: float) -> Gap | None:
+    """Pairs come with the least that their distance can be, in that order, and are tried until none can be closer."""
     best = None
-    for bound, one, other in _by_box_distance(first, second, within):
+    for bound, one, other in pairs:
         if bound >= within - TOUCH:
             break
         if time.monotonic() > deadline:
             raise TimeoutError
-        if (gap := Gap(*nearest_points(one.shape, other.shape))).size < within:
+        if (gap := Gap(*nearest_points(one, other))).size < within:
             best, within = gap, gap.size
     return best
 
 
-def _by_box_distance(
-    first: Sequence[Piece], second: Sequence[Piece], within: float
-) -> Iterator[tuple[float, Piece, Piece]]:
+def _by_box_distance(first: Sequence[Piece], second: Sequence[Piece], within: float) -> Iterator[Candidate]:
     ours, theirs = (np.array([(p.box.low, p.box.high) for p in pieces]) for pieces in (first, second))
     # The far corners of two boxes bound the answer, which keeps the list short however many faces there are.
     found = []
@@ -96,12 +114,18 @@ def _by_box_distance(
         found.append(np.stack([bounds[near], spans[near], np.full(len(near), index), near]))
     pairs = np.hstack(found)
     for bound, _, one, other in pairs.T[np.lexsort([pairs[1], pairs[0].round(9)])]:
-        yield float(bound), first[int(one)], second[int(other)]
+        yield float(bound), first[int(one)].shape, second[int(other)].shape
 
 
 def overlap(first: Solid, second: Solid) -> Overlap | None:
     """The material that two bodies share. Touching is not overlapping."""
     if not first.box.overlaps(second.box, -TOUCH):
+        return None
+    if is_intricate(first, second) and proximity.near_faces(first, second, 0.0) == []:
+        # The surfaces are apart, so only one lying wholly in the other's material is left.
+        for inner, outer in ((first, second), (second, first)):
+            if _encloses(outer.box, inner.box) and outer.contains(point_on(inner.faces[0].shape)):
+                return Overlap(inner.bulk.center, None)
         return None
     shared = [part for part in booleans.pieces(first, [second], "intersect") if part.volume > TOUCH * part.area]
     if shared:
@@ -113,6 +137,10 @@ def overlap(first: Solid, second: Solid) -> Overlap | None:
     return None if point is None else Overlap(point, None)
 
 
+def _encloses(outer: Box, inner: Box) -> bool:
+    return Box.union([outer, inner]) == outer
+
+
 def _buried_point(solid: Solid, other: Solid) -> Vec | None:
     near = [face for face in solid.faces if face.box.overlaps(other.box)]
     for face in near[:: max(1, len(near) // _PROBED_FACES)]:
@@ -122,8 +150,8 @@ def _buried_point(solid: Solid, other: Solid) -> Vec | None:
     return None
 
 
-def point_on(part: Piece) -> Vec:
-    return position(next(explore(part.shape, Kind.TopAbs_VERTEX)))
+def point_on(shape: TopoDS_Shape) -> Vec:
+    return position(next(explore(shape, Kind.TopAbs_VERTEX)))
 
 
 def neighbours(solids: Sequence[Solid], reach: float) -> list[tuple[int, int]]:

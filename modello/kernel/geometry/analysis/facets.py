@@ -4,15 +4,18 @@ A groove's root or a drill's point faces many ways at once. It becomes a fan of 
 """
 
 import math
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from modello.kernel.geometry.analysis.triangles import dot, pierced, unit
 from modello.kernel.geometry.meshing import Tessellation
 from modello.kernel.mesh import Floats, Ints, equal_rows, runs
 
 _FAN_STEP = math.radians(15)
+_BATCH = 4096
 _INSET = 2e-4  # mm
 
 
@@ -28,17 +31,35 @@ class Level(NamedTuple):
     low: Floats  # (n, 7): the least x, y, z, normal and part
     high: Floats
 
+    def at(self, nodes: Ints) -> "Level":
+        return Level(self.low[nodes], self.high[nodes])
+
+    def apart(self, other: "Level") -> Floats:
+        """The distances between boxes."""
+        gaps = np.maximum(self.low[:, :3] - other.high[:, :3], other.low[:, :3] - self.high[:, :3]).clip(0)
+        return np.sqrt(dot(gaps, gaps))
+
+
+def surface(meshed: Tessellation) -> Facets:
+    mesh = meshed.mesh
+    normals = unit(mesh.normals[mesh.triangles].sum(axis=1, dtype=float))
+    return Facets(mesh.points[mesh.triangles], normals, meshed.triangle_parts)
+
+
+def with_creases(meshed: Tessellation) -> Facets:
+    flat, mesh = surface(meshed), meshed.mesh
+    welded = mesh.welded()[1]
+    return joined(flat, _grooves(flat, mesh.normals[mesh.triangles].astype(float), welded), _pits(flat, welded))
+
+
+def joined(*groups: Facets) -> Facets:
+    return Facets(*(np.concatenate(arrays) for arrays in zip(*groups, strict=True)))
+
 
 class Tree:
-    def __init__(self, meshed: Tessellation) -> None:
-        mesh = meshed.mesh
-        corners, normals = mesh.points[mesh.triangles], mesh.normals[mesh.triangles].astype(float)
-        flat = Facets(corners, unit(normals.sum(axis=1)), meshed.triangle_parts)
-        welded = mesh.welded()[1]
-        found = flat, _grooves(flat, normals, welded), _pits(flat, welded)
-        facets = Facets(*(np.concatenate(arrays) for arrays in zip(*found, strict=True)))
+    def __init__(self, facets: Facets) -> None:
         order = _spatial_order(facets)
-        self.whole, self.normals, self.parts = (array[order] for array in facets)
+        self.whole, self.normals, self.parts = facets.corners[order], facets.normals[order], facets.parts[order]
         # Drawn in a little, so that a line between two of them never runs exactly along a third face.
         inward = self.whole.mean(axis=1, keepdims=True) - self.whole
         self.corners = (
@@ -50,6 +71,24 @@ class Tree:
             low, high = self.levels[-1]
             pairs = np.arange(0, len(low), 2)
             self.levels.append(Level(np.minimum.reduceat(low, pairs), np.maximum.reduceat(high, pairs)))
+
+    def pairs(self, possible: Callable[[Level, Level], NDArray[np.bool_]]) -> Iterator[tuple[Ints, Ints]]:
+        """Batches of the pairs of facets that the test lets through, at every depth.
+
+        It goes depth first, so that what the caller finds early can cut the rest short.
+        """
+        stack: list[tuple[int, Ints, Ints]] = [(len(self.levels) - 1, np.zeros(1, np.intp), np.zeros(1, np.intp))]
+        while stack:
+            depth, a, b = stack.pop()
+            kept = possible(self.levels[depth].at(a), self.levels[depth].at(b))
+            a, b = a[kept], b[kept]
+            if len(a) and depth == 0:
+                yield a, b
+            elif len(a):
+                a, b = (2 * a[:, None] + [0, 0, 1, 1]).ravel(), (2 * b[:, None] + [0, 1, 0, 1]).ravel()
+                kept = (a <= b) & (b < len(self.levels[depth - 1].low))
+                a, b = a[kept], b[kept]
+                stack += [(depth - 1, a[n : n + _BATCH], b[n : n + _BATCH]) for n in range(0, len(a), _BATCH)]
 
     def crossed(self, start: Floats, end: Floats) -> Ints:
         """The lines that pass through the surface between their ends."""
@@ -88,7 +127,7 @@ def _pits(flat: Facets, welded: Ints) -> Facets:
     np.minimum.at(steepest, at, dot(rays, unit(opening)[at]))
     uses = np.flatnonzero(steepest[at] > 0.2)
     if not len(uses):
-        return Facets(*(array[:0] for array in flat))
+        return Facets(flat.corners[:0], flat.normals[:0], flat.parts[:0])
     uses = uses[np.argsort(at[uses], kind="stable")]
     firsts = np.flatnonzero(np.diff(at[uses], prepend=-1))
     pit, way = np.nonzero(np.logical_and.reduceat(rays[uses] @ _DIRECTIONS.T > 0, firsts))

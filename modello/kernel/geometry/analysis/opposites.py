@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from modello.kernel.geometry.analysis.facets import Tree
+from modello.kernel.geometry.analysis.facets import Level, Tree, with_creases
 from modello.kernel.geometry.analysis.triangles import closest_points, dot
 from modello.kernel.geometry.meshing import Tessellation
 from modello.kernel.mesh import Floats, Ints
@@ -17,7 +17,6 @@ from modello.kernel.space import Vec
 
 WEDGE = 20.0  # degrees; two sides that are further from parallel make an edge and not a wall
 _CHORD = 2 * math.sin(math.radians(WEDGE) / 2)
-_BATCH = 4096
 
 
 class Opposite(NamedTuple):
@@ -31,25 +30,15 @@ class Opposite(NamedTuple):
 class Search:
     def __init__(self, meshed: Tessellation, errors: Floats) -> None:
         """`errors` tells for each face how far its mesh may be from it."""
-        self.tree, self.errors = Tree(meshed), errors
+        self.tree, self.errors = Tree(with_creases(meshed)), errors
         self.found: dict[int, Opposite] = {}
 
     def within(self, limit: float) -> list[Opposite]:
         """The nearest place of each pair of faces that may be closer than the limit, the nearest first."""
         self.limit, self.found = limit, {}
         self._keys, self._bounds = np.array([-1]), np.array([0.0])
-        # Depth first, so that what is found early cuts the rest short.
-        stack = [(len(self.tree.levels) - 1, np.zeros(1, np.intp), np.zeros(1, np.intp))]
-        while stack:
-            depth, a, b = stack.pop()
-            a, b = self._possible(depth, a, b)
-            if len(a) and depth == 0:
-                self._measure(a, b)
-            elif len(a):
-                a, b = (2 * a[:, None] + [0, 0, 1, 1]).ravel(), (2 * b[:, None] + [0, 1, 0, 1]).ravel()
-                kept = (a <= b) & (b < len(self.tree.levels[depth - 1].low))
-                a, b = a[kept], b[kept]
-                stack += [(depth - 1, a[n : n + _BATCH], b[n : n + _BATCH]) for n in range(0, len(a), _BATCH)]
+        for a, b in self.tree.pairs(self._possible):
+            self._measure(a, b)
         return sorted(self.found.values())
 
     def _key(self, first: Ints, second: Ints) -> Ints:
@@ -63,16 +52,12 @@ class Search:
             self._keys[places] == keys, self._bounds[places], self.limit + self.errors[first] + self.errors[second]
         )
 
-    def _possible(self, depth: int, a: Ints, b: Ints) -> tuple[Ints, Ints]:
-        low, high = self.tree.levels[depth]
-        low_a, high_a, low_b, high_b = low[a], high[a], low[b], high[b]
-        apart = np.maximum(low_a[:, :3] - high_b[:, :3], low_b[:, :3] - high_a[:, :3]).clip(0)
-        askew = np.maximum(low_a[:, 3:6] + low_b[:, 3:6], -high_a[:, 3:6] - high_b[:, 3:6]).clip(0)
-        one_pair = (low_a[:, 6] == high_a[:, 6]) & (low_b[:, 6] == high_b[:, 6])
-        bounds = self._bound(low_a[:, 6].astype(np.intp), low_b[:, 6].astype(np.intp))
+    def _possible(self, a: Level, b: Level) -> NDArray[np.bool_]:
+        askew = np.maximum(a.low[:, 3:6] + b.low[:, 3:6], -a.high[:, 3:6] - b.high[:, 3:6]).clip(0)
+        one_pair = (a.low[:, 6] == a.high[:, 6]) & (b.low[:, 6] == b.high[:, 6])
+        bounds = self._bound(a.low[:, 6].astype(np.intp), b.low[:, 6].astype(np.intp))
         bounds[~one_pair] = self.limit + 2 * self.errors.max()
-        kept = (np.sqrt(dot(apart, apart)) < bounds) & (dot(askew, askew) < _CHORD**2)
-        return a[kept], b[kept]
+        return (a.apart(b) < bounds) & (dot(askew, askew) < _CHORD**2)
 
     def _measure(self, a: Ints, b: Ints) -> None:
         tree = self.tree
@@ -93,13 +78,14 @@ class Search:
 
         waiting = np.flatnonzero(sure & (distances < bounds))
         waiting = waiting[np.lexsort([distances[waiting], keys[waiting]])]
-        for first in _rounds(len(waiting)):
+        # The nearest candidate of a pair is nearly always good, so the others are tested only if it is not.
+        for first in (1, 8, len(waiting)):
+            if not len(waiting):
+                break
             tried = _leading(keys[waiting], first)
             clear = np.delete(waiting[tried], tree.crossed(start[waiting[tried]], end[waiting[tried]]))
             self._record(clear[_leading(keys[clear], 1)], a, b, start, end, True)
             waiting = waiting[~tried & ~np.isin(keys[waiting], keys[clear])]
-            if not len(waiting):
-                break
         blurred = np.flatnonzero(~sure & (distances < errors))
         self._record(blurred[np.unique(keys[blurred], return_index=True)[1]], a, b, start, end, False)
 
@@ -123,11 +109,6 @@ class Search:
             )
             self._keys, newest = np.unique(np.concatenate([keys, self._keys]), return_index=True)
             self._bounds = np.concatenate([bounds, self._bounds])[newest]
-
-
-def _rounds(count: int) -> list[int]:
-    """The nearest candidate of a pair is nearly always good, so the others are tested only if it is not."""
-    return [1, 8, count] if count else []
 
 
 def _leading(keys: Ints, count: int) -> NDArray[np.bool_]:

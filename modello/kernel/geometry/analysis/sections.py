@@ -1,6 +1,7 @@
 """The exact area in which a plane cuts a solid."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from OCP.BRepAlgoAPI import BRepAlgoAPI_Common
@@ -38,7 +39,7 @@ def section(solid: Solid, plane: Frame) -> Section:
     # A plane along a seam can defeat the library, and one a hair beside it gives the same area.
     return guards.first_that_works(
         "the section",
-        *(lambda by=by: _checked(solid, plane.offset(by)) for by in (0.0, 2e-6, -2e-5)),  # type: ignore[misc]
+        *(partial(_checked, solid, plane.offset(by)) for by in (0.0, 2e-6, -2e-5)),
     )
 
 
@@ -51,7 +52,7 @@ def _checked(solid: Solid, plane: Frame) -> Section:
     area = sum(face.area.size for face in result.faces)
 
     # The library may drop a region without a word, so the mesh, cut a little to each side, must roughly agree.
-    meshed = meshing.tessellation(solid)
+    meshed = meshing.tessellation(solid, for_display=True)
     corners = meshed.mesh.points[meshed.mesh.triangles] - plane.origin
     areas, slack = [], TOUCH
     for offset in (-meshed.tolerance, -1e-4, 1e-4, meshed.tolerance):

@@ -49,7 +49,7 @@ class Walls:
         meshed = meshing.tessellation(solid)
         if bare := [solid.faces[n].names[0] for n in np.setdiff1d(range(len(solid.faces)), meshed.triangle_parts)]:
             raise guards.failure(f"Wall thickness cannot be checked: the geometry library cannot mesh {listing(bare)}.")
-        self._errors = np.array([0.0 if face.form.type == "plane" else 1.5 * meshed.tolerance for face in solid.faces])
+        self._errors = meshed.errors(solid)
         self._search = Search(meshed, self._errors)
         self._surface: Callable[[Face], ShapeAnalysis_Surface] = cache(
             lambda face: ShapeAnalysis_Surface(BRep_Tool.Surface_s(face.shape))
