@@ -17,6 +17,7 @@ from modello.kernel.geometry.offsets import sheets
 from modello.kernel.geometry.offsets.cells import Sheet, attempt, enclosed, tries
 from modello.kernel.geometry.offsets.gauges import Gauge
 from modello.kernel.geometry.offsets.shell_guards import check_shell, derived, lining_role, no_room
+from modello.kernel.geometry.offsets.trays import tray
 from modello.kernel.geometry.offsets.wall import Wall
 from modello.kernel.geometry.shapes import built, listed, shape_list, solids_of
 from modello.kernel.geometry.solid import Solid, carry_names, modified_by, split_solids
@@ -31,13 +32,18 @@ def shell(name: str, solid: Solid, openings: Sequence[FaceEntity], thickness: fl
     if not wall.kept:
         raise ModelloError("invalid_input", "Every face is opened, so no wall is left.", field="open")
     no_room(wall)
-    library = partial(by_library, name, wall) if _keeps_its_layout(wall) else None
+    regular = _keeps_its_layout(wall)
+    if regular and (results := attempt(partial(by_outline, name, wall))):
+        return results
+    fitted = any(face.form.type == "spline" for face in wall.kept)
+    # Where round faces meet in free-form edges, the library's offset often hangs or crashes, and cells do not.
+    tame = fitted or all(face.is_simple for face in solid.faces)
+    library = partial(by_library, name, wall) if regular and tame else None
     if library and not any(_is_swept(wall.gauges[face], thickness) for face in wall.kept):
         if results := attempt(library):
             return results
         library = None
     reach = max((crease.reach for crease in wall.creases if crease.gapes or crease.opens), default=1.0)
-    fitted = any(face.form.type == "spline" for face in wall.kept)
     first, *others = (
         partial(by_cells, name, wall, margin, fuzzy)
         for margin, fuzzy in tries(min(reach * thickness, solid.box.diagonal + 2 * thickness), fitted)
@@ -57,6 +63,14 @@ def _keeps_its_layout(wall: Wall) -> bool:
     return not any(crease.opens and crease.gapes in smooth_or_concave for crease in wall.creases) and all(
         sheets.survives(wall.gauges[face], wall.thickness * wall.sign) for face in wall.kept
     )
+
+
+def by_outline(name: str, wall: Wall) -> list[Solid]:
+    if (result := tray(name, wall)) is None:
+        return []
+    guards.check_solids([result], wall.solid)
+    check_shell(name, wall, [result], samples=2)
+    return [result]
 
 
 def by_library(name: str, wall: Wall) -> list[Solid]:
