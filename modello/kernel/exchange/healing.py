@@ -12,7 +12,7 @@ from OCP.TopoDS import TopoDS_Shape
 
 from modello.kernel.exchange import sewing
 from modello.kernel.geometry.face import Face
-from modello.kernel.geometry.shapes import compound, solids_of
+from modello.kernel.geometry.shapes import compound, faces_of, solids_of
 from modello.kernel.geometry.solid import Solid
 from modello.kernel.geometry.topology import connected, edge_uses, edge_vertices
 from modello.kernel.space import ORIGIN
@@ -83,7 +83,9 @@ def _mended(solid: Solid) -> Sequence[Solid]:
 def _right_way_out(solid: Solid) -> Sequence[Solid]:
     """Also parts a solid that is really several."""
     shells = sewing.shells_of(solid.shape)
-    outward = sum(sewing.unnamed(shell).volume > 0 for shell in shells) if len(shells) > 1 else 1
+    known = {hash(face.shape): face for face in solid.faces}
+    skins = (Solid(shell, [known[hash(face)] for face in faces_of(shell)]) for shell in shells)
+    outward = sum(skin.volume > 0 for skin in skins) if len(shells) > 1 else 1
     return [solid] if outward == 1 and solid.volume > 0 else sewing.nested(shells)
 
 

@@ -28,7 +28,10 @@ def read(path: str, data: bytes, follow: Callable[[str], list[Instance]], lost: 
     for mode in (tree.SetGDTMode, tree.SetLayerMode, tree.SetMatMode, tree.SetPropsMode, tree.SetViewMode):
         mode(False)
     reader, document = tree.ChangeReader(), assembly.new_document()
-    if reader.ReadStream("", io.BytesIO(data)) != IFSelect_ReturnStatus.IFSelect_RetDone:
+    if (
+        reader.ReadStream("", io.BytesIO(data.decode(errors="replace").encode()))
+        != IFSelect_ReturnStatus.IFSelect_RetDone
+    ):
         raise refusal(path, "is damaged: its text breaks the rules of STEP")
     _cut_links(path, reader)
     tree.Transfer(document)

@@ -87,7 +87,10 @@ def _shapeless(records: dict[str, dict[int, _Record]]) -> set[int]:
         for owner in owners.get(record.numbers[0], ())
     }
     shaped |= {number for record in records["NEXT_ASSEMBLY_USAGE_OCCURRENCE"].values() for number in record.numbers[:1]}
-    return (records["PRODUCT_DEFINITION"].keys() | records[_ASSOCIATED].keys()) - shaped
+    # Definitions that merely describe a document have no shape either, but nor are they meant to.
+    meant = {number for numbers in owners.values() for number in numbers}
+    meant |= {number for record in records["NEXT_ASSEMBLY_USAGE_OCCURRENCE"].values() for number in record.numbers[1:]}
+    return meant - shaped
 
 
 def _relative(name: str) -> str:

@@ -4,7 +4,7 @@ import io
 import re
 import zipfile
 from collections.abc import Sequence
-from html import escape
+from xml.sax.saxutils import escape
 
 from modello.kernel.exchange.meshes import Meshed
 
@@ -41,7 +41,8 @@ def write(bodies: Sequence[Meshed]) -> bytes:
 
 
 def _object(number: int, body: Meshed, colors: list[str]) -> str:
-    name = escape(re.sub("[\0-\x1f\ud800-\udfff\ufffe\uffff]", " ", body.name))  # XML has no way to hold these
+    name = re.sub("[\0-\x1f\ud800-\udfff\ufffe\uffff]", " ", body.name)  # XML has no way to hold these
+    name = escape(name, {'"': "&quot;"})
     paint = f' pid="1" pindex="{colors.index(body.color)}"' if body.color else ""
     vertices = '<vertex x="%.9g" y="%.9g" z="%.9g"/>\n' * len(body.points) % tuple(body.points.ravel().tolist())
     triangles = '<triangle v1="%d" v2="%d" v3="%d"/>\n' * len(body.triangles) % tuple(body.triangles.ravel().tolist())

@@ -3,6 +3,7 @@ from math import pi, sqrt
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from OCP.BRep import BRep_Tool
 from OCP.BRepAlgoAPI import BRepAlgoAPI_Common
 from OCP.BRepBuilderAPI import (
     BRepBuilderAPI_GTransform,
@@ -19,6 +20,7 @@ from OCP.BRepPrimAPI import (
     BRepPrimAPI_MakeSphere,
     BRepPrimAPI_MakeTorus,
 )
+from OCP.Geom import Geom_OffsetSurface
 from OCP.gp import gp, gp_Ax2, gp_Dir, gp_Elips, gp_GTrsf, gp_Mat, gp_Pnt, gp_Vec, gp_XYZ
 
 from modello.kernel.geometry.quadrature import moments_of
@@ -83,3 +85,9 @@ def test_any_ellipsoid_anywhere(radii, center):
     volume, _, middle = measures(shape, Vec(*center) + Vec(a, b, c))
     assert volume == pytest.approx(4 / 3 * pi * a * b * c, rel=1e-6)
     assert middle == pytest.approx(center, abs=1e-4)
+
+
+def test_an_offset_surface():
+    (ring,) = faces_of(BRepBuilderAPI_NurbsConvert(BRepPrimAPI_MakeTorus(9, 2).Shape(), True).Shape())
+    swollen = Geom_OffsetSurface(BRep_Tool.Surface_s(ring), 1.0, True)
+    assert moments_of(BRepBuilderAPI_MakeFace(swollen, 1e-7).Face()).area == pytest.approx(108 * pi**2, rel=1e-6)
