@@ -78,10 +78,10 @@ class Sweep(MaterialFeature):
         action = self.action(ctx)
         if action == "new" or isinstance(self.path, str) or not self.path.helix:
             return super().build(ctx)
-        body, tools = ctx.body(), self.tools(ctx)
+        body = ctx.body()
 
         # Whether the library can intersect a helix depends on where its patches happen to end.
         def attempt(variant: int) -> None:
-            ctx.combine(body, self.tools(ctx, variant) if variant else tools, action)
+            ctx.combine(body, self.tools(ctx, variant), action)
 
         return geometry.guards.first_that_works("the helix", *(partial(attempt, v) for v in geometry.sweeps.VARIANTS))

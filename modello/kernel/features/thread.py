@@ -147,7 +147,7 @@ class Thread(BodyFeature):
             tap = next((m.tap for m in METRIC.values() if (m.diameter, m.pitch) == (diameter, pitch)), diameter - pitch)
             right = f"a rod of diameter {diameter:g}" if outside else f"a hole of diameter {tap:.4g}, its tap size"
             message = f"M{diameter:g}x{pitch:g} needs {right}, but the diameter of {name} is {stock:.6g}."
-            raise ModelloError("invalid_input", message, field="size")
+            raise ModelloError("geometry_failed", message, field="size")
         return diameter, pitch
 
 

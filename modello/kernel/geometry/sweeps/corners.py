@@ -1,79 +1,66 @@
-"""Sweeps along paths with a sharp corner beside a curve, where no plane can be the mitre and walls must be met."""
+"""Sharp corners beside a curve. No plane is the mitre there, since the two legs' walls meet along a bent surface."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
-from itertools import pairwise
 
-from OCP.BRepBuilderAPI import BRepBuilderAPI_MakeEdge, BRepBuilderAPI_MakeWire, BRepBuilderAPI_TransitionMode
-from OCP.BRepOffsetAPI import BRepOffsetAPI_MakePipeShell
-from OCP.gp import gp_Dir
-from OCP.TopoDS import TopoDS, TopoDS_Shape, TopoDS_Wire
+import numpy as np
+from OCP.BRepBuilderAPI import BRepBuilderAPI_MakeFace
 
-from modello.kernel.geometry import booleans, guards
-from modello.kernel.geometry.face import Face
-from modello.kernel.geometry.shapes import built, children, listed
-from modello.kernel.geometry.solid import Solid, carry_names
-from modello.kernel.geometry.sweeps.motions import wrong_volume
+from modello.kernel.geometry.guards import failure
+from modello.kernel.geometry.sweeps.nets import Net
 from modello.kernel.geometry.sweeps.outlines import span
-from modello.kernel.geometry.sweeps.runs import Run
+from modello.kernel.geometry.sweeps.paths import Leg
+from modello.kernel.geometry.sweeps.runs import Knife, Run
+from modello.kernel.geometry.sweeps.splines import Basis, accuracy, fit
+from modello.kernel.space import Vec
 
 
-def mitred(name: str, runs: Sequence[Run], closed: bool) -> Solid:
-    expected, slack = _volume(runs, closed)
-    spine = BRepBuilderAPI_MakeWire()
-    for run in runs:
-        spine.Add(BRepBuilderAPI_MakeEdge(run.leg.strand.curve, run.leg.strand.low, run.leg.strand.high).Edge())
-    solid, *bores = [_pipe(name, runs, spine.Wire(), loop) for loop in children(runs[0].profile.region.face)]
-    if bores:
-        (solid,) = booleans.combine(solid, bores, "cut")
-    wrong_volume(solid, expected, slack)
-    return solid
+def mitre(before: Run, after: Run) -> None:
+    """Gives both runs the surface on which their offsets meet, at every distance from the path."""
+    normal, corner = before.leg.normal or after.leg.normal, after.leg.strand.at(0)
+    assert normal
+    inward, outward, outline = before.leg.heading(1), after.leg.heading(0), after.outline
+    if not outline.normal.is_parallel(outward):
+        raise failure(f"The corner at {corner} is beside a curve, so the profile must be at right angles to the path.")
+    side, face = normal.cross(outward), after.profile.region.face
+    (low, high), (bottom, top) = span(face, corner, side), span(face, corner, normal)
+    low, high = low - 0.03 * (high - low), high + 0.03 * (high - low)
+    lean = math.tan(math.atan2(inward.cross(outward).dot(normal), inward.dot(outward)) / 2)
+
+    def meeting(share: float) -> tuple[float, float, Vec]:
+        return _meeting(before.leg, after.leg, normal, low + share * (high - low), lean)
+
+    error = accuracy(high - low)
+    across, poles = fit(lambda share: np.array(meeting(share)[2]), (), error)
+    rows = np.array([poles + normal * height for height in (2 * bottom - top, 2 * top - bottom)])
+    surface = BRepBuilderAPI_MakeFace(Net(rows, across, Basis(1), error).spline(), 1e-7).Face()
+    ends, starts, _ = zip(*(meeting(step / 8) for step in range(9)), strict=True)
+    spare = 0.1 * (high - low)
+    before.knives[1] = Knife(surface, min(ends), max(ends) + spare / before.leg.strand.velocity(1).length)
+    after.knives[0] = Knife(surface, max(starts), min(starts) - spare / after.leg.strand.velocity(0).length)
+    # As between straight legs, and the most that their curving can change that.
+    after.gain = -2 * lean * outline.area * side.dot(outline.center - corner)
+    curving = max(abs(before.leg.curvature(1)), abs(after.leg.curvature(0)))
+    after.doubt = outline.area * max(-low, high) ** 2 * curving * abs(lean) * (1 + abs(lean)) ** 2 * 2
 
 
-def _pipe(name: str, runs: Sequence[Run], spine: TopoDS_Wire, loop: TopoDS_Shape) -> Solid:
-    maker = BRepOffsetAPI_MakePipeShell(spine)
-    maker.SetMode(gp_Dir(*next(run.leg.normal for run in runs if run.leg.normal)))
-    maker.SetTransitionMode(BRepBuilderAPI_TransitionMode.BRepBuilderAPI_RightCorner)
-    maker.Add(loop, TopoDS.Vertex(next(children(next(children(spine))))), False, False)
-    built(maker, "the corner between a curve and the next leg")
-    maker.MakeSolid()
-    shape, own = maker.Shape(), set(map(hash, children(loop)))
-    born = [(maker.FirstShape(), f"{name}.start"), (maker.LastShape(), f"{name}.end")]
-    for edge, curve in sorted(runs[0].profile.region.edges, key=lambda pair: pair[1]):
-        if hash(edge) in own:
-            born += [(wall, _owner(wall, runs, curve).side(curve)) for wall in listed(maker.Generated(edge))]
-    return guards.checked(Solid(shape, carry_names(shape, born=born)))
+def _meeting(before: Leg, after: Leg, normal: Vec, offset: float, lean: float) -> tuple[float, float, Vec]:
+    """Where the legs' parallels at one offset cross, by Newton's method: the place on each leg, and the point."""
 
+    def parallel(leg: Leg, t: float) -> tuple[Vec, Vec]:
+        point = leg.strand.at(t) + normal.cross(leg.heading(t)) * offset
+        return point, leg.strand.velocity(t) * (1 - offset * leg.curvature(t))
 
-def _owner(wall: TopoDS_Shape, runs: Sequence[Run], curve: str) -> Run:
-    """The leg whose own wall, made alone, lies nearest."""
-    center = Face(wall, ()).area.center
-    return min(
-        ((run, face) for run in runs for face in run.solid.faces if face.names[0] == run.side(curve)),
-        key=lambda pair: (pair[1].area.center - center).length,
-    )[0]
-
-
-def _volume(runs: Sequence[Run], closed: bool) -> tuple[float, float]:
-    """As if each corner were between straight legs, and the most that their curving can change that."""
-    volume, slack, taken = sum(run.volume for run in runs), 0.0, dict.fromkeys(map(id, runs), 0.0)
-    for before, after in pairwise([*runs, *runs[:closed]]):
-        inward, outward, corner = before.leg.heading(1), after.leg.heading(0), after.leg.strand.at(0)
-        if before.end or after.start or (angle := math.radians(inward.degrees_to(outward))) < 1e-7:
-            continue
-        inside, outline, lean = (-inward).across(outward).unit(), after.outline, math.tan(angle / 2)
-        area = outline.area * outline.normal.dot(outward)
-        volume -= 2 * lean * area * inside.dot(outline.center - corner)
-        low, high = span(after.profile.region.face, corner, inside)
-        curving = max(abs(before.leg.curvature(1)), abs(after.leg.curvature(0)))
-        slack += area * max(-low, high) ** 2 * curving * lean * (1 + lean) ** 2
-        for run in (before, after):
-            taken[id(run)] += lean * max(high, 0)
-            if taken[id(run)] >= (length := run.leg.strand.length):
-                raise guards.failure(
-                    f"The path's {run.leg.strand.id} is too short for this profile: the mitre at {corner} needs "
-                    f"{taken[id(run)]:.4g} of its {length:.4g}."
-                )
-    return volume, slack + 1e-4 * volume
+    s = 1 - offset * lean / before.strand.velocity(1).length
+    t = offset * lean / after.strand.velocity(0).length
+    for _ in range(30):
+        (here, onward), (there, away) = parallel(before, s), parallel(after, t)
+        gap, turn = there - here, onward.cross(away).dot(normal)
+        if turn * lean <= 0:
+            break
+        steps = gap.cross(away).dot(normal) / turn, gap.cross(onward).dot(normal) / turn
+        s, t = s + steps[0], t + steps[1]
+        if abs(steps[0]) * onward.length < 1e-6:
+            return s, t, here + onward * steps[0]
+    raise failure(f"The corner at {after.strand.at(0)} is too sharp for this profile: the walls would not meet.")

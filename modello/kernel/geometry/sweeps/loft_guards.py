@@ -76,6 +76,8 @@ def sampled_volumes(
     walls = [grid for region in grids for grid in region]
     for grid in walls:
         folded_wall(grid, normals)
+        inverted_wall(grid)
+    escaped_hole(walls, normals)
     for index in range(1, len(blend) - 1, 2):
         crossing_walls([grid[index] for grid in walls], Frame.at(ORIGIN, Vec(*normals[index].tolist()).unit()))
     volumes = [[_volume(grid) for grid in region] for region in grids]
@@ -99,8 +101,33 @@ def folded_wall(grid: Array, normals: Array) -> None:
         raise failure(f"The loft would fold back near {point}. Space the sections more evenly, or make it ruled.")
 
 
+def inverted_wall(grid: Array) -> None:
+    """A slice that shrinks to nothing and grows again looks sound, but its sides have turned round."""
+    sides = np.roll(grid, -1, axis=1) - grid
+    kept = (sides[:-1] * sides[1:]).sum(axis=2)
+    if kept.min() <= 0:
+        raise _crossed(grid[np.unravel_index(kept.argmin(), kept.shape)])
+
+
+def escaped_hole(walls: Sequence[Array], normals: Array) -> None:
+    """One loop can pass wholly through another between two slices, as concentric circles do."""
+    marks, units = np.array([grid[:, 0] for grid in walls]), normals / np.linalg.norm(normals, axis=1)[:, None]
+    for index, grid in enumerate(walls):
+        low, high = grid.min(axis=1), grid.max(axis=1)
+        size = (high - low).max(axis=1, keepdims=True) / 2
+        near = ((marks > low - size) & (marks < high + size)).all(axis=2).any(axis=1)
+        near[index] = False
+        for mark in marks[near]:
+            spokes = grid - mark[:, None]
+            spokes -= np.einsum("jix,jx->ji", spokes, units)[:, :, None] * units[:, None]
+            onward = np.roll(spokes, -1, axis=1)
+            angles = np.arctan2(np.einsum("jix,jx->ji", np.cross(spokes, onward), units), (spokes * onward).sum(axis=2))
+            if len(changes := np.flatnonzero(np.abs(np.diff(angles.sum(axis=1))) > np.pi)):
+                raise _crossed(mark[changes[0]])
+
+
 def crossing_walls(loops: Sequence[Array], frame: Frame) -> None:
-    """In one slice. The first loop is an outer one, which must not have passed through itself and turned over."""
+    """In one slice."""
     flat = [loop @ (np.array(frame.u) + 1j * np.array(frame.v)) for loop in loops]
     starts, steps = np.concatenate(flat), np.concatenate([np.roll(loop, -1) - loop for loop in flat])
     for first in range(0, len(starts), 256):

@@ -57,7 +57,7 @@ class Net:
         """A plane needs no corners, and faces out."""
         if plane := self._plane():
             return plane, None
-        return (self.axis and self._round(self.axis)) or (self._spline(), [(0, 0), (1, 0), (0, 1), (1, 1)])
+        return (self.axis and self._round(self.axis)) or (self.spline(), [(0, 0), (1, 0), (0, 1), (1, 1)])
 
     def _plane(self) -> Geom_Plane | None:
         poles = self.poles - self.poles[0, 0]
@@ -89,7 +89,7 @@ class Net:
         ups = (heights - heights.min()) * math.hypot(1, slope)
         return surface, [(angles[j, i] - first, ups[j, i]) for j in (0, -1) for i in (0, -1)]
 
-    def _spline(self) -> Geom_BSplineSurface:
+    def spline(self) -> Geom_BSplineSurface:
         poles = TColgp_Array2OfPnt(1, self.poles.shape[1], 1, self.poles.shape[0])
         for j, row in enumerate(self.poles.tolist(), 1):
             for i, pole in enumerate(row, 1):

@@ -43,10 +43,11 @@ def tight_bend(run: Run) -> None:
 
 
 def overrun_leg(run: Run) -> None:
-    if run.start is None and run.end is None:
+    if not (run.start or run.end or run.knives):
         return
     length = run.leg.strand.length
-    (low, back), (high, ahead) = run.travel(run.start, 0), run.travel(run.end, length)
+    first, last = (length * (run.knives[end].deepest if end in run.knives else end) for end in (0, 1))
+    (low, back), (high, ahead) = run.travel(run.start, first), run.travel(run.end, last)
     if (rest := least(run.profile.region.face, run.outline.center, high - low, ahead - back)) < MIN_SIZE:
         raise failure(
             f"The path's {run.leg.strand.id} is {length:.4g} long, too short for this profile: "
@@ -80,6 +81,8 @@ def _track(runs: Sequence[Run]) -> tuple[Array, float]:
     run = runs[0]
     center = run.outline.center
     reach = max(other.outline.reach(center) for other in runs) * 1.002 + MIN_SIZE
+    for end, knife in (pair for other in runs for pair in other.knives.items()):
+        reach += abs(knife.overhang - end) * run.leg.strand.velocity(end).length
     if not run.leg.is_straight:
         points = np.array([run.leg.motion(t).point(center) for t in run.leg.places.tolist()])
         return points, reach + float(np.linalg.norm(np.diff(points, 2, axis=0), axis=1).max(initial=0)) / 4

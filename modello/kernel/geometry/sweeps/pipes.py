@@ -8,6 +8,7 @@ from itertools import pairwise
 
 from OCP.BRepBuilderAPI import BRepBuilderAPI_Sewing
 
+from modello.kernel.errors import ModelloError
 from modello.kernel.geometry import guards
 from modello.kernel.geometry.face import Face
 from modello.kernel.geometry.profiles import Region
@@ -38,7 +39,6 @@ def swept(name: str, regions: Sequence[Region], frame: Frame, path: Path) -> lis
     back = inverse(path.carriages[index].then(path.legs[index].motion(t)))
     plans = [_runs(name, profile.placed(back), path, named) for profile in drawn]
     for run in (run for runs, _ in plans for run in runs):
-        pipe_guards.tight_bend(run)
         pipe_guards.overrun_leg(run)
     pipe_guards.self_crossing([runs for runs, _ in plans], path.closed)
     return [_joined(name, runs, path, gap) for runs, gap in plans]
@@ -50,6 +50,8 @@ def _runs(name: str, profile: Profile, path: Path, named: bool) -> tuple[list[Ru
         Run(name, leg, profile.placed(carriage), f",{leg.strand.id}" * named)
         for leg, carriage in zip(path.legs, path.carriages, strict=False)
     ]
+    for run in runs:
+        pipe_guards.tight_bend(run)
     gap, reach = 0.0, profile.outline.reach(path.legs[0].strand.at(0))
     for before, after in pairwise(runs + runs[:1] * path.closed):
         reversal(before.leg, after.leg)
@@ -70,20 +72,19 @@ def _runs(name: str, profile: Profile, path: Path, named: bool) -> tuple[list[Ru
             else:
                 after.start = Frame.at(after.leg.strand.at(0), inward)
         else:
-            gap = math.inf
+            corners.mitre(before, after)
+            gap = max(gap, 2e-5)
     return runs, gap
 
 
 def _joined(name: str, runs: Sequence[Run], path: Path, gap: float) -> Solid:
-    if gap > _GAP:
-        return corners.mitred(name, runs, path.closed)
     solid = runs[0].solid if len(runs) == 1 else _sewn(name, runs, path.closed, 2 * gap + 1e-5)
     try:
         guards.checked(solid)
-    except Exception:
+    except ModelloError:
         pipe_guards.twisted_return(path)
         raise
-    wrong_volume(solid, sum(run.volume for run in runs), gap * solid.area)
+    wrong_volume(solid, sum(run.volume for run in runs), gap * solid.area + sum(run.doubt for run in runs))
     return solid
 
 

@@ -3,21 +3,33 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import NamedTuple
 
+from OCP.BRepAlgoAPI import BRepAlgoAPI_Splitter
 from OCP.BRepPrimAPI import BRepPrimAPI_MakePrism
 from OCP.gp import gp_Vec
+from OCP.TopoDS import TopoDS_Face
 
 from modello.kernel.geometry import booleans, primitives
-from modello.kernel.geometry.shapes import built, listed
-from modello.kernel.geometry.solid import Solid, carry_names
+from modello.kernel.geometry.guards import failure
+from modello.kernel.geometry.shapes import built, listed, shape_list
+from modello.kernel.geometry.solid import Solid, carry_names, modified_by, split_solids
 from modello.kernel.geometry.sweeps.motions import traced
 from modello.kernel.geometry.sweeps.outlines import Profile
 from modello.kernel.geometry.sweeps.paths import Leg
 from modello.kernel.geometry.sweeps.revolutions import turned
 from modello.kernel.geometry.sweeps.walls import Wall, capped
 from modello.kernel.space import ORIGIN, Frame, Placement, Vec
+
+
+class Knife(NamedTuple):
+    """A surface that ends a leg, with two places on the leg: where it cuts deepest, and one that is well past it."""
+
+    surface: TopoDS_Face
+    deepest: float
+    overhang: float
 
 
 @dataclass
@@ -30,6 +42,9 @@ class Run:
     tag: str  # follows the curve's id in the names of its walls
     start: Frame | None = None
     end: Frame | None = None
+    knives: dict[int, Knife] = field(default_factory=dict)  # for bent mitres at its start (0) and its end (1)
+    gain: float = 0.0  # the volume that a bent mitre at its start adds
+    doubt: float = 0.0  # how far off that may be
 
     def __post_init__(self) -> None:
         self.outline = self.profile.outline.facing(self.leg.heading(0))
@@ -50,21 +65,41 @@ class Run:
         leg, outline = self.leg, self.outline
         length = self.travel(self.end, leg.strand.length)[0] - self.travel(self.start, 0)[0]
         swing = (leg.normal or ORIGIN).cross(outline.center - leg.strand.at(0)) * float(leg.turns.sum())
-        return outline.area * (leg.heading(0) * length + swing).dot(outline.normal)
+        return outline.area * (leg.heading(0) * length + swing).dot(outline.normal) + self.gain
 
     @cached_property
     def solid(self) -> Solid:
         strand = self.leg.strand
+        if self.knives:
+            return self._cut()
         if self.leg.is_straight:
             return self._straight()
         if strand.axis:
             return turned(self.name, self.profile.region, strand.axis, math.degrees(strand.high - strand.low), self.tag)
         joints, walls = [(place, smoothness - 1) for place, smoothness in strand.joints], []
         for loop in self.outline.loops:
-            rings = [loop, [own.placed(self.leg.motion(1)) for own in loop]]
+            rings = [[own.placed(self.leg.motion(t)) for own in loop] for t in (0, 1)]
             nets = traced(loop, self.leg.motion, joints)
             walls.append(Wall(rings, [nets], lambda _, i, loop=loop: self.side(loop[i].id)))  # type: ignore[misc]
-        return capped(self.name, walls, self.outline.frame, self.leg.motion(1).frame(self.outline.frame))
+        return capped(self.name, walls, *(self.leg.motion(t).frame(self.outline.frame) for t in (0, 1)))
+
+    def _cut(self) -> Solid:
+        """The leg is made too long, and what lies past each knife is dropped."""
+        low, high = (self.knives[end].overhang if end in self.knives else end for end in (0, 1))
+        leg = replace(self.leg, strand=self.leg.strand.part(low, high))
+        solid = replace(self, leg=leg, profile=self.profile.placed(self.leg.motion(low)), knives={}).solid
+        for end, knife in self.knives.items():
+            splitter = BRepAlgoAPI_Splitter()
+            splitter.SetArguments(shape_list([solid.shape]))
+            splitter.SetTools(shape_list([knife.surface]))
+            splitter.SetNonDestructive(True)
+            shape, cap = built(splitter, "a mitre"), f"{self.name}.{'end' if end else 'start'}"
+            pieces = split_solids(shape, carry_names(shape, solid.faces, modified_by(splitter), rest="mitre"))
+            kept = [piece for piece in pieces if not any(cap in face.names for face in piece.faces)]
+            if len(kept) != 1:
+                raise failure(f"The geometry library could not mitre the corner at {self.leg.strand.at(end)}.")
+            solid = kept[0]
+        return solid
 
     def _straight(self) -> Solid:
         way, reach = self.leg.heading(0), self.outline.reach(self.outline.center)

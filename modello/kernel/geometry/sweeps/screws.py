@@ -5,24 +5,28 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import accumulate
 
 import numpy as np
 
 from modello.kernel.errors import ModelloError
 from modello.kernel.geometry import guards
+from modello.kernel.geometry.face import Face
 from modello.kernel.geometry.profiles import Region
+from modello.kernel.geometry.quadrature import moments_of
 from modello.kernel.geometry.solid import Solid
 from modello.kernel.geometry.sweeps.motions import traced, wrong_volume
 from modello.kernel.geometry.sweeps.outlines import Loop, Outline, least
 from modello.kernel.geometry.sweeps.splines import Array
 from modello.kernel.geometry.sweeps.walls import Wall, capped
 from modello.kernel.limits import TOUCH
-from modello.kernel.space import Axis, Frame, Placement, Vec
+from modello.kernel.space import Axis, Box, Frame, Placement, Vec
 
 MAX_TURNS = 500
 MAX_PATCHES = 4_000  # turns times the profile's curves
-_STRETCHES = 360, 170, 101, 67  # degrees to a patch
-VARIANTS = range(len(_STRETCHES))
+_STRETCHES = 360, 180, 101, 67  # degrees to a patch
+VARIANTS = 1, 2, 0, 3  # in the order to try them in a boolean, which is quicker on small patches
 
 
 @dataclass(frozen=True)
@@ -41,12 +45,44 @@ class Screw:
         spin = self.axis.direction * math.radians(self.angle)
         return spin.cross(point - self.axis.origin) + self.axis.direction * self.rise
 
-    def wall(self, loop: Loop, count: int, name: Callable[[int], str], start: float = 0.0, lead: int = 0) -> Wall:
-        """In `count` equal stretches, beginning at `start` of the whole motion."""
-        nets = traced(loop, lambda t: self.at(t / count), axis=self.axis)
-        stations = [self.at(start + j / count) for j in range(count + 1)]
+    def wall(
+        self,
+        loop: Loop,
+        stretch: float,
+        name: Callable[[int], str],
+        start: float = 0.0,
+        lead: int = 0,
+        inward: bool = False,
+    ) -> Wall:
+        """In patches of at most `stretch` degrees, from `start` of the whole motion on. `inward` turns them over."""
+        count = max(1, math.ceil(abs(self.angle) / stretch - 1e-9))
+        step = stretch / max(abs(self.angle), stretch)
+        whole = count if count * step < 1 + 1e-9 else max(count - 2, 0)  # two share the rest, so that neither is tiny
+        rest = (1 - whole * step) / max(count - whole, 1)
+        shares = [step] * whole + [rest] * (count - whole)
+        nets = {share: traced(loop, partial(self._part, share), axis=self.axis) for share in set(shares)}
+        stations = [self.at(t) for t in accumulate(shares, initial=start)]
         rings = [[strand.placed(station) for strand in loop] for station in stations]
-        return Wall(rings, [[net.placed(at) for net in nets] for at in stations[:-1]], lambda _, i: name(i), lead)
+        rows = [[net.placed(station) for net in nets[share]] for share, station in zip(shares, stations, strict=False)]
+        wall = Wall(rings, rows, lambda _, i: name(i), lead)
+        if inward:
+            wall.faces = [Face(face.shape.Reversed(), face.names) for face in wall.faces]
+        if 360 % stretch == 0:
+            period = round(360 / stretch)
+            for index, face in enumerate(wall.faces[period * len(loop) : whole * len(loop)], period * len(loop)):
+                turns, first = divmod(index, period * len(loop))
+                _inherit(face, wall.faces[first], self.axis.direction * (self.rise * step * period * turns))
+        return wall
+
+    def _part(self, share: float, t: float) -> Placement:
+        return self.at(share * t)
+
+
+def _inherit(face: Face, twin: Face, shift: Vec) -> None:
+    """A later turn is the first one moved along the axis, so it need not be measured again."""
+    face.facts["box"] = Box(twin.box.low + shift, twin.box.high + shift)
+    if moments := twin.fact("moments", lambda: moments_of(twin.shape)):
+        face.facts["moments"] = moments._replace(origin=moments.origin + shift)
 
 
 def twisted(name: str, region: Region, frame: Frame, start: float, end: float, twist: float, center: Vec) -> Solid:
@@ -88,8 +124,7 @@ def _screwed(name: str, outline: Outline, screw: Screw, stretch: float, start: f
     for loop in outline.loops:
         axis = loop[0].axis if len(loop) == 1 else None
         own = replace(screw, angle=0.0) if axis and axis.is_collinear(screw.axis) else screw  # a bore stays plain
-        count = max(1, math.ceil(abs(own.angle) / stretch - 1e-9))
-        walls.append(own.wall(loop, count, lambda i, loop=loop: f"{name}.side({loop[i].id})", start))  # type: ignore[misc]
+        walls.append(own.wall(loop, stretch, lambda i, loop=loop: f"{name}.side({loop[i].id})", start))  # type: ignore[misc]
     solid = capped(name, walls, screw.at(start).frame(outline.frame), screw.at(start + 1).frame(outline.frame))
     guards.checked(solid)
     wrong_volume(solid, outline.area * travel.dot(outline.normal))

@@ -90,5 +90,6 @@ class ThreadForm:
         )
         loop = [Strand.line(role, *points[i : i + 2]) for i, role in enumerate(roles)]
         screw = Screw(self.axis, (-360 if self.left_handed else 360) * turns, pitch * turns)
-        faces = screw.wall(loop, turns, lambda i: name.format(roles[i]), lead=1).faces
-        return faces if self.outside == self.left_handed else [Face(f.shape.Reversed(), f.names) for f in faces]
+        return screw.wall(
+            loop, 360, lambda i: name.format(roles[i]), lead=1, inward=self.outside != self.left_handed
+        ).faces

@@ -7,7 +7,7 @@ are intersected, and each resulting piece is kept or dropped by a formula.
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
 from OCP.BOPAlgo import BOPAlgo_Builder
@@ -24,6 +24,7 @@ from modello.kernel.geometry.sweeps.outlines import span
 from modello.kernel.geometry.sweeps.screws import too_many_turns
 from modello.kernel.geometry.sweeps.thread_sites import Site, band, thin_wall
 from modello.kernel.geometry.sweeps.walls import enclosed
+from modello.kernel.geometry.topology import connected
 from modello.kernel.limits import MIN_SIZE, TOUCH
 from modello.kernel.space import Box, Vec
 
@@ -62,7 +63,7 @@ def _threaded(solid: Solid, name: str, site: Site, seam: float, trim: bool) -> S
     faces = [face for face in walls if face in untouched] + [face for face in cut if stays(face)]
     ages = {face.names: age for age, face in reversed(list(enumerate(solid.faces)))}
     faces.sort(key=lambda face: ages.get(face.names, len(solid.faces)))
-    faces += sorted((face for face in turns if _is_in(solid, site, _beside(face)[0])), key=lambda face: face.names)
+    faces += sorted(_embedded(turns, cut, solid, site), key=lambda face: face.names)
     result = enclosed(faces)
     result.fused = solid.fused
     guards.check_solids([result], solid)
@@ -105,8 +106,13 @@ def _is_near(face: Face, site: Site, plain: Box) -> bool:
     return low < site.high + MIN_SIZE and high > site.low - MIN_SIZE
 
 
-def _is_in(solid: Solid, site: Site, point: Vec) -> bool:
-    return site.holds(point) and bool(solid.contains(point))
+def _embedded(turns: Sequence[Face], walls: Sequence[Face], solid: Solid, site: Site) -> Iterator[Face]:
+    """The pieces of the thread's surface that have material under them. That can change only at a wall."""
+    borders = {hash(edge) for face in walls for edge in face.edges}
+    for group in connected(turns, lambda face: set(map(hash, face.edges)) - borders):
+        under = _beside(group[len(group) // 2])[0]
+        if site.holds(under) and solid.contains(under):
+            yield from group
 
 
 def _split(first: Sequence[Face], second: Sequence[Face]) -> tuple[list[Face], list[Face]]:
