@@ -1,14 +1,17 @@
 """Checks a shell by measuring its walls, whatever built it."""
 
+import math
 from collections.abc import Sequence
+from functools import cache, partial
 
 from modello.kernel.geometry.face import Face
 from modello.kernel.geometry.guards import failure
-from modello.kernel.geometry.offsets.gauges import Boxes, Gauge, approach, points_along
+from modello.kernel.geometry.offsets.gauges import Boxes, Gauge, approach, extent, points_along
 from modello.kernel.geometry.offsets.sheets import survives
 from modello.kernel.geometry.offsets.wall import Wall
+from modello.kernel.geometry.shapes import vec
 from modello.kernel.geometry.solid import Solid
-from modello.kernel.space import DIRECTIONS
+from modello.kernel.space import DIRECTIONS, ORIGIN, Box, Frame
 
 Lining = dict[Face, list[Face]]  # each new face, and the faces of the input that it is named for
 
@@ -87,12 +90,13 @@ def thin_wall(wall: Wall, lining: Lining) -> None:
     # Where an opening cuts a wall short, the cavity rightly comes close to the edge of its face.
     cut = [topology.entity_of(c.face) for c in wall.creases if c.opens and c.gapes is not False]
     ends_short = {part for entity in cut for face in (entity, *entity.neighbours) for part in face.parts}
+    squared = cache(partial(_box_square_to, wall))
     for face, sources in lining.items():
         own = [topology.entity_of(source) for source in sources]
         beside = {*own, *(other for entity in own for other in entity.neighbours)}
         for index in wall.boxes.within(least, face.box.low, face.box.high):
             other = wall.kept[index]
-            if topology.entity_of(other) not in beside:
+            if topology.entity_of(other) not in beside and _gap(squared(face), squared(other)) < least:
                 here, gap = approach(face, other)
                 if gap < least and (other not in ends_short or wall.face_over(here, least)):
                     raise failure(f"The geometry library left the wall of {other.names[0]} too thin near {here}.")
@@ -132,6 +136,19 @@ def closed_opening(wall: Wall, rims: Lining, results: Sequence[Solid]) -> None:
         points = (point for count in (3, 300) for part in entity.parts for point, _ in part.samples(count))
         if not any(all(solid.contains(point) is False for solid in results) for point in points):
             raise failure(f"A wall of {wall.thickness:g} leaves no opening in {entity.names[0]}.")
+
+
+def _box_square_to(wall: Wall, face: Face) -> Box:
+    """A face's box along the body's own directions, which is far tighter than the world's if the body is turned."""
+    flat = [face for face in wall.solid.faces if face.form.type == "plane"]
+    if not flat:
+        return face.box
+    axes = wall.gauges[max(flat, key=lambda face: face.box.diagonal)].surface.Plane().Position()
+    return extent(face.shape, Frame(ORIGIN, vec(axes.Direction()), vec(axes.XDirection())))
+
+
+def _gap(first: Box, second: Box) -> float:
+    return math.hypot(*(max(0, a, b) for a, b in zip(first.low - second.high, second.low - first.high, strict=True)))
 
 
 def _slack(wall: Wall) -> float:

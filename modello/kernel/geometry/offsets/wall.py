@@ -123,6 +123,8 @@ class Wall:
         if not square or apart.length > 1.5 * crease.reach * thickness:
             return False
         first, second = (self.gauges[face].foot(place).normal for face in (crease.face, crease.other))
+        if not crease.opens and max(apart.dot(first), apart.dot(second)) >= thickness:
+            return False  # a round face may give way to a flat one before its surface has curved this far
         past_face = (apart.dot(second.across(first)) > 0) == crease.gapes
         return past_face and (crease.opens or apart.dot(first.across(second)) > 0)
 
