@@ -1,0 +1,151 @@
+"""Answers `inspect`. Each kind of target gives its facts, and its lists, which are paged together."""
+
+from collections.abc import Iterable
+
+from modello.kernel import paging
+from modello.kernel.abridging import abridged, shared_page
+from modello.kernel.document import inputs, names
+from modello.kernel.document.log import Entry, Log
+from modello.kernel.document.parameters import with_sources
+from modello.kernel.engine import requirements
+from modello.kernel.engine.evaluator import Evaluator
+from modello.kernel.engine.lookup import Lookup
+from modello.kernel.engine.overview import describe_body
+from modello.kernel.engine.tracing import changes
+from modello.kernel.engine.tracing.drivers import Drivers, original_of
+from modello.kernel.engine.tracing.links import Links, Node
+from modello.kernel.errors import Json, ModelloError, closest, quoted
+from modello.kernel.geometry.entities import Entity
+from modello.kernel.space import SIDES
+
+_REPLY_BYTES = 11_000
+_AS_PARAMETER = "parameter:"
+Answer = tuple[Json, dict[str, list]]
+
+
+def answer(evaluator: Evaluator, log: Log, target: str | Json, offset: int, before: str | None) -> Json:
+    lookup = Lookup(evaluator.build(log), before)
+    facts, lists = _inspected(lookup, target, lookup.build.built if before is None else log.position(before))
+    facts = abridged(facts, 7000) | abridged(lookup.problems, 1200)
+    page = shared_page(lists, offset, _REPLY_BYTES - paging.size_of(facts))
+    return facts | {
+        key: value for key, value in page.items() if value or key in ("parameters", "used_by", "changed_by")
+    }
+
+
+def _inspected(lookup: Lookup, target: str | Json, until: int) -> Answer:
+    links, model = Links(lookup.build), lookup.model
+    if isinstance(target, dict):
+        return _entity(links, lookup, lookup.entities(lookup.target(target, "target")), until)
+    name = target.strip()
+    if name in links.entries:
+        return _entry(links, lookup, links.entries[name], until)
+    if name.removeprefix(_AS_PARAMETER) in links.log.parameters:
+        return _parameter(links, name.removeprefix(_AS_PARAMETER))
+    owner, _, part = name.partition(".")
+    if owner in model.sketches and any(part in (c.id, c.entity) for c in model.sketches[owner].curves):
+        return _curve(links, lookup, owner, part)
+    if not part and name not in SIDES and name not in model.bodies:
+        right = closest(name, [*links.entries, *links.log.parameters, *model.bodies, *SIDES])
+        hint = f"Did you mean {right}?" if right else "get_document and find list them."
+        raise ModelloError("no_match", f"There is no feature, parameter, body or face {quoted(name)}. {hint}")
+    return _entity(links, lookup, lookup.matches(name), until)
+
+
+def _parameter(links: Links, name: str) -> Answer:
+    source, known = links.log.parameters[name], links.build.parameters.get(name)
+    facts = {"kind": "parameter", "name": name, "value": known and round(known.value, 9), "created_by": None}
+    direct, indirect = links.dependents([("parameter", name)], bodies=False)
+    lists = {"parameters": sorted(with_sources({name}, links.log.parameters) - {name}), **_users(direct, indirect)}
+    lists["derived_parameters"] = [user for kind, user in (*direct, *indirect) if kind == "parameter"]
+    return facts | ({"expression": source} if isinstance(source, str) else {}), lists
+
+
+def _entry(links: Links, lookup: Lookup, entry: Entry, until: int) -> Answer:
+    build, model, index = links.build, lookup.model, links.log.positions.get(entry.id)
+    kind = "feature" if index is not None else "requirement" if entry in links.log.requirements else "note"
+    shown = abridged(entry.input, 3000)
+    facts = {"kind": kind, "id": entry.id, "command": entry.command, "input": shown, "created_by": entry.id}
+    if shown is not entry.input:
+        facts["abridged"] = "get_document with `feature` and `field` pages through the whole input."
+    if entry.suppressed:
+        facts["suppressed"] = True
+    elif kind == "requirement":
+        facts["state"] = abridged(next(state for state in requirements.states(build) if state["id"] == entry.id), 1200)
+    elif index is not None and index >= build.built:
+        facts["built"] = False
+    elif index is not None and (report := build.model_at(index + 1).report):
+        facts["report"] = abridged(report, 2000)
+    if entry.id in links.log.parameters:
+        facts["also"] = f"A parameter has this name too: inspect {_AS_PARAMETER}{entry.id}."
+    drivers = Drivers(links)
+    drivers.feature(entry)
+    drivers.finish()
+    faces = [face for face in model.catalog.all("face") if entry.id in map(names.owner, face.faces[0].names)]
+    values = inputs.values_of(entry.input, build.parameters)
+    lists = {
+        "parameters": drivers.parameters(),
+        "evaluated": [{"field": inputs.dotted(path), "value": value} for path, value in values.items()],
+        "rests_on": links.rests_on(entry),
+        **_users(*links.dependents([("entry", entry.id)], bodies=True)),
+        "faces": list(map(model.catalog.name, faces)),
+    }
+    if entry.id in model.bodies and index is not None:
+        facts["body"] = describe_body(model, entry.id)
+        lists["changed_by"] = changes.body_changers(build, entry.id, index, until)[0]
+    return facts, lists
+
+
+def _curve(links: Links, lookup: Lookup, sketch: str, curve: str) -> Answer:
+    drivers = Drivers(links)
+    drivers.curve(links.entries[sketch], curve)
+    drivers.finish()
+    walls = [
+        face
+        for face in lookup.model.catalog.all("face")
+        for name in map(original_of, face.faces[0].names[:1])
+        if any(f"({curve}{end}" in name for end in ").,") and sketch in links.rests_on(links.entries[names.owner(name)])
+    ]
+    facts = {"kind": "curve", "name": f"{sketch}.{curve}", "created_by": sketch}
+    users = _users(*links.dependents([("entry", sketch)], bodies=False))
+    return facts, _driven(drivers) | users | {"faces": list(map(lookup.model.catalog.name, walls))}
+
+
+def _entity(links: Links, lookup: Lookup, found: list[Entity], until: int) -> Answer:
+    build, catalog, entity = links.build, lookup.model.catalog, found[0]
+    if any(other.kind == "body" or other.aliases[0] != entity.aliases[0] for other in found[1:]):
+        message = f"{len(found)} entities match. Inspect one of them."
+        raise ModelloError("ambiguous_reference", message, candidates=catalog.candidates(found))
+    facts = {"kind": entity.kind} | catalog.describe(entity) | ({"pieces": len(found)} if found[1:] else {})
+    born, drivers = links.log.positions[facts["created_by"]], Drivers(links)
+    if entity.kind == "body":
+        changed, complete = changes.body_changers(build, facts["name"], born, until)
+        for name in (facts["created_by"], *changed):
+            drivers.feature(links.entries[name])
+        known_as = [facts["name"]]
+    else:
+        changed, complete = changes.changers(build, entity, born, until)
+        faces = sorted(entity.faces, key=lambda face: -face.age) if entity.kind in ("edge", "vertex") else entity.faces
+        for face in faces:
+            drivers.face(face.names[0], until)
+        if (original := original_of(faces[0].names[0])) != faces[0].names[0]:
+            facts |= {"original": original, "original_feature": names.owner(original)}
+        known_as = entity.aliases if entity.kind in ("edge", "vertex") else [n for face in faces for n in face.names]
+        changed = sorted({*changed, *drivers.moved_by}, key=links.log.position)
+    drivers.finish()
+    if not complete:
+        facts["note"] = "The history is long, so changed_by may lack features that have left no face beside it."
+    direct: list[Node] = [("entry", name) for name in links.naming(known_as)]
+    reached = dict.fromkeys([*direct, *(node for nodes in links.dependents(direct, bodies=False) for node in nodes)])
+    further = list(reached)[len(direct) :]
+    facts["command"] = links.entries[facts["created_by"]].command
+    return facts, _driven(drivers) | {"changed_by": changed} | _users(direct, further)
+
+
+def _driven(drivers: Drivers) -> dict[str, list]:
+    return {"edit": drivers.to_json(True), "parameters": drivers.parameters(), "also_follows": drivers.to_json(False)}
+
+
+def _users(direct: list[Node], indirect: Iterable[Node]) -> dict[str, list]:
+    further = [name for _, name in indirect]
+    return {"used_by": [name for _, name in direct] + further, "used_only_indirectly_by": further}

@@ -1,0 +1,51 @@
+"""The material added and removed between two logs, as numbers and as a picture."""
+
+from functools import lru_cache
+
+from modello.kernel.document.log import Log
+from modello.kernel.engine.evaluator import Evaluator
+from modello.kernel.errors import Json
+from modello.kernel.geometry import meshing
+from modello.kernel.geometry.differences import Difference, Region, difference
+from modello.kernel.geometry.solid import Solid
+from modello.kernel.render.scene import MARK_COLORS, Scene, Shape
+from modello.kernel.space import Box
+
+_Named = tuple[tuple[str, Solid], ...]
+_UNCHANGED = "#c4c8ce"
+
+
+def answer(evaluator: Evaluator, log: Log, old: Log, draw: bool) -> Json:
+    before, after = (tuple((n, b.solid) for n, b in evaluator.build(each).model.bodies.items()) for each in (old, log))
+    change = _difference(before, after)
+    regions = [
+        {"change": word, "body": body, "volume": round(solid.volume, 6), "bbox": solid.box.to_json()}
+        for word, found in (("added", change.added), ("removed", change.removed))
+        for body, solid in found
+    ]
+    result: Json = {"volume_added": _volume(change.added), "volume_removed": _volume(change.removed)}
+    result["regions"] = sorted(regions, key=lambda region: (-region["volume"], region["bbox"]["min"]))
+    return result | ({"image": _picture([solid for _, solid in after], change)} if draw else {})
+
+
+@lru_cache(maxsize=1)  # each page of a reply asks again
+def _difference(before: _Named, after: _Named) -> Difference:
+    return difference(dict(before), dict(after))
+
+
+def _volume(regions: list[Region]) -> float:
+    return sum((solid.volume for _, solid in regions), 0.0)
+
+
+def _picture(solids: list[Solid], change: Difference) -> bytes:
+    from modello.kernel.render import sheet
+
+    shapes = []
+    for word, color, regions in (("added", "green", change.added), ("removed", "red", change.removed)):
+        for index, (_, solid) in enumerate(regions):
+            label = "" if index else f"{word} {_volume(regions):.6g} mm³"
+            shapes.append(Shape(meshing.mesh(solid), MARK_COLORS[color], label, xray=True))
+    shapes += [Shape(meshing.mesh(solid), _UNCHANGED) for solid in solids]
+    box = Box.union(solid.box for solid in solids) if solids else None
+    title = "Changes" if change.added or change.removed else "No change of material"
+    return sheet.draw(Scene(shapes, box=box, title=title)).png

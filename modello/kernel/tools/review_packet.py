@@ -1,0 +1,51 @@
+"""All that a reviewer needs to know about the step from one log to another."""
+
+from pathlib import Path
+
+from modello.kernel.document.comparison import compared
+from modello.kernel.document.log import Log
+from modello.kernel.errors import Json, ModelloError
+from modello.kernel.features.base import step
+from modello.kernel.features.note import open_questions
+from modello.kernel.workspace import storage, transactions
+from modello.kernel.workspace.worker import Watch
+from modello.kernel.workspace.workspace import Workspace
+
+
+def log_in(workspace: Workspace, given: str | Path, watch: Watch) -> Log:
+    """A saved document, or the one that opening a CAD file would start."""
+    path = workspace.roots.resolve(given)
+    if storage.is_document(path):
+        return storage.read_log(path)
+    return transactions.evaluate(workspace, Log(), [step("feature.import", "part", path=str(path))], watch).log
+
+
+def questions(log: Log) -> list[Json]:
+    return [{"id": note.id, "text": note.input.get("text")} for note in open_questions(log)]
+
+
+def packet(workspace: Workspace, old: Log, new: Log, watch: Watch, draw: bool = False) -> Json:
+    """Whole, with no list cut."""
+    before, after = (workspace.ask("standing", log, watch) for log in (old, new))
+    result: Json = compared(old, new) | {"volume_before": before["volume"], "volume_after": after["volume"]}
+    result |= _material(workspace, old, new, watch, draw)
+    was, now = ({state.pop("id"): state for state in side["requirements"]} for side in (before, after))
+    result["requirements"] = [{"id": id, "before": was.get(id), "after": now.get(id)} for id in now | was]
+    result["open_questions"] = questions(new)
+    known = {note.digest for note in old.notes} | {note.digest for note in open_questions(new)}
+    result["new_notes"] = [{"id": note.id} | note.input for note in new.notes if note.digest not in known]
+    result["problems_before"], result["problems"] = before["problems"], after["problems"]
+    return result
+
+
+def _material(workspace: Workspace, old: Log, new: Log, watch: Watch, draw: bool) -> Json:
+    try:
+        if lethal := workspace.lethal_features(old) | workspace.lethal_features(new):
+            raise next(iter(lethal.values()))
+        # Not through `workspace.ask`, which would blame a crash in the old log on the new one.
+        return workspace.worker.ask("material_change", new, {"old": old, "draw": draw}, watch)
+    except ModelloError as error:
+        if error.code == "cancelled":
+            raise
+        note = f"The material added and removed is unknown; the volumes before and after are exact. {error.message}"
+        return {"volume_added": None, "volume_removed": None, "regions": [], "note": note}
