@@ -1,5 +1,6 @@
 """Turns what a picture should point out into marks."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import cycle
@@ -13,6 +14,7 @@ from modello.kernel.geometry.entities import Entity
 from modello.kernel.geometry.solid import Solid
 from modello.kernel.mesh import Floats, Mesh
 from modello.kernel.render.scene import MARK_COLORS, Mark, segments_of
+from modello.kernel.render.soup import rgb
 from modello.kernel.sketch.curves import Sketch, polyline
 from modello.kernel.space import Axis, Box, Frame, Vec
 
@@ -35,7 +37,13 @@ def marks(lookup: Lookup, targets: Sequence[str | Json], meshes: dict[Solid, Mes
             name = target if isinstance(target, str) else catalog.name(found.entities[0])
             label = name if found.feature else f"{name} and {len(found.entities) - 1} more"
             result.append(_entity_mark(label, found.entities, meshes))
-    return [replace(mark, color=color) for mark, color in zip(result, cycle(MARK_COLORS.values()))]
+    return [replace(mark, color=color) for mark, color in zip(result, cycle(_standing_out(lookup)))]
+
+
+def _standing_out(lookup: Lookup) -> list[str]:
+    taken = [rgb(color) for color in {body.color for body in lookup.model.bodies.values()} if color]
+    free = [color for color in MARK_COLORS.values() if all(math.dist(rgb(color), other) > 70 for other in taken)]
+    return free or list(MARK_COLORS.values())
 
 
 def sketch_mark(sketch: Sketch) -> Mark:

@@ -48,6 +48,7 @@ class Painter:
         shapes = np.append(soup.shapes[shown], capped).astype(int)
         marks = np.append(soup.marks[shown], [-1] * len(capped)).astype(int)
         colors = np.array([rgb(shape.color) for shape in scene.shapes]).reshape(-1, 3)[shapes]
+        colors += (105 - colors.max(axis=1, keepdims=True)).clip(0)  # on black, neither edges nor shading would show
         tints = np.array([rgb(mark.color) for mark in scene.marks]).reshape(-1, 3)
         colors[marks >= 0] = tints[marks[marks >= 0]] * 0.75 + 255 * 0.25
         pixels = _shaded(buffer, light, colors, shapes)

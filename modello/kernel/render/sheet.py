@@ -36,7 +36,7 @@ def draw_shapes(shapes: Sequence[Shape], title: str = "", views: Sequence[View] 
 def draw(scene: Scene, views: Sequence[View] = STANDARD) -> Picture:
     columns, width, height = _LAYOUTS[len(views)]
     painter = Painter(scene)
-    cameras = _cameras(scene, _framed(painter), views, width, height)
+    cameras = _cameras(painter, views, width, height)
     with ThreadPoolExecutor(2) as pool:
         panels = list(pool.map(painter.paint, cameras))
     seen = frozenset(n for _, anchors in panels for n, anchor in enumerate(anchors) if anchor and anchor.seen)
@@ -71,26 +71,30 @@ def _corners(box: Box) -> Floats:
     return np.array(list(product(*zip(box.low, box.high, strict=True))))
 
 
-def _framed(painter: Painter) -> Floats:
-    """The points that must be in the picture."""
+def _framed(painter: Painter, whole: bool) -> Floats:
+    """The points that must be in the picture. Unless `whole`, what a section removes needs no room."""
     scene = painter.scene
     if scene.focus:
         return _corners(scene.focus)
     parts = [shape.mesh.points for shape in scene.shapes]
+    if scene.section and not whole:
+        parts = [painter.soup.corners[..., :3].reshape(-1, 3)]
     parts += [lines.reshape(-1, 3) for mark in scene.marks for lines in (mark.lines, mark.guides)]
     points = np.concatenate([np.empty((0, 3)), *parts])
     return points if len(points) else np.zeros((1, 3))
 
 
-def _cameras(scene: Scene, points: Floats, views: Sequence[View], width: int, height: int) -> list[Camera]:
+def _cameras(painter: Painter, views: Sequence[View], width: int, height: int) -> list[Camera]:
     """The views along an axis share one scale, as on a drawing."""
     cameras, square = [], [max(map(abs, view.eye)) > 1 - 1e-9 for view in views]
     for view, is_square in zip(views, square, strict=True):
         axes = screen_axes(view.eye)
-        spread = axes @ points.T
+        spread = axes @ _framed(painter, whole=is_square).T
         low, high = spread.min(axis=1), spread.max(axis=1)
         room = np.array([width - 130, height - 100] if is_square else [width - 90, height - 50])
         scale = float((room / np.maximum((high - low)[:2], 1e-3 * (high - low).max() or 1.0)).min())
-        cameras.append(Camera(axes, (low + high) / 2 @ axes, scale * (0.7 if scene.focus else 1), width, height))
+        cameras.append(
+            Camera(axes, (low + high) / 2 @ axes, scale * (0.7 if painter.scene.focus else 1), width, height)
+        )
     shared = min((camera.scale for camera, is_square in zip(cameras, square, strict=True) if is_square), default=1.0)
     return [replace(c, scale=shared) if is_square else c for c, is_square in zip(cameras, square, strict=True)]

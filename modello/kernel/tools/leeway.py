@@ -48,6 +48,8 @@ class _Search:
             if (value - good) * way <= 0:
                 continue
             error = self._failure(value, deadline)
+            if error and error.code == "kernel_crashed":  # it may have been killed from outside
+                error = self._failure(value, deadline)
             if error is None:
                 good = value
             elif error.code == "timeout":

@@ -117,3 +117,10 @@ def test_the_schemas_are_small():
     tools = [catalog.tools()[name] for name in ("render", "measure", "check")]
     text = json.dumps([[" ".join(tool.__doc__.split()), schema_of(tool)] for tool in tools])
     assert len(text) < 4000 and "$ref" not in text
+
+
+def test_awkward_body_colours(new):
+    part = new(BASE, cmd("body.color", body="base", color="darkorange"))
+    assert "is magenta" in part.call("render", highlight="top", views="top")["caption"]
+    part.run(cmd("body.color", body="base", color="black"))
+    assert picture(part, views="top")[350, 500].min() > 80

@@ -85,7 +85,7 @@ class Tree:
             if len(a) and depth == 0:
                 yield a, b
             elif len(a):
-                a, b = (2 * a[:, None] + [0, 0, 1, 1]).ravel(), (2 * b[:, None] + [0, 1, 0, 1]).ravel()
+                a, b = np.add.outer(2 * a, [0, 0, 1, 1]).ravel(), np.add.outer(2 * b, [0, 1, 0, 1]).ravel()
                 kept = (a <= b) & (b < len(self.levels[depth - 1].low))
                 a, b = a[kept], b[kept]
                 stack += [(depth - 1, a[n : n + _BATCH], b[n : n + _BATCH]) for n in range(0, len(a), _BATCH)]
