@@ -10,4 +10,6 @@ from modello.kernel.errors import Json
 
 def answer(evaluator: Evaluator, log: Log, offset: int, budget: int) -> Json:
     model = evaluator.build(log).model
-    return paging.page("bodies", list(model.bodies), offset, budget, lambda name: abridged(describe_body(model, name)))
+    return paging.page(
+        "bodies", list(model.bodies), offset, budget, lambda name: abridged(describe_body(model, name), budget)
+    )

@@ -1,0 +1,49 @@
+"""A command's schema in a few words per field, for when many are asked for at once."""
+
+import json
+
+from modello.kernel.errors import Json
+
+LEGEND = "Schemas are in short form: ? is optional, [a] a list of a, = the default. Any number may be an expression."
+_KINDS = {"point": "[x,y,z]", "plane_point": "[u,v]", "direction": "X|-X|Y|-Y|Z|-Z|[x,y,z]", "size": "length"}
+_SELF_EVIDENT = ("id", "construction", "allow_split", "body", "on")
+
+
+def shortened(schema: Json) -> Json:
+    """Still a JSON schema that every valid input meets, but with the types told in the descriptions."""
+    fields = {name: {"description": _field(name, field, ". ")} for name, field in schema["properties"].items()}
+    return {"properties": fields, "required": schema.get("required", [])}
+
+
+def _field(name: str, schema: Json, joint: str) -> str:
+    text = _type(schema) + (f"={_plain(schema['default'])}" if schema.get("default") not in (None, []) else "")
+    note = None if name in _SELF_EVIDENT or "properties" in schema else schema.get("description")
+    if not note:
+        return text
+    return f"{text} ({note.rstrip('.')})" if joint == " " else f"{text}{joint}{note}"
+
+
+def _type(schema: Json) -> str:
+    if kind := schema.get("x-kind"):
+        return _KINDS.get(kind, kind)
+    if "const" in schema or "enum" in schema:
+        return "|".join(map(_plain, schema.get("enum") or [schema["const"]]))
+    if options := schema.get("anyOf") or schema.get("oneOf"):
+        return " or ".join(map(_type, options))
+    if "properties" in schema:
+        required = schema.get("required", ())
+        names = sorted(schema["properties"], key=lambda name: (name != "type", name not in required))
+        fields = [
+            f"{name}{'?' * (name not in required)}"
+            + ("" if name in ("id", "construction") else f":{_field(name, schema['properties'][name], ' ')}")
+            for name in names
+        ]
+        return "{" + ", ".join(fields) + "}" + (f" ({schema['description']})" if "description" in schema else "")
+    if schema.get("type") == "array":
+        return f"[{','.join(map(_type, schema.get('prefixItems') or [schema.get('items', {})]))}]"
+    kinds = schema.get("type", "any")
+    return kinds if isinstance(kinds, str) else "|".join(kinds)
+
+
+def _plain(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value, separators=(",", ":"))
