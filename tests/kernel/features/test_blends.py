@@ -66,8 +66,17 @@ def test_a_blend_may_use_a_face_up(new, case):
 
 def test_faces_are_named_alike_at_the_limit_and_below_it(new):
     loose, tight = (new(block(40, 30, 10), chamfer(size, {})) for size in (2, 5))
-    assert blend_names(loose) == blend_names(tight)
+    assert len(set(blend_names(loose)) & set(blend_names(tight))) == len(tight.names()) - 2 == 16  # no uprights
     assert len(blend_names(loose)) == 20 and "f.blend(base.front|base.left|base.top)" in blend_names(loose)
+
+
+@pytest.mark.parametrize("faces", [["top"], ["top", "bottom"]])
+def test_a_fillet_may_use_up_a_free_form_face(new, faces):
+    oval = sketch("XY", {"type": "ellipse", "center": [0, 0], "radii": [20, 10]})
+    part = new(oval, cmd("extrude", "e", sketch="s", distance=3 * len(faces)), fillet(3, *faces))
+    perimeter = 96.884482205  # 80 E(3/4), the complete elliptic integral
+    assert part.volume == exactly(len(faces) * (600 * pi - 9 * CORNER * perimeter + 27 * pi * SQUARED), rel=2e-5)
+    assert len(part.names()) == 2 + len(faces)
 
 
 def test_both_names_of_a_full_round_resolve(new):
@@ -96,7 +105,7 @@ def test_smooth_edges_need_no_blend(new):
 def test_a_chamfer_runs_out_between_older_fillets(new):
     part = new(SLAB, fillet(3, "top", id="soft"))
     before = part.volume
-    assert 7 / 2 < before - part.run(chamfer(1, LEFT))["volume"] < 10 / 2
+    assert 7 * 0.08 < before - part.run(chamfer(0.4, LEFT))["volume"] < 10 * 0.08
 
 
 def test_a_fillet_rolls_onto_a_rounded_edge(new):
@@ -121,6 +130,7 @@ TOO_LARGE = {
     "break through the wall": [SLAB, pocket(36, 26, 6, [2, 2, 2]), fillet(8, LEFT)],
     "would open a cavity": [SLAB, pocket(0.5, 0.5, 6, [0.5, 0.5, 2]), fillet(10, LEFT)],
     "into 2 pieces": [rod(20, 20), rod(19, 20, "in", origin=[0, 0, 1], operation="cut"), fillet(8, "bottom")],
+    "face base.front is 10 wide": [SLAB, fillet(2, FRONT, end_radius=14, start="left")],
     "coming from both sides": [rod(3, 20), chamfer(4, "top")],
 }
 

@@ -144,9 +144,10 @@ class Blend:
         section = self.end_section(end)
         if section is None:
             return 2 * max(self.sizes)
-        slopes = [abs(normal.dot(self.outward(end))) for normal in self.end_normals(end).values()]
-        slope = min((slope for slope in slopes if slope > SMOOTH), default=1.0)
-        return min(section.reach * 1.5 / slope, self.edge.solid.box.diagonal)
+        normals = self.end_normals(end)
+        if slopes := [slope for n in normals.values() if (slope := abs(n.dot(self.outward(end)))) > SMOOTH]:
+            return min(section.reach * 1.5 / min(slopes), self.edge.solid.box.diagonal)
+        return section.reach * 1.5 + max((face.form.radius or 0.0 for face in normals), default=0.0)  # they curve away
 
     def end_normals(self, end: int) -> dict[Face, Vec]:
         """The other faces at an end, with their normals there."""

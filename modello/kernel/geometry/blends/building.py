@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from modello.kernel.geometry import guards
 from modello.kernel.geometry.blends import checks
 from modello.kernel.geometry.blends.blend import Blend, labelled
 from modello.kernel.geometry.blends.carving import carved
 from modello.kernel.geometry.blends.chains import extended, lopsided, tapered
+from modello.kernel.geometry.blends.closing import closed, hairs, narrowed
 from modello.kernel.geometry.blends.rolling import described, rolled
 from modello.kernel.geometry.blends.room import Room, no_section, wider_than_face
 from modello.kernel.geometry.blends.stages import staged
@@ -63,17 +65,17 @@ def build(solid: Solid, blends: Sequence[Blend]) -> Solid:
 
 
 def _constructions(solid: Solid, room: Room) -> list[Callable[[], list[Solid]]]:
+    """In the order in which to try them. Only the first one's failure is reported."""
     blends = room.blends
     strayed: list[checks.Outcome] = []
 
+    def not_by_library() -> list[Solid]:
+        """With no room to spare it fails at best, and may crash."""
+        raise guards.failure(f"The geometry library could not build {described(blends)}.")
+
     def by_library() -> list[Solid]:
-        (result,) = rolled(solid, blends)
-        outcome = checks.Outcome(solid, blends, result)
-        checks.dropped_face(outcome)
-        checks.dangling_face(outcome)
-        checks.crossed_face(outcome)
-        strayed.append(outcome)
-        return _checked(outcome, uninterrupted=True)
+        strayed.append(_rolled(solid, blends))
+        return _checked(strayed[0], uninterrupted=True)
 
     def by_wedges() -> list[Solid]:
         pieces = carved(solid, room)
@@ -82,23 +84,34 @@ def _constructions(solid: Solid, room: Room) -> list[Callable[[], list[Solid]]]:
     def in_stages() -> list[Solid]:
         return staged(solid, blends, build)
 
+    def by_a_hair(hair: float) -> list[Solid]:
+        (almost,) = _checked(_rolled(solid, narrowed(blends, hair)), uninterrupted=True)
+        return [closed(almost, hair)]
+
     def rolling_off() -> list[Solid]:
         """The library's result after all, where it differs from the wedges only by rolling onto another face."""
-        if not strayed:
-            raise guards.failure("The library built nothing.")
-        return _checked(strayed[0], may_roll_off=True)
+        return _checked(strayed[0], may_roll_off=True) if strayed else not_by_library()
 
     def running_out() -> list[Solid]:
         """For an edge that runs on into a crease that fades away, as between two older fillets."""
         plain = [blend for blend in blends if blend.track or blend.chosen]
-        if len(plain) == len(blends):
-            raise guards.failure("No blend runs out.")
-        return [build(solid, plain)]
+        return [build(solid, plain)] if len(plain) < len(blends) else not_by_library()
 
-    # With no room to spare the library fails at best, and may crash.
     if all(blend.track for blend in blends) and (room.is_used_up or any(past_axis(b) is not None for b in blends)):
-        return [by_wedges, in_stages, by_library]
+        return [not_by_library, by_wedges, in_stages, by_library]
+    if abs(room.narrowest[0].share - 1) < 1e-6 and not blends[0].varies:
+        return [not_by_library, running_out, *(partial(by_a_hair, hair) for hair in hairs(blends)), by_library]
     return [by_library, by_wedges, in_stages, rolling_off, running_out]
+
+
+def _rolled(solid: Solid, blends: Sequence[Blend]) -> checks.Outcome:
+    """With the checks that a boolean does not need, since it meets everything in its way."""
+    (result,) = rolled(solid, blends)
+    outcome = checks.Outcome(solid, blends, result)
+    checks.dropped_face(outcome)
+    checks.dangling_face(outcome)
+    checks.crossed_face(outcome)
+    return outcome
 
 
 def _checked(outcome: checks.Outcome, uninterrupted: bool = False, may_roll_off: bool = False) -> list[Solid]:

@@ -21,6 +21,8 @@ from modello.kernel.geometry.solid import Solid
 from modello.kernel.geometry.topology import edge_uses
 from modello.kernel.space import Box, Vec
 
+_MOST_PROBED = 30  # of the faces whose shape is known exactly; each probe costs as much as the solid is large
+
 
 class Outcome:
     """A solid before and after its blends."""
@@ -74,8 +76,9 @@ def _ball_rests(blend: Blend, point: Vec, normal: Vec) -> bool:
 
 def wrong_side(outcome: Outcome) -> None:
     """A convex blend adds no material, and a concave one removes none."""
-    for face, blends in outcome.faces.items():
-        if len({blend.convex for blend in blends}) == 1:
+    stride = len(outcome.faces) // _MOST_PROBED + 1
+    for index, (face, blends) in enumerate(outcome.faces.items()):
+        if len({blend.convex for blend in blends}) == 1 and not (blends[0].track and index % stride):
             blend = blends[0]
             depth = 1e-3 * min(blend.sizes) * (-1 if blend.convex else 1)
             for point, normal in outcome.samples[face]:

@@ -101,14 +101,18 @@ class Room:
         return self.narrowest[0].share < 1 + 1e-4
 
     def _deciding(self, blend: Blend, side: int) -> Span:
-        borders = [b for b in self.borders(blend, side) if blend.form.type != "line" or b.edge is not blend.edge]
+        turns_back = blend.form.type != "line" and 2 * (blend.form.radius or 0) < self._sight
+        borders = [border for border in self.borders(blend, side) if turns_back or border.edge is not blend.edge]
 
         def spans(fractions: Sequence[float]) -> list[tuple[Span, float]]:
             return [(span, at) for at in fractions if (span := self._span(blend, side, at, borders))]
 
+        # A growing fillet must fit its face to the end.
+        ends = [span for span, _ in spans((1e-9, 1 - 1e-9) if blend.varies else ()) if span.alongside]
+        at_ends = min(ends, key=lambda span: span.share, default=Span())
         # Off-centre, so as to miss the vertices of a symmetric face.
         if all(span.share > 1.001 for span, _ in spans((0.21, 0.49, 0.77))):
-            return Span()
+            return at_ends
         step = 1 / 21
         found = spans([(index + 0.47) * step for index in range(21)])
         walls = sorted((span if span.alongside else Span() for span, _ in found), key=lambda span: span.share)
@@ -117,9 +121,9 @@ class Room:
             step /= 2
             closer = spans([near for near in (at - step, at + step) if 0 < near < 1])
             best, at = max([(best, at), *closer], key=lambda pair: pair[0].share)
-        deciding = min(best, *walls[len(walls) // 2 :][:1], Span(), key=lambda span: span.share)
+        deciding = min(best, *walls[len(walls) // 2 :][:1], at_ends, key=lambda span: span.share)
         flat = all(face.form.type == "plane" for face in blend.edge.faces)
-        return deciding if blend.track or flat or deciding.share < _ESTIMATED else Span()
+        return deciding if blend.track or flat or deciding.share < _ESTIMATED or deciding.fits else Span()
 
     def _span(self, blend: Blend, side: int, fraction: float, borders: Sequence[Border]) -> Span | None:
         point, tangent = blend.at(fraction)

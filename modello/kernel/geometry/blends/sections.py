@@ -112,8 +112,8 @@ def rounded(corner: Vec, tangent: Vec, sides: tuple[Side, Side], radius: float) 
     flat, bend = with_heights(radius, radius), with_heights(a.curvature / 2, b.curvature / 2)
     linear, constant = 1 - 2 * flat.dot(bend), flat.dot(flat) - radius**2
     square = linear**2 - 4 * bend.dot(bend) * constant
-    if square < 0 or linear <= 0:
+    if square < -1e-12 or linear <= 0:
         return None
-    center = flat + bend * (2 * constant / (linear + math.sqrt(square)))
+    center = flat + bend * (2 * constant / (linear + math.sqrt(max(square, 0))))
     first, second = (center - (side.facing - center * side.curvature).unit() * radius for side in sides)
     return Section(corner, tangent, sides, (first, second), center)

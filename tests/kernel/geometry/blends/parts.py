@@ -155,7 +155,8 @@ def bosses_and_pockets(d):
         "round": ({"type": "circle", "center": [0, 0], "radius": a / 2}, pi * a**2 / 4, pi * a, pi, a / 2),
         "square": (rectangle(a, b), a * b, 2 * (a + b), 4, min(a, b) / 2),
         "rounded": (
-            rectangle(a, b, radius=corner), a * b - 4 * CORNER * corner**2, 2 * (a + b) - 8 * CORNER * corner, pi, corner
+            rectangle(a, b, radius=corner),
+            a * b - 4 * CORNER * corner**2, 2 * (a + b) - 8 * CORNER * corner, pi, corner,
         ),
     }[shape]  # fmt: skip
     sign = 1 if is_boss else -1

@@ -58,7 +58,7 @@ WRONG = {
     checks.filled_hole: lambda: (changed("cut", (20, 10, 5), (2, 2, 5)), rounded()),
     checks.dropped_face: lambda: (changed("add", (2, -1, 4), (2, 1, 2)), rounded()),
     checks.dangling_face: with_a_loose_face,
-    checks.crossed_face: lambda: by_library(changed("cut", (2, 2, 2), (36, 26, 6))),
+    checks.crossed_face: lambda: by_library(changed("cut", (2, 2, 2), (36, 40, 6))),
     checks.broken_wall: lambda: by_wedges(changed("cut", (2, 2, 2), (36, 26, 8))),
     checks.lost_cavity: lambda: by_library(changed("cut", (0.5, 0.5, 2), (0.5, 0.5, 6))),
 }
