@@ -11,12 +11,14 @@ from OCP.TopAbs import TopAbs_Orientation
 from OCP.TopoDS import TopoDS_Shape
 
 from modello.kernel.exchange import sewing
+from modello.kernel.geometry import guards
 from modello.kernel.geometry.face import Face
 from modello.kernel.geometry.shapes import compound, faces_of, solids_of
 from modello.kernel.geometry.solid import Solid
 from modello.kernel.geometry.topology import connected, edge_uses, edge_vertices
 from modello.kernel.space import ORIGIN
 
+_MANY_OUTLINES = 30  # on one face; from here on the library's check is slower than the guards'
 _UNCERTAIN = 1e-5  # the share of a volume that a crack or a repair may put in doubt
 
 
@@ -28,25 +30,25 @@ class Healed:
 
 
 def flawed(solid: Solid) -> list[Face]:
-    """Its invalid faces. Each face's verdict stays with it, by which later edits are not blamed for these flaws."""
+    """Its faces that are invalid, or do not meet their neighbours edge to edge."""
     if unknown := [face for face in solid.faces if "valid" not in face.facts]:
-        analysis = BRepCheck_Analyzer(compound(face.shape for face in unknown), True, True)
-        sound = analysis.IsValid()
-        for face in unknown:
-            face.facts["valid"] = sound or analysis.IsValid(face.shape)
+        plain = [face for face in unknown if face.shape.NbChildren() < _MANY_OUTLINES]
+        if BRepCheck_Analyzer(compound(face.shape for face in plain), True, True).IsValid():  # on every core
+            for face in plain:
+                face.facts["valid"] = True
         for uses in edge_uses(solid.faces).values():
             sides = [edge.Orientation() for _, edge in uses if edge.Orientation() in sewing.SIDES]
             if sides and (len(sides) != 2 or sides[0] == sides[1]):
                 for face, _ in uses:
                     face.facts["valid"] = False
-    return [face for face in solid.faces if not face.facts["valid"]]
+    return [face for face in solid.faces if not guards.is_valid(face)]
 
 
 def fixed(shape: TopoDS_Shape) -> list[Solid]:
     """The library's repairs, made on a copy."""
     fixer = ShapeFix_Shape(BRepBuilderAPI_Copy(shape).Shape())
     fixer.SetPrecision(1e-7)
-    fixer.SetMaxTolerance(sewing.GAPS[-1])
+    fixer.SetMaxTolerance(sewing.widest_gap(shape))
     fixer.Perform()
     return [sewing.unnamed(solid) for solid in solids_of(fixer.Shape())]
 

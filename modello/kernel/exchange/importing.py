@@ -17,7 +17,7 @@ from modello.kernel.exchange.body_names import body_names
 from modello.kernel.exchange.formats import identify, refusal
 from modello.kernel.geometry import guards
 from modello.kernel.geometry.face import Face
-from modello.kernel.geometry.shapes import box_of, compound, edges_of, faces_of, solids_of, vec
+from modello.kernel.geometry.shapes import compound, edges_of, faces_of, solids_of, vec
 from modello.kernel.geometry.solid import Solid
 from modello.kernel.limits import MAX_NESTING, TOUCH
 from modello.kernel.space import Placement
@@ -42,10 +42,16 @@ class Content:
 
 def load(feature: str, path: str, file: Callable[[str], bytes], taken: Iterable[str]) -> tuple[list[Piece], Json]:
     """The bodies, and a report. `file` is the only way to any file; `taken` are the names of the other bodies."""
-    reader = _Reader(file)
-    instances = reader.read(path)
-    content = _assembled(instances)
-    content.broken[:] = (content.broken if content.loose else []) + reader.lost
+    for thorough in (False, True):
+        reader = _Reader(file, thorough)
+        instances = reader.read(path)
+        content = _assembled(instances)
+        content.broken[:] = (content.broken if content.loose else []) + reader.lost
+        is_sound = not content.broken and not any(
+            p.origin == "healed" or healing.flawed(p.solid) for p in content.pieces
+        )
+        if is_sound or not reader.has_step:
+            break
     if not content.pieces:
         raise refusal(path, f"holds no solid: {_why_not(content, instances)}")
     numbers, names = count(1), body_names([piece.name for piece in content.pieces], feature, taken)
@@ -66,8 +72,9 @@ def solids_in(path: str, data: bytes) -> list[Solid]:
 
 
 class _Reader:
-    def __init__(self, file: Callable[[str], bytes]) -> None:
-        self.file = file
+    def __init__(self, file: Callable[[str], bytes], thorough: bool = False) -> None:
+        self.file, self.thorough = file, thorough
+        self.has_step = False
         self.known: dict[str, list[Instance]] = {}
         self.lost: list[str] = []
 
@@ -77,8 +84,9 @@ class _Reader:
         if path not in self.known:
             kind, data = identify(path, self.file(path))
             if kind == "STEP":
+                self.has_step = True
                 found = exchange.step_in.read(
-                    path, data, lambda to: self.read(linked_path(path, to), (*within, path)), self.lost
+                    path, data, lambda to: self.read(linked_path(path, to), (*within, path)), self.lost, self.thorough
                 )
             else:
                 found = (exchange.iges if kind == "IGES" else exchange.brep).read(path, data)
@@ -173,9 +181,9 @@ def _coincide(first: Solid, second: Solid) -> bool:
 
 def _why_not(content: Content, instances: Sequence[Instance]) -> str:
     if rims := sewing.free_edges(Face(face, ()) for face in faces_of(compound(content.loose))):
-        faces, where = len(faces_of(compound(content.loose))), box_of(rims[0]).center
-        gaps = f"{len(rims)} edge(s) have no neighbour within {sewing.GAPS[-1]:g} mm, one of them near {where}"
-        return f"its {faces} face(s) do not close. {gaps}"
+        loose, where = compound(content.loose), sewing.points_along(rims[0], 2)[1]
+        gaps = f"{len(rims)} edge(s) have no neighbour within {sewing.widest_gap(loose):.2g} mm, as near {where}"
+        return f"its {len(faces_of(loose))} face(s) do not close. {gaps}"
     everything = compound(instance.part.shape for instance in instances)
     if not _is_exact(everything):
         return "it is a mesh of triangles, with no exact faces"

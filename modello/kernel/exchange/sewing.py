@@ -9,12 +9,12 @@ from OCP.TopAbs import TopAbs_Orientation
 from OCP.TopoDS import TopoDS_Edge, TopoDS_Shape, TopoDS_Shell, TopoDS_Solid
 
 from modello.kernel.geometry.face import Face
-from modello.kernel.geometry.shapes import Kind, children, compound, distinct, faces_of, vec
+from modello.kernel.geometry.shapes import Kind, children, compound, distinct, faces_of, position, vec, vertices_of
 from modello.kernel.geometry.solid import Solid
 from modello.kernel.geometry.topology import edge_uses
-from modello.kernel.space import Vec
+from modello.kernel.space import Box, Vec
 
-GAPS = 1e-5, 1e-3, 1e-2  # mm. The tightest goes first, so that small faces are not sewn shut.
+_GAPS = 1e-5, 1e-3  # mm. The tightest goes first, so that small faces are not sewn shut.
 SIDES = TopAbs_Orientation.TopAbs_FORWARD, TopAbs_Orientation.TopAbs_REVERSED
 
 
@@ -33,10 +33,17 @@ def points_along(edge: TopoDS_Edge, steps: int) -> list[Vec]:
     return [vec(curve.Value(first + (last - first) * step / steps)) for step in range(steps + 1)]
 
 
+def widest_gap(shape: TopoDS_Shape) -> float:
+    """The most that sewing closes: 0.01 mm, but in proportion for what is under 10 mm or over a metre."""
+    size = Box.around(map(position, vertices_of(shape))).diagonal if vertices_of(shape) else 0
+    return max(min(1e-2, size * 1e-3), size * 1e-5, _GAPS[0])
+
+
 def sewn(surfaces: Sequence[TopoDS_Shape]) -> tuple[list[Solid], list[TopoDS_Shape]]:
     """The solids that the shells and faces enclose, and the surfaces that stay open."""
     closed, rest = _sorted_out(surfaces)
-    for gap in GAPS:
+    widest = widest_gap(compound(rest)) if rest else 0
+    for gap in (*(gap for gap in _GAPS if gap < widest), widest):
         if not rest:
             break
         sewing = BRepBuilderAPI_Sewing(gap)
@@ -101,7 +108,7 @@ def _sorted_out(surfaces: Sequence[TopoDS_Shape]) -> tuple[list[TopoDS_Shape], l
 
 
 def _is_flat(solid: Solid) -> bool:
-    return len(solid.faces) == 2 and abs(solid.volume) < GAPS[0] * solid.area
+    return len(solid.faces) == 2 and abs(solid.volume) < _GAPS[0] * solid.area
 
 
 def _filled(surface: TopoDS_Shape) -> Solid:

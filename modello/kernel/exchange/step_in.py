@@ -6,13 +6,14 @@ from typing import Any
 
 from OCP.IFSelect import IFSelect_ReturnStatus
 from OCP.Interface import Interface_EntityIterator
+from OCP.Resource import Resource_DataMapOfAsciiStringAsciiString
 from OCP.StepAP214 import StepAP214_AppliedExternalIdentificationAssignment
 from OCP.StepBasic import StepBasic_Document
 from OCP.STEPCAFControl import STEPCAFControl_Reader
 from OCP.STEPConstruct import STEPConstruct_ExternRefs
 from OCP.STEPControl import STEPControl_Reader
 from OCP.StepShape import StepShape_ManifoldSolidBrep
-from OCP.TCollection import TCollection_HAsciiString
+from OCP.TCollection import TCollection_AsciiString, TCollection_HAsciiString
 
 from modello.kernel.errors import quoted
 from modello.kernel.exchange import assembly, step_links
@@ -22,8 +23,14 @@ from modello.kernel.exchange.sewing import surfaces_of
 from modello.kernel.geometry.shapes import Kind, solids_of
 
 
-def read(path: str, data: bytes, follow: Callable[[str], list[Instance]], lost: list[str]) -> list[Instance]:
-    """`follow` reads a file that this one links to. The names of solids that do not come through join `lost`."""
+def read(
+    path: str, data: bytes, follow: Callable[[str], list[Instance]], lost: list[str], thorough: bool
+) -> list[Instance]:
+    """`follow` reads a file that this one links to. The names of solids that do not come through join `lost`.
+
+    Unless `thorough`, the library leaves out its searches for crossing outlines, which grow with the square of a
+    face's holes and find nothing in a sound file.
+    """
     tree = STEPCAFControl_Reader()
     for mode in (tree.SetGDTMode, tree.SetLayerMode, tree.SetMatMode, tree.SetPropsMode, tree.SetViewMode):
         mode(False)
@@ -34,6 +41,11 @@ def read(path: str, data: bytes, follow: Callable[[str], list[Instance]], lost: 
     ):
         raise refusal(path, "is damaged: its text breaks the rules of STEP")
     _cut_links(path, reader)
+    if not thorough:
+        settings = Resource_DataMapOfAsciiStringAsciiString()
+        for mode in ("FixSelfIntersection", "FixIntersectingWires", "FixSplitFace", "CreateOpenSolid"):
+            settings.Bind(TCollection_AsciiString(f"FixShape.{mode}Mode"), TCollection_AsciiString("0"))
+        reader.SetShapeFixParameters(settings)
     tree.Transfer(document)
     lost += _lost_solids(reader)
     names = _solid_names(reader)
