@@ -6,7 +6,8 @@ from modello.kernel.geometry.guards import failure
 from modello.kernel.geometry.solid import Solid
 from modello.kernel.space import Box, Vec
 
-_POINTS = 50  # on the tools' faces; each is tested on both sides
+# On the tools' faces; each is tested on both sides. Near free-form faces one test costs a thousand times more.
+_SIMPLE_POINTS, _FREE_FORM_POINTS = 50, 12
 
 
 def misplaced_material(body: Solid, tools: Sequence[Solid], operation: str, results: Sequence[Solid]) -> None:
@@ -37,14 +38,14 @@ def impossible_volume(body: Solid, tools: Sequence[Solid], operation: str, resul
 
 
 def _probes(tools: Sequence[Solid]) -> list[Vec]:
-    """Points just inside and just outside the tools' faces, more of them where surfaces are free-form."""
-    faces = [(tool, face) for tool in tools for face in tool.faces]
-    faces = faces[:: len(faces) // _POINTS + 1]
+    """Points just inside and just outside the tools' faces."""
     points = []
-    for tool, face in faces:
-        depth = 0.05 * tool.volume / tool.area
-        for point, normal in face.samples(
-            1 if face.form.type == "plane" else 2 if face.is_simple else max(2, _POINTS // len(faces))
-        ):
-            points += [point - normal * depth, point + normal * depth]
+    for simple, budget in ((True, _SIMPLE_POINTS), (False, _FREE_FORM_POINTS)):
+        faces = [(tool, face) for tool in tools for face in tool.faces if face.is_simple == simple]
+        faces = faces[:: len(faces) // budget + 1]
+        for tool, face in faces:
+            depth = 0.05 * tool.volume / tool.area
+            count = budget // len(faces) if not simple else 1 if face.form.type == "plane" else 2
+            for point, normal in face.samples(count):
+                points += [point - normal * depth, point + normal * depth]
     return points

@@ -58,7 +58,7 @@ class Face:
         """Flat and bounded by lines and circles, or analytic and bounded by its own parameter lines."""
 
         def simple() -> bool:
-            if self.form.type == "plane":
+            if self.form.type in ("plane", "cylinder", "cone"):  # on the last two, those are the parameter lines
                 return all(BRepAdaptor_Curve(edge).GetType() in _LINE_OR_CIRCLE for edge in self.edges)
             traces = (BRepAdaptor_Curve2d(edge, self.shape).GetType() for edge in self.edges)
             return self.form.type != "spline" and all(trace == GeomAbs_CurveType.GeomAbs_Line for trace in traces)

@@ -32,10 +32,16 @@ def merge_faces(solid: Solid, *sources: Solid) -> Solid:
     named = Solid(
         solid.shape, [renamed.get(f, f) for f in solid.faces], solid.fused | _fused_edges(solid, set(joints), ends)
     )
-    safe = {key for key in joints if uses[key][0][0].form.type in ("plane", "cylinder")}
+    safe = {key for key in joints if _worth_joining(uses[key][0][0], uses[key][1][0])}
     if not safe:
         return named
     return guards.first_that_works("the joined faces", lambda: _unified(named, safe, ends), lambda: named)
+
+
+def _worth_joining(first: Face, second: Face) -> bool:
+    """The library corrupts joined spheres, and gains nothing on the strips between a thread's turns."""
+    strips = first.names == second.names and not (first.is_simple or second.is_simple)
+    return first.form.type == "plane" or (first.form.type == "cylinder" and not strips)
 
 
 def _halves(first: Face, second: Face, sources: Sequence[Solid]) -> bool:

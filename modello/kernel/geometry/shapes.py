@@ -116,6 +116,13 @@ def box_of(shape: TopoDS_Shape) -> Box:
     return Box(vec(bounds.CornerMin()), vec(bounds.CornerMax()))
 
 
+def loose_box_of(shape: TopoDS_Shape) -> Box:
+    """Holds the shape, with room to spare. On doubly curved faces it costs a hundredth of the exact box."""
+    bounds = Bnd_Box()
+    BRepBndLib.Add_s(shape, bounds, False)
+    return Box(vec(bounds.CornerMin()), vec(bounds.CornerMax()))
+
+
 def nearest_points(first: TopoDS_Shape, second: TopoDS_Shape) -> tuple[Vec, Vec]:
     extrema = BRepExtrema_DistShapeShape(first, second)
     if not extrema.IsDone() or not extrema.NbSolution():

@@ -16,7 +16,7 @@ from OCP.TopoDS import TopoDS_Shape
 from modello.kernel.errors import ModelloError
 from modello.kernel.geometry.face import Face
 from modello.kernel.geometry.mass import Extent
-from modello.kernel.geometry.shapes import Kind, explore, faces_of, listed, solids_of, trsf
+from modello.kernel.geometry.shapes import Kind, explore, faces_of, listed, loose_box_of, solids_of, trsf
 from modello.kernel.limits import PARALLEL, TOUCH
 from modello.kernel.space import Box, Frame, Placement, Vec
 
@@ -60,7 +60,13 @@ class Solid:
 
     @cached_property
     def box(self) -> Box:
-        return Box.union(face.box for face in self.faces)
+        """The exact box of a doubly curved face is costly, and most lie well inside the others'."""
+        costly = {f: None for f in self.faces if "box" not in f.facts and f.form.type in ("spline", "torus", "sphere")}
+        box = Box.union([face.box for face in self.faces if face not in costly] or [self.faces[0].box])
+        for face in costly:
+            if Box.union([box, loose_box_of(face.shape)]) != box:
+                box = Box.union([box, face.box])
+        return box
 
     @cached_property
     def bulk(self) -> Extent:
