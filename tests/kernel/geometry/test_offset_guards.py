@@ -1,11 +1,13 @@
 """Each guard passes a right result and stops a wrong one, both made by hand from blocks."""
 
 
+from types import SimpleNamespace
+
 import pytest
 
 from modello.kernel.errors import ModelloError
 from modello.kernel.geometry import booleans, primitives
-from modello.kernel.geometry.offsets import draft_guards, drafting, shell_guards
+from modello.kernel.geometry.offsets import draft_guards, drafting, shell_guards, tapering
 from modello.kernel.geometry.offsets.wall import Wall
 from modello.kernel.geometry.solid import Solid
 from modello.kernel.space import PLANES, Vec
@@ -118,3 +120,10 @@ def test_escaped_cavity():
     (body,) = booleans.combine(box(), [box((1, 5, 17), (1, 1, 1), "void")], "cut")
     draft_guards.escaped_cavity(body)
     stops("left outside", drafting.leaned, body, {face(body, "b.left"): XY}, 20)
+
+
+def test_lost_footing():
+    taper = SimpleNamespace(name="e", caps=[face(box(), "b.bottom")])
+    whole, short = (renamed(box(size=(x, 30, 20)), lambda n: n.replace("b.bottom", "e.start")) for x in (40, 39))
+    tapering.lost_footing(taper, whole)
+    stops("outline", tapering.lost_footing, taper, short)
