@@ -1,5 +1,6 @@
 """Seeded random revolves, sweeps, lofts and threads at any size and place, each with its volume by formula."""
 
+import itertools
 from math import cos, dist, pi, radians, sin, sqrt, tan
 
 import numpy as np
@@ -78,8 +79,8 @@ class Dice:
         for _ in range(self.pick(1, 2, 4)):
             way = np.array([*self.rng.normal(size=2), self.between(0.6, 2)])
             points.append(points[-1] + 18 * way / np.linalg.norm(way))
-        ways = [(b - a) / dist(a, b) for a, b in zip(points, points[1:], strict=False)]
-        turns = [np.arccos(a @ b) for a, b in zip(ways, ways[1:], strict=False)]
+        ways = [(b - a) / dist(a, b) for a, b in itertools.pairwise(points)]
+        turns = [np.arccos(a @ b) for a, b in itertools.pairwise(ways)]
         length = 18 * len(ways) - 6 + (bend or 0) * sum(turn - 2 * tan(turn / 2) for turn in turns)
         path = {"points": [self.at(*p * self.size) for p in points], "bend_radius": bend and bend * self.size}
         return (sketch(self.level(), *entities), cmd("sweep", sketch="s", path=path)), area * length * self.size
@@ -109,7 +110,7 @@ class Dice:
         step, unit = self.size * self.pick(-8, 1, 30), self.shape(1, kind=kind)[1]
         shapes = (self.shape(r, self.size * self.between(-2, 2), kind)[0] for r in radii)
         sections = [sketch(self.level(i * step), *entities, id=f"s{i}") for i, entities in enumerate(shapes)]
-        volume = sum(unit * abs(step) * (a * a + a * b + b * b) / 3 for a, b in zip(radii, radii[1:], strict=False))
+        volume = sum(unit * abs(step) * (a * a + a * b + b * b) / 3 for a, b in itertools.pairwise(radii))
         return (*sections, cmd("loft", sketches=[section["id"] for section in sections], ruled=True)), volume
 
     def twist(self):

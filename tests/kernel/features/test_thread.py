@@ -3,7 +3,7 @@ from math import pi
 import numpy as np
 import pytest
 
-from tests.kernel.features.sweep_cases import MINOR, bolt_area, bore_area
+from tests.kernel.features.sweep_cases import MINOR, bolt_area, bolt_radii, bore_area
 from tests.support import block, circle, cmd, edit, exactly, sketch
 
 
@@ -79,6 +79,23 @@ def test_a_thread_runs_out_through_a_countersink(new):
     part = new(PLATE, hole(countersink={"diameter": 9, "angle": 90}), thread("h.wall"))
     mouth = 1.1 * np.mean([bore_area(8, 1.25, 6.8 + 2.2 * (i + 0.5) / 400) for i in range(400)])
     assert part.volume == exactly(2400 - 4.9 * M8_BORE - mouth, 1e-6)
+
+
+def test_a_length_counts_from_the_tip_of_a_chamfer(new):
+    part = new(rod(), cmd("chamfer", edges=["rod.side|rod.top"], distance=1.5), thread(length=4, start="top"))
+    assert part.find("rod.side")[0]["area"] == exactly(8 * pi * 2)
+
+
+def test_a_cross_hole_gives_the_same_solid_before_the_thread_or_after(new):
+    drill = cmd("cylinder", "drill", diameter=2, height=20, origin=[-10, 0, 2], direction="X", operation="cut")
+    assert new(rod(height=4), drill, thread()).volume == exactly(new(rod(height=4), thread(), drill).volume, 1e-6)
+
+
+def test_a_thread_may_break_out_of_a_side(new):
+    part = new(block(7.6, 20, 2.5, centered=True), hole(), thread("h.wall"))
+    limits = 3.8 / np.maximum(np.abs(np.cos(np.linspace(0, 2 * pi, 1000, endpoint=False))), 1e-9)
+    radii = np.maximum(bolt_radii(8, 1.25)[5::10], 3.4)
+    assert part.volume == exactly(2.5 * (152 - pi * np.mean(np.minimum(radii, limits[:, None]) ** 2)), 1e-5)
 
 
 def test_a_flat_that_runs_past_the_thread(new):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from OCP.TopoDS import TopoDS_Shape
 
@@ -31,27 +31,33 @@ class Site:
     low: float
     high: float
     stopped: tuple[bool, bool]
+    tips: tuple[float, float] = 0.0, 0.0  # how far a chamfer goes on past the thread's root, at each end
 
     def holds(self, point: Vec) -> bool:
         return self.low < self.form.frame.height(point) < self.high
 
     def shortened(self, length: float, start: Vec | None) -> Site:
         """From the end nearest to `start`, or else from the only open one."""
-        if length > self.high - self.low + MIN_SIZE:
-            message = f"A length of {length:g} does not fit: there is room for {self.high - self.low:.6g} of thread."
+        first, last = self.low - self.tips[0], self.high + self.tips[1]
+        if length > last - first + MIN_SIZE:
+            message = f"A length of {length:g} does not fit: there is room for {last - first:.6g} of thread."
             raise ModelloError("invalid_input", message, field="length")
-        if length > self.high - self.low - MIN_SIZE:
+        if length > last - first - MIN_SIZE:
             return self
-        lean = (
-            self.form.frame.height(start) - (self.low + self.high) / 2 if start else self.stopped[0] - self.stopped[1]
-        )
+        lean = self.form.frame.height(start) - (first + last) / 2 if start else self.stopped[0] - self.stopped[1]
         if abs(lean) < MIN_SIZE:
-            ends = " or at ".join(str(self.form.frame.point(0, 0, height)) for height in (self.low, self.high))
+            ends = " or at ".join(str(self.form.frame.point(0, 0, height)) for height in (first, last))
             message = f"The thread could start at {ends}. Give as `start` a face at the end that you mean."
             raise ModelloError("invalid_input", message, field="start")
-        if lean > 0:
-            return replace(self, low=self.high - length, stopped=(True, self.stopped[1]))
-        return replace(self, high=self.low + length, stopped=(self.stopped[0], True))
+        part = self.between(last - length, last) if lean > 0 else self.between(first, first + length)
+        if part.high - part.low < MIN_SIZE:
+            raise ModelloError("no_effect", f"A length of {length:g} ends before the thread begins, in the chamfer.")
+        return part
+
+    def between(self, low: float, high: float) -> Site:
+        cuts = low > self.low + MIN_SIZE, high < self.high - MIN_SIZE
+        stopped = cuts[0] or self.stopped[0], cuts[1] or self.stopped[1]
+        return Site(self.form, low if cuts[0] else self.low, high if cuts[1] else self.high, stopped)
 
 
 def band(form: ThreadForm, frame: Frame, beyond: float = 0.0) -> profiles.Region:
@@ -76,18 +82,21 @@ def site(solid: Solid, face: FaceEntity, form: ThreadForm) -> Site:
     ]
     if not seeds:
         raise guards.failure("The geometry library could not find the material under the face.")
-    low, high = heights(compound(own.shape for own in _ends(seeds, form.frame.normal)))
+    ends = _ends(seeds, form.frame.normal)
+    low, high = heights(compound(own.shape for own in ends))
     first, last = heights(compound(seed.solid.shape for seed in seeds))
-    return Site(form, low, high, (first < low - MIN_SIZE, last > high + MIN_SIZE))
+    stopped = first < low - MIN_SIZE, last > high + MIN_SIZE
+    rounded = {own.names for own in ends if own.form.axis and own.form.axis.is_collinear(form.axis)}
+    chamfers = [other for other in face.neighbours if other.names in rounded and other.form.type in ("cone", "torus")]
+    first, last = heights(compound(own.shape for own in (*ends, *chamfers)))
+    return Site(form, low, high, stopped, (low - first, last - high))
 
 
 def refitted(solid: Solid, copy: Site) -> Site:
     """A pattern's copy of a site, with its ends as they are where it has landed."""
     form = copy.form
     whole = site(solid, round_faces(solid, form.axis, form.stock, (copy.low, copy.high))[0], form)
-    low = copy.low if copy.low > whole.low + MIN_SIZE else whole.low
-    high = copy.high if copy.high < whole.high - MIN_SIZE else whole.high
-    return Site(form, low, high, (whole.stopped[0] or low > whole.low, whole.stopped[1] or high < whole.high))
+    return whole.between(copy.low, copy.high)
 
 
 def _ends(seeds: Sequence[FaceEntity], way: Vec) -> list[FaceEntity]:

@@ -68,7 +68,9 @@ def _threaded(solid: Solid, name: str, site: Site, seam: float, trim: bool) -> S
     result.fused = solid.fused
     guards.check_solids([result], solid)
     loose_piece(solid, result)
-    wrong_removal(solid.volume - result.volume, site, sum(face.area.size for face in plain))
+    met = (face.form.frame for face in set(cut) - set(near))
+    square = all(frame and frame.normal.is_parallel(form.frame.normal) for frame in met)
+    wrong_removal(solid.volume - result.volume, site, sum(face.area.size for face in plain), square)
     return result
 
 
@@ -153,11 +155,11 @@ def loose_piece(before: Solid, after: Solid) -> None:
         raise guards.failure("The thread would cut a piece loose.")
 
 
-def wrong_removal(removed: float, site: Site, plain_area: float) -> None:
-    """Every section of a whole rod or hole loses the same area; chamfers and flats leave less to lose."""
+def wrong_removal(removed: float, site: Site, plain_area: float, square: bool) -> None:
+    """Between `square` ends every section loses the same area; chamfers and flats leave less to lose."""
     form = site.form
     most, whole = site.high - site.low, plain_area / (math.tau * form.stock)
-    fewest = whole if whole > most - MIN_SIZE else 0.8 * (whole - form.pitch)
+    fewest = whole if square and whole > most - MIN_SIZE else 0.3 * (whole - form.pitch)
     slack = 1e-4 * most * form.removed_area
     if not max(fewest * form.removed_area - slack, 0) < removed < most * form.removed_area + slack:
         raise guards.failure(f"The geometry library removed a volume of {removed:.6g}, which this thread cannot.")
