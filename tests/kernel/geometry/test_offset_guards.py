@@ -1,6 +1,5 @@
 """Each guard passes a right result and stops a wrong one, both made by hand from blocks."""
 
-
 from types import SimpleNamespace
 
 import pytest
