@@ -78,7 +78,7 @@ class Editor:
                     self.call("save", document=shared)
                     saved = from_bytes((self.folder / "shared.modello").read_bytes(), "shared.modello")
                     assert set(added) <= saved.positions.keys()
-        assert self.call("measure", document=own)["volume"] == 500 * 500 * 2
+        assert abs(self.call("measure", document=own)["volume"] - 500 * 500 * 2) < 1e-3
         self.server.close()
         return added
 

@@ -6,6 +6,7 @@ import os
 import pickle
 import zlib
 from collections import OrderedDict
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -17,8 +18,8 @@ from modello.kernel.document.log import digest
 from modello.kernel.engine.model import Model
 from modello.kernel.geometry.shapes import children, compound
 
-_MEMORY_MODELS = 600
-_MEMORY_FACES = 60_000
+_MEMORY_MODELS = 300
+_MEMORY_FACES = 25_000
 _DISK_BYTES = 512 * 2**20
 _SAFE = {("builtins", "complex")}
 
@@ -46,9 +47,10 @@ class Cache:
         return model
 
     def put(self, key: str, model: Model) -> None:
-        if key not in self._memory:
-            weight = sum(body.solid.weight for body in model.bodies.values())
-            self._memory[key], self._weight = (model, weight), self._weight + weight
+        # The latest models are weighed again, since one grows when its shape is first asked for.
+        for known, (held, _) in [*islice(reversed(self._memory.items()), 2), (key, (model, 0))]:
+            self._weight += held.weight - self._memory.get(known, (held, 0))[1]
+            self._memory[known] = held, held.weight
         while len(self._memory) > 4 and (len(self._memory) > _MEMORY_MODELS or self._weight > _MEMORY_FACES):
             self._weight -= self._memory.popitem(last=False)[1][1]
 
@@ -57,11 +59,14 @@ class Cache:
         self._unwritten = dict([*self._unwritten.items(), (key, model)][-3:])
 
     def write_one(self) -> bool:
-        if not self._unwritten or self.folder is None:
+        if not self._unwritten:
             return False
-        key, model = self._unwritten.popitem()
+        self.write(*self._unwritten.popitem())
+        return True
+
+    def write(self, key: str, model: Model) -> None:
         with contextlib.suppress(Exception):
-            if not (self.folder / key).exists():
+            if self.folder and not (self.folder / key).exists():
                 self.folder.mkdir(parents=True, exist_ok=True, mode=0o700)
                 partial = self.folder / f"{key}.{os.getpid()}"
                 partial.write_bytes(_encode(key, model))
@@ -69,7 +74,6 @@ class Cache:
                 if self._written % 50 == 0:
                     _trim(self.folder)
                 self._written += 1
-        return True
 
     def _read(self, key: str) -> Model | None:
         if self.folder is None or not os.path.exists(path := os.path.join(self.folder, key)):

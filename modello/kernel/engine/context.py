@@ -29,6 +29,7 @@ class Context(Resolver):
         self,
         entry: Entry,
         feature: Feature,
+        key: str,
         model: Model,
         log: Log,
         earlier: Callable[[str], Context],
@@ -36,8 +37,9 @@ class Context(Resolver):
     ) -> None:
         super().__init__(model, getattr(feature, "body", None), stored)
         self.id, self.entry, self.feature, self.log = entry.id, entry, feature, log
+        self.key = key  # of its evaluated input
         self.earlier = earlier  # the context in which an earlier feature was built
-        self.result = replace(model, report={})
+        self.result = replace(model, report={}, effect=None)
 
     def body(self) -> str:
         """The body that the feature works on: the one it names, the only one, or the one its references are in."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+import time
 import traceback
 from collections import OrderedDict
 from collections.abc import Callable
@@ -18,14 +19,16 @@ from modello.kernel.engine.cache import Cache, code_version
 from modello.kernel.engine.context import Context
 from modello.kernel.engine.model import Model
 from modello.kernel.engine.pinning import pinned
+from modello.kernel.engine.reuse import Reuse
 from modello.kernel.errors import Json, ModelloError
 from modello.kernel.features.base import Feature
 from modello.kernel.features.registry import parse
 
 T = TypeVar("T")
 Progress = Callable[[Entry | None, int, int], None]  # the feature now being built, or None; its index; the total
-_PARSED = 20_000
+_PARSED = 10_000
 _BUILDS = 6
+_CHECKPOINT_SECONDS = 5.0  # a long build leaves models on disk, so that a new worker can go on from there
 
 
 @dataclass(frozen=True)
@@ -38,7 +41,7 @@ class Parsed:
 class Evaluator:
     def __init__(self, cache: Cache, progress: Progress = lambda *_: None) -> None:
         self.cache, self.progress = cache, progress
-        self.version = code_version()
+        self.version, self.reuse = code_version(), Reuse()
         self.lethal: dict[str, ModelloError] = {}  # features of this request's log that killed an earlier worker
         self._builds: OrderedDict[str, Build] = OrderedDict()
         self._parsed: dict[str, tuple[Parsed, list[Quantity]]] = {}
@@ -82,7 +85,7 @@ class Build:
         self.failure: ModelloError | None = None
         self.parameters: dict[str, Quantity] = {}
         self.built = 0  # how many features `model` holds
-        self._latest = 0, Model()
+        self._latest, self._checkpoint = (0, Model()), time.monotonic()
         try:
             self.parameters = evaluate_all(log.parameters)
             self._run(fresh)
@@ -119,6 +122,9 @@ class Build:
             if self.parsed[position]:
                 model = self._apply(position, model)
                 self.evaluator.cache.put(self.keys[position + 1], model)
+                if time.monotonic() - self._checkpoint > _CHECKPOINT_SECONDS:
+                    self.evaluator.cache.write(self.keys[position + 1], model)
+                    self._checkpoint = time.monotonic()
             self._reached(position + 1, model)
         return model
 
@@ -137,13 +143,13 @@ class Build:
             return self.context(position)
 
         entry = entry or self.entries[index]
-        feature = self.evaluator.parse(entry, self.parameters).feature
-        return Context(entry, feature, model or self.model_at(index), self.log, earlier, stored)
+        parsed = self.evaluator.parse(entry, self.parameters)
+        return Context(entry, parsed.feature, parsed.key, model or self.model_at(index), self.log, earlier, stored)
 
     def attempt(self, index: int, entry: Entry) -> Model:
         """Pins and builds another entry in a feature's place, and keeps nothing."""
         entry = replace(entry, input=pinned(self.context(index, entry=entry, stored=False), None))
-        return self._guarded(index, lambda: _built(self.context(index, entry=entry)))
+        return self._guarded(index, lambda: self.evaluator.reuse.built(self.context(index, entry=entry)))
 
     def _run(self, fresh: Fresh) -> None:
         for index, entry in enumerate(self.entries):
@@ -178,7 +184,7 @@ class Build:
             self._latest = index, model
 
     def _apply(self, index: int, model: Model) -> Model:
-        return self._guarded(index, lambda: _built(self.context(index, model)))
+        return self._guarded(index, lambda: self.evaluator.reuse.built(self.context(index, model)))
 
     def _guarded(self, index: int, work: Callable[[], T]) -> T:
         entry = self.entries[index]
@@ -189,11 +195,6 @@ class Build:
             raise error.with_details(feature=entry.id) from None
         except Exception as error:  # OpenCascade's exceptions share no base class
             raise unexpected(error, f"build {entry.command}").with_details(feature=entry.id) from None
-
-
-def _built(ctx: Context) -> Model:
-    ctx.feature.build(ctx)
-    return ctx.result
 
 
 def unexpected(error: Exception, doing: str) -> ModelloError:

@@ -25,6 +25,15 @@ class Body:
 
 
 @dataclass(frozen=True)
+class Effect:
+    """What one feature did to the bodies."""
+
+    changed: Mapping[str, Solid]
+    created: Mapping[str, Solid]
+    report: Json
+
+
+@dataclass(frozen=True)
 class Model:
     """Never changed once made, so models share their bodies and can be cached."""
 
@@ -34,9 +43,14 @@ class Model:
     material: Material | None = None  # of bodies that have none of their own
     successors: Mapping[str, str] = field(default_factory=dict)  # a body's old name → the body that it became
     report: Json = field(default_factory=dict)  # what the last feature has to say
+    effect: Effect | None = None  # of the last feature, where it can be used again
 
     def __getstate__(self) -> Json:
-        return {name: value for name, value in vars(self).items() if name != "catalog"}
+        return {name: value for name, value in vars(self).items() if name not in ("catalog", "effect")}
+
+    @property
+    def weight(self) -> int:
+        return sum(body.solid.weight for body in self.bodies.values())
 
     @cached_property
     def catalog(self) -> Catalog:

@@ -118,7 +118,7 @@ class Imprinted(Solid):
 
     @property
     def weight(self) -> int:
-        return self.ledger.base.weight // 4 + 1
+        return len(self.faces) if "_parts" in vars(self) else self.ledger.base.weight // 4 + 1
 
     @cached_property
     def area(self) -> float:

@@ -40,7 +40,7 @@ class _Process:
             raise ModelloError("kernel_crashed", f"The geometry process could not be started: {error}.") from None
         self.ready = False
         self.inbox: queue.SimpleQueue[wire.Reply | None] = queue.SimpleQueue()
-        self.working = wire.Working(None, 0, 0)
+        self.working, self.working_since = wire.Working(None, 0, 0), 0.0
         threading.Thread(target=self._listen, daemon=True, name="modello-worker-reader").start()
 
     def _listen(self) -> None:
@@ -48,7 +48,7 @@ class _Process:
         with self.popen.stdout as replies:
             while message := wire.receive(replies):
                 if isinstance(message, wire.Working):
-                    self.working = message
+                    self.working, self.working_since = message, time.monotonic()
                 else:
                     self.inbox.put(message)
         self.inbox.put(None)
@@ -149,8 +149,13 @@ class Worker:
 
         def ended(code: Code, what: str) -> ModelloError:
             feature = process.working.feature
+            # Many quick features can use up the time too, and then the last of them is not to blame.
+            fatal = code != "timeout" or time.monotonic() - process.working_since > timeout / 2
+            advice = (
+                "" if fatal or not feature else " The history is long; the same call again goes on from about there."
+            )
             return ModelloError(
-                code, what + f" while building {feature}" * bool(feature) + ".", feature=feature, fatal=True
+                code, what + f" while building {feature}" * bool(feature) + "." + advice, feature=feature, fatal=fatal
             )
 
         while True:

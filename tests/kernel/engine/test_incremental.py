@@ -2,6 +2,7 @@
 
 import contextlib
 import random
+from math import pi
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -9,7 +10,7 @@ from hypothesis import strategies as st
 from modello.kernel.engine.cache import Cache
 from modello.kernel.engine.evaluator import Evaluator
 from modello.kernel.errors import ModelloError
-from tests.support import block, cmd, edit, exactly, param
+from tests.support import CORNER, block, circle, cmd, edit, exactly, param, sketch
 
 
 def random_feature(name, rng, part):
@@ -45,6 +46,34 @@ def blended_edges(part):
     """For each blend, how many edges each of its references means."""
     blends = [e for e in part.log.features if "edges" in e.input and not e.suppressed]
     return {e.id: [part.call("find", select=name, before=e.id)["count"] for name in e.input["edges"]] for e in blends}
+
+
+def test_an_edit_to_one_body_leaves_the_features_of_another_unbuilt(new):
+    lid = [
+        block(40, 30, 2, "lid", origin=[0, 0, 50], operation="new"),
+        cmd("hole", "h", face="lid.top", at=[[5, 5]], diameter="d"),
+        cmd("linear_pattern", features=["h"], direction="X", count=3, spacing=9),
+        cmd("fillet", edges=["lid.front|lid.left"], radius=2),
+    ]
+    part, evaluator = new(param("h", 12), param("d", 2), block(40, 30, "h"), *lid), Evaluator(Cache(None))
+    first = evaluator.build(part.log).model
+    part.run(param("h", 20))
+    second = evaluator.build(part.log).model
+    assert second.bodies["lid"].solid is first.bodies["lid"].solid
+    assert second.bodies["base"].solid.volume == exactly(24000)
+    part.run(param("d", 4))
+    assert evaluator.build(part.log).model.bodies["lid"].solid.volume == exactly(2 * (1200 - 12 * pi - 4 * CORNER))
+
+
+def test_a_new_body_follows_the_face_that_it_is_sketched_on_or_reaches_to(new):
+    pin = cmd("extrude", "pin", sketch="s", to="next", operation="new")
+    part = new(param("h", 12), block(40, 30, "h"), sketch("XY", circle(1, 5, 5), offset=30), pin)
+    part.run(
+        sketch("base.top", circle(2, 20, 20), id="t"), cmd("extrude", "peg", sketch="t", distance=1, operation="new")
+    )
+    part.run(param("h", 20))
+    assert part.call("measure", of="pin")["volume"] == exactly(10 * pi)
+    assert part.call("measure", of="peg")["bbox"]["min"][2] == exactly(20)
 
 
 @settings(max_examples=12)
