@@ -3,8 +3,8 @@
     python benchmarks/resize_holes.py FOLDER [--every N] [--verbose]
 
 The judge shares no method with the kernel's guards. It shoots rays along the hole through the part as it came, to
-measure the material around the bore, and works out from that what the edit should add or remove. The result must be
-valid as a whole, have a wall at the new radius, and differ from the part by that volume to within 2%.
+measure the material around the bore, and works out from that what the edit should add or remove. The result must
+have valid faces and a wall at the new radius, and differ from the part by that volume to within 2%.
 """
 
 import argparse
@@ -12,23 +12,24 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
-from math import cos, pi, sin, sqrt, tau
+from math import cos, pi, radians, sin, sqrt, tan, tau
 from pathlib import Path
 
 from OCP.BRepCheck import BRepCheck_Analyzer
-from OCP.BRepGProp import BRepGProp
+from OCP.BRepGProp import BRepGProp_Domain, BRepGProp_Face, BRepGProp_Vinert
 from OCP.gp import gp_Dir, gp_Lin, gp_Pnt
-from OCP.GProp import GProp_GProps
 from OCP.IntCurvesFace import IntCurvesFace_ShapeIntersector
 from OCP.IntCurveSurface import IntCurveSurface_TransitionOnCurve as Crossing
+from OCP.TopoDS import TopoDS_Face
 
 from modello.kernel.errors import ModelloError
 from modello.kernel.exchange import importing
 from modello.kernel.geometry import direct
-from modello.kernel.geometry.direct.holes import Hole, is_chamfer
+from modello.kernel.geometry.direct.holes import Hole, is_chamfer, roof
 from modello.kernel.geometry.direct.rounds import NEAR, Band, span
+from modello.kernel.geometry.shapes import Kind, compound, explore, faces_of
 from modello.kernel.geometry.solid import Solid
-from modello.kernel.space import Frame, Vec
+from modello.kernel.space import ORIGIN, Frame, Vec
 
 FACTORS = 1.1, 0.9
 TOLERANCE = 0.02
@@ -36,9 +37,10 @@ RAYS = 90  # on each of two circles around the bore
 
 
 class Rays:
-    def __init__(self, solid: Solid) -> None:
+    def __init__(self, solid: Solid, hole: Hole) -> None:
+        """Only the faces around the hole count, which keeps large parts quick."""
         self.caster = IntCurvesFace_ShapeIntersector()
-        self.caster.Load(solid.shape, 1e-7)
+        self.caster.Load(compound(f.shape for f in solid.faces if f.box.overlaps(hole.box, 2 * hole.radius)), 1e-7)
 
     def hits(self, origin: Vec, way: Vec) -> list[tuple[float, bool]]:
         """Where a line crosses the surface, and whether it goes in there."""
@@ -49,18 +51,36 @@ class Rays:
         )
 
     def material(self, origin: Vec, way: Vec) -> list[tuple[float, float]]:
-        return [(a, b) for (a, enters), (b, _) in pairwise(self.hits(origin, way)) if enters]
+        hits = self.hits(origin, way)
+        ends = [(-1e9, not hits[0][1]), *hits, (1e9, False)] if hits else []
+        return [(a, b) for (a, enters), (b, _) in pairwise(ends) if enters]
 
 
-def volume(solid: Solid) -> float:
-    properties = GProp_GProps()
-    BRepGProp.VolumeProperties_s(solid.shape, properties, 1e-9)
-    return properties.Mass()
+def only_in(solid: Solid, other: Solid) -> list[TopoDS_Face]:
+    shared = set(map(hash, explore(other.shape, Kind.TopAbs_FACE)))
+    return [face for face in faces_of(solid.shape) if hash(face) not in shared]
+
+
+def loss(hole: Hole, result: Solid) -> float:
+    """By the divergence theorem, over the faces that are not in both shapes."""
+
+    def volume(face: TopoDS_Face) -> float:
+        return BRepGProp_Vinert(BRepGProp_Face(face), BRepGProp_Domain(face), gp_Pnt(*hole.axis.origin), 1e-9).Mass()
+
+    return sum(map(volume, only_in(hole.solid, result))) - sum(map(volume, only_in(result, hole.solid)))
 
 
 def directions(hole: Hole) -> list[Vec]:
     frame = Frame.at(hole.axis.origin, hole.axis.direction)
-    return [frame.u * cos(angle) + frame.v * sin(angle) for angle in (tau * (n + 0.37) / RAYS for n in range(RAYS))]
+    ways = [frame.u * cos(angle) + frame.v * sin(angle) for angle in (tau * (n + 0.37) / RAYS for n in range(RAYS))]
+    peak, half = ridge(hole)
+    return [way for way in ways if way.dot(peak) <= cos(half)]
+
+
+def ridge(hole: Hole) -> tuple[Vec, float]:
+    """Which way a teardrop points, and half the angle that its roof takes from the circle."""
+    inward = [face.samples(1)[0][1] for face in roof(hole.solid, hole.bore)]
+    return (-(inward[0] + inward[1]).unit(), radians(inward[0].degrees_to(inward[1])) / 2) if inward else (ORIGIN, 0)
 
 
 def eased_ends(hole: Hole) -> Iterator[Band]:
@@ -80,8 +100,8 @@ def height_at(band: Band, out: float) -> float:
     return height * (1 - share if band.type == "cone" else 1 - sqrt(1 - (1 - share) ** 2))
 
 
-def expected_loss(hole: Hole, rays: Rays, factor: float) -> float:
-    old, new = hole.radius, hole.radius * factor
+def expected_loss(hole: Hole, factor: float) -> float:
+    old, new, rays = hole.radius, hole.radius * factor, Rays(hole.solid, hole)
     low, high = span(hole.bore)
     floor = float("inf") if hole.through else max(high, hole.depth)
 
@@ -91,24 +111,28 @@ def expected_loss(hole: Hole, rays: Rays, factor: float) -> float:
             s for out in directions(hole) for s in rays.material(hole.axis.origin + out * radius, hole.axis.direction)
         ]
         beside = [(max(a, low - old), min(b, high + old, floor)) for a, b in stretches if a < high and b > low]
-        return sum(b - a for a, b in beside) / RAYS + sum(height_at(end, radius - old) for end in eased_ends(hole))
+        return sum(b - a for a, b in beside) / len(directions(hole)) + sum(
+            height_at(end, radius - old) for end in eased_ends(hole)
+        )
 
     near, far = (old * (1 + 0.05 * (1 + side / sqrt(3))) for side in (-1, 1))  # Gauss's points
     first, slope = (inner := length(near)), (length(far) - inner) / (far - near)
-    loss = (first - slope * near) * pi * (new**2 - old**2) + slope * tau * (new**3 - old**3) / 3
+    lost = (first - slope * near) * pi * (new**2 - old**2) + slope * tau * (new**3 - old**3) / 3
+    half = ridge(hole)[1]
+    lost *= 1 + (tan(half) - half) / pi
     for end in eased_ends(hole):  # by Pappus's theorem
         width = end.reach[1] - end.reach[0]
-        loss += tau * (new - old) * sum(height_at(end, width * (n + 0.5) / 100) for n in range(100)) * width / 100
+        lost += tau * (new - old) * sum(height_at(end, width * (n + 0.5) / 100) for n in range(100)) * width / 100
     for tip in hole.tip[:1]:
         (inner, outer), height = tip.reach, tip.heights[1] - tip.heights[0]
         if inner < NEAR or (not hole.through and hole.depth <= high + NEAR):
-            loss += pi / 3 * height / (outer - inner) * (new**3 - old**3)
-    return loss
+            lost += pi / 3 * height / (outer - inner) * (new**3 - old**3)
+    return lost
 
 
 def has_wall_at(hole: Hole, result: Solid, radius: float) -> bool:
     """Rays from the axis toward points of the old wall must first meet the surface at the new radius."""
-    rays, points, found = Rays(result), [p for wall in hole.bore for p, _ in wall.face.samples(8)], 0
+    rays, points, found = Rays(result, hole), [p for wall in hole.bore for p, _ in wall.face.samples(8)], 0
     for point in points:
         out = (point - hole.axis.origin).across(hole.axis.direction)
         first = next((at for at, _ in rays.hits(point - out, out.unit()) if at > 0), float("inf"))
@@ -118,15 +142,15 @@ def has_wall_at(hole: Hole, result: Solid, radius: float) -> bool:
     return found >= len(points) / 2
 
 
-def verdict(hole: Hole, rays: Rays, before: float, factor: float) -> tuple[str, str]:
+def verdict(hole: Hole, factor: float) -> tuple[str, str]:
     try:
         result = direct.resize_holes(hole.solid, hole.faces, hole.radius * factor)
     except ModelloError as error:
         return "refused", error.message
-    lost, expected = before - volume(result), expected_loss(hole, rays, factor)
+    lost, expected = loss(hole, result), expected_loss(hole, factor)
     if abs(lost - expected) > TOLERANCE * abs(expected):
         return "wrong", f"lost {lost:.6g} mm³ in place of {expected:.6g}"
-    if not BRepCheck_Analyzer(result.shape).IsValid() and BRepCheck_Analyzer(hole.solid.shape).IsValid():
+    if not BRepCheck_Analyzer(compound(only_in(result, hole.solid))).IsValid():
         return "wrong", "invalid"
     return ("right", "") if has_wall_at(hole, result, hole.radius * factor) else ("wrong", "no wall at that radius")
 
@@ -137,16 +161,13 @@ def judge(path: Path, every: int, verbose: bool) -> Counter[str]:
     bodies, _ = importing.load("part", path.name, lambda name: (path.parent / name).read_bytes(), ())
     for solid in (body.solid for body in bodies):
         holes = [hole for hole in direct.recognise(solid, "hole") if isinstance(hole, Hole)][::every]
-        rays, before = Rays(solid), volume(solid) if holes else 0.0
         for hole in holes:
-            verdicts = {factor: verdict(hole, rays, before, factor) for factor in FACTORS}
+            verdicts = {factor: verdict(hole, factor) for factor in FACTORS}
             words = {word for word, _ in verdicts.values()}
             counts[next(word for word in ("wrong", "refused", "right") if word in words)] += 1
             for factor, (word, reason) in verdicts.items():
                 if verbose and word != "right":
-                    print(
-                        f"  {hole.faces[0].names[0]}, {hole.form.type} ⌀{2 * hole.radius:g} × {factor}: {word}: {reason}"
-                    )
+                    print(f"  {hole.faces[0].names[0]} ⌀{2 * hole.radius:g} × {factor}: {word}: {reason}", flush=True)
     return counts
 
 

@@ -73,6 +73,16 @@ def traced(
     return Span(span.curve, 1, 0) if backwards else span
 
 
+def still_straight(meeting: Meeting, old: Span, start: Vec, end: Vec, slack: float) -> Span | None:
+    """Most straight edges stay so, and then their ends say all."""
+    course, chord = old.at(1) - old.at(0), end - start
+    if min(course.length, chord.length) < _CLOSE or (old.at(0.4) - old.at(0)).across(course.unit()).length > _CLOSE:
+        return None
+    if any(meeting.miss(start + chord * fraction) > min(slack, 10 * _CLOSE) for fraction in (0.3, 0.5, 0.8)):
+        return None
+    return Span(Geom_Line(gp_Pnt(*start), gp_Dir(*chord)), 0, chord.length if chord.dot(course) > 0 else 0)
+
+
 def _line(points: Sequence[Vec], start: Vec, end: Vec, slack: float) -> Span | None:
     if (chord := points[-1] - points[0]).length < _CLOSE:
         return None
@@ -117,8 +127,8 @@ def _ellipse(sheets: Sequence[Sheet], turn: Vec) -> Geom_Ellipse | None:
     return Geom_Ellipse(ax2(frame), tube.radius / abs(slant), tube.radius)
 
 
-def trace_on(sheet: Sheet, span: Span, start: UV) -> tuple[Geom2d_Curve, float]:
-    """The span in a sheet's parameters, beginning near `start`, and how far that strays from it."""
+def trace_on(sheet: Sheet, span: Span, middle: UV) -> tuple[Geom2d_Curve, float]:
+    """The span in a sheet's parameters, passing near `middle`, and how far that strays from it."""
 
     def strays(trace: Geom2d_Curve, count: int) -> float:
         places = ((trace.Value(span.parameter(f)).Coord(), span.at(f)) for f in (0, *between(count), 1))
@@ -126,10 +136,10 @@ def trace_on(sheet: Sheet, span: Span, start: UV) -> tuple[Geom2d_Curve, float]:
 
     for count in (9, *_COUNTS):
         points = [span.at(fraction) for fraction in fractions(count)]
-        places = [start]
-        for point in points:
-            places.append(sheet.uv(point, places[-1]))
-        del places[0]
+        places = [sheet.uv(points[count // 2], middle)]
+        for step in range(1, count // 2 + 1):  # outward, since an end may be a pole, which has no angle of its own
+            before, after = points[count // 2 - step], points[count // 2 + step]
+            places = [sheet.uv(before, places[0]), *places, sheet.uv(after, places[-1])]
         least = max((vec(sheet.surface.Value(*uv)) - point).length for uv, point in zip(places, points, strict=True))
         steps = [(b[0] - a[0], b[1] - a[1]) for a, b in pairwise(places)]
         if all(dist(step, steps[0]) < 1e-8 for step in steps):

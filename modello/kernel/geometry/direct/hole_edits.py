@@ -5,10 +5,11 @@ from functools import partial
 
 from modello.kernel.errors import ModelloError, listing
 from modello.kernel.geometry import guards, primitives
+from modello.kernel.geometry.direct import proofs
 from modello.kernel.geometry.direct.adjacency import found_again, neighbours, parts_of
 from modello.kernel.geometry.direct.face_edits import movable, slides
 from modello.kernel.geometry.direct.fillets import Fillets
-from modello.kernel.geometry.direct.holes import Hole, Holes, is_chamfer
+from modello.kernel.geometry.direct.holes import Hole, Holes, is_chamfer, roof
 from modello.kernel.geometry.direct.reblending import reblended
 from modello.kernel.geometry.direct.removing import without
 from modello.kernel.geometry.direct.reshaping import Moves
@@ -89,10 +90,10 @@ def _steps(hole: Hole, picked: set[Face]) -> list[list[Band]]:
 
 
 def _trim(hole: Hole, step: Sequence[Band]) -> list[Face]:
-    """The chamfers and the tip at a wall's ends. A cone that leads to another step stays, as a countersink does."""
+    """A wall's chamfers, tip and roof. A cone that leads to another step stays, as a countersink does."""
     beside = set(neighbours(hole.solid, *(b.face for b in step)))
     others = set(neighbours(hole.solid, *(b.face for b in hole.walls if b not in step)))
-    return [
+    return roof(hole.solid, step) + [
         b.face
         for b in hole.bands
         if b.face in beside - others
@@ -101,7 +102,8 @@ def _trim(hole: Hole, step: Sequence[Band]) -> list[Face]:
 
 
 def _widened(faces: Sequence[Face], growth: float) -> Moves:
-    return {face: movable(face).widened(growth) for face in faces}
+    sheets = {face: movable(face) for face in faces}
+    return {face: s.offset(-growth) if s.type == "plane" else s.widened(growth) for face, s in sheets.items()}
 
 
 def _resized(solid: Solid, walls: list[Face], trim: list[Face], growth: float) -> Solid:
@@ -143,6 +145,7 @@ def move_holes(solid: Solid, faces: Sequence[FaceEntity], by: Vec | None, to: Ve
     shift = by if to is None else (to - holes[0].axis.origin).across(holes[0].axis.direction)
     assert shift is not None
     rigid = [b.face for hole in holes for b in hole.bands if not index.fillets.at(b.face)]
+    rigid += [face for hole in holes for face in hole.roofs]
     if shift.length < TOUCH or all(slides(movable(face), shift.unit()) for face in rigid):
         raise ModelloError("no_effect", f"That leaves {listing(h.faces[0].names[0] for h in holes)} where it is.")
 
@@ -153,13 +156,17 @@ def move_holes(solid: Solid, faces: Sequence[FaceEntity], by: Vec | None, to: Ve
         again = Holes(sharp)
         found = dict.fromkeys(filter(None, map(again.with_wall, found_again(sharp, rigid))))
         filled = without(sharp, [face for hole in found for face in hole.parts])
-        return applied(filled, [_drill(hole, shift) for hole in found], False, moves(sharp), since=sharp)
+        result = applied(filled, [_drill(hole, shift) for hole in found], False, moves(sharp), since=sharp)
+        proofs.misplaced_face(result, moves(sharp))
+        return result
 
     return _in_some_way(solid, rigid, lambda s: resurfaced(Fillets(s), moves(s)), redrilled, shift=shift)
 
 
 def _drill(hole: Hole, shift: Vec) -> Solid:
     """The hole's own shape as a tool. Its open ends have the bore's name, so they may not show in the result."""
+    if hole.roofs:
+        raise guards.failure(f"The teardrop at {hole.faces[0].names[0]} cannot be made again in another place.")
     outline = tuple(_outline(hole))
     frame = Frame.at(hole.axis.origin + shift, hole.axis.direction)
     tool = primitives.turned("", frame, outline, _flat_at(hole, outline[-1][1]))

@@ -30,6 +30,7 @@ from modello.kernel.geometry.solid import Solid
 from modello.kernel.space import Axis
 
 ALL_ROUND = 0.76  # of a turn: a keyway or a slit leaves a hole, and a relieved corner is none
+_UNDER_ROOF = 0.6  # the same for a teardrop, whose roof closes the rest
 _WIDEST_STEP = 4  # times the bore; a wider recess is a hole of its own
 _WIDEST_CHAMFER = 1.25  # times the wall; a wider cone is a countersink
 _WIDEST_CROSSING = 8  # radii; across a wider bore, two walls in line are two holes
@@ -45,7 +46,8 @@ class Hole(Recognised):
         self.walls = [b for b in bands if b.type == "cylinder"]
         self.radius = min(wall.radius for wall in self.walls)
         self.bore = [wall for wall in self.walls if wall.radius < self.radius + NEAR]
-        super().__init__(solid, [wall.face for wall in self.bore], [*(b.face for b in bands), *blends])
+        self.roofs = list(dict.fromkeys(face for wall in self.walls for face in roof(solid, self.step_of(wall))))
+        super().__init__(solid, [wall.face for wall in self.bore], [*(b.face for b in bands), *blends, *self.roofs])
         types = {"counterbored": self.counterbore, "countersunk": self.countersink or self.chamfer}
         self.also_types = ["through" if through else "blind", *(name for name, found in types.items() if found)]
 
@@ -104,6 +106,8 @@ class Hole(Recognised):
         for word, cone in (("countersink", self.countersink), ("chamfer", self.chamfer)):
             if cone:
                 shown[word] = {"diameter": round(2 * cone.reach[1], 6), "angle": _included_angle(cone)}
+        if self.roofs:
+            shown["teardrop"] = True
         if self.tip:
             shown["tip_angle"] = _included_angle(self.tip[0])
         return super().sizes() | shown
@@ -158,7 +162,7 @@ class Holes:
                         yield other.face
                 elif self._is_step(other):
                     yield other.face
-                elif _lies_within(other, own):
+                elif self._lies_within(other, own):
                     floors.add(other.face)
                     yield other.face
 
@@ -167,7 +171,8 @@ class Holes:
         steps = [
             [b for b in bands if b.type == "cylinder" and abs(b.radius - radius) < NEAR] for radius in sorted(radii)
         ]
-        if coverage([b.face for b in steps[0]], axis) < ALL_ROUND or _is_groove(steps[0], coaxial):
+        least = _UNDER_ROOF if roof(self.solid, steps[0]) else ALL_ROUND
+        if coverage([b.face for b in steps[0]], axis) < least or _is_groove(steps[0], coaxial):
             return None
         return self._entered(bands, steps[0], floors)
 
@@ -182,11 +187,24 @@ class Holes:
 
     def _is_step(self, flat: Band) -> bool:
         """Whether a flat face leads from one wall to a wider one, as a counterbore's floor does."""
-        if len(list(islice(children(flat.face.shape), 3))) > 2 or flat.reach[1] > _WIDEST_STEP * flat.reach[0]:
+        if (
+            len(list(islice(children(flat.face.shape), 3))) > 2
+            or not 1.001 * flat.reach[0] < flat.reach[1] < _WIDEST_STEP * flat.reach[0]
+        ):
             return False
         beside = [b for face in neighbours(self.solid, flat.face) if (b := band(face, flat.axis)) and b.type != "plane"]
         hollow = [b for b in beside if b.facing[0] < 0]
-        return any(_lies_within(flat, b) for b in hollow) and any(b.reach[0] < flat.reach[0] + NEAR for b in hollow)
+        return any(self._lies_within(flat, b) for b in hollow) and any(
+            b.reach[0] < flat.reach[0] + NEAR for b in hollow
+        )
+
+    def _lies_within(self, flat: Band, wall: Band) -> bool:
+        """Whether a wall stands on the rim of a flat face."""
+        if wall.type == "plane" or flat.face.box.diagonal > 5 * wall.reach[1]:  # spares measuring a whole plate
+            return False
+        rim = [wall, *(Band(face, wall.axis) for face in (roof(self.solid, [wall]) if wall.type == "cylinder" else ()))]
+        rises = (sum(wall.heights) - sum(flat.heights)) * flat.facing[1] > 0
+        return rises and flat.reach[1] < max(b.reach[1] for b in rim) + NEAR
 
     def _entered(self, bands: list[Band], bore: list[Band], floors: set[Face]) -> Hole:
         """The hole as seen from its entry: an open end, the wider one, or else the upper."""
@@ -208,16 +226,13 @@ class Holes:
         return Hole(self.solid, [Band(face, entry) for face in faces], blends, rank(1)[0] and rank(-1)[0])
 
 
-def _lies_within(flat: Band, wall: Band) -> bool:
-    if wall.type == "plane":
-        return False
-    rises = (sum(wall.heights) - sum(flat.heights)) * flat.facing[1] > 0 if _may_fit(flat, wall) else False
-    return rises and flat.reach[1] < wall.reach[1] + NEAR
-
-
-def _may_fit(flat: Band, wall: Band) -> bool:
-    """Spares measuring a plate's every edge for each of its holes."""
-    return flat.face.box.diagonal < 3.5 * wall.reach[1] + NEAR
+def roof(solid: Solid, step: Sequence[Band]) -> list[Face]:
+    """The two flats that close a teardrop, as holes that print on their side are drawn."""
+    flats = [
+        b.other for b in borders(solid, *(wall.face for wall in step)) if form_of(b.other).type == "plane" and b.smooth
+    ]
+    flats = list(dict.fromkeys(flats))
+    return flats if len(flats) == 2 and flats[1] in neighbours(solid, flats[0]) else []
 
 
 def _is_pointed(end: Band) -> bool:

@@ -14,7 +14,7 @@ from modello.kernel.space import Vec
 
 Step = tuple[Vec, float]  # a direction, and how far the point should go in it
 _ROUNDS = 30
-_SETTLED = 1e-11
+_SETTLED = 1e-9
 _NUDGE = 1e-4
 
 
@@ -26,12 +26,13 @@ class Contact:
     second: Sheet
     across: Vec
 
-    def crease(self, point: Vec) -> float:
-        return (self.first.gap(point)[1] - self.second.gap(point)[1]).dot(self.across)
-
-    def bend(self, point: Vec) -> float:
-        """By how much their curvatures differ."""
-        return (self.crease(point + self.across * _NUDGE) - self.crease(point)) / _NUDGE
+    def crease_and_bend(self, point: Vec) -> tuple[float, float]:
+        """By how much their slopes differ, and their curvatures."""
+        here, beside = (
+            (self.first.gap(at)[1] - self.second.gap(at)[1]).dot(self.across)
+            for at in (point, point + self.across * _NUDGE)
+        )
+        return here, (beside - here) / _NUDGE
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,8 @@ class Meeting:
         """Where the sheets leave a choice, it stays on the `planes` (a point and a normal each), or else still."""
         for _ in range(_ROUNDS):
             steps = [*self._steps(point), *((normal, (on - point).dot(normal)) for on, normal in planes)]
+            if max(abs(length) for _, length in steps) < _SETTLED / 100:
+                break
             move = as_vec(np.linalg.lstsq([way for way, _ in steps], [length for _, length in steps], rcond=1e-4)[0])
             point += move
             if move.length < _SETTLED:
@@ -73,8 +76,9 @@ class Meeting:
     def _steps(self, point: Vec) -> Iterator[Step]:
         yield from self._to_sheets(point)
         for contact in self.contacts:
-            if abs(bend := contact.bend(point)) > 1e-6:
-                yield contact.across, -contact.crease(point) / bend
+            crease, bend = contact.crease_and_bend(point)
+            if abs(bend) > 1e-6:
+                yield contact.across, -crease / bend
 
 
 def point_and_tangent(curve: Geom_Curve, parameter: float) -> tuple[Vec, Vec]:

@@ -11,6 +11,7 @@ from modello.kernel.geometry.direct.reshaping import Moves
 from modello.kernel.geometry.direct.sheets import Analytic, Sheet, analytic_sheet, sheet_of
 from modello.kernel.geometry.face import Face
 from modello.kernel.geometry.guards import failure
+from modello.kernel.geometry.mass import Extent
 from modello.kernel.geometry.shapes import children, compound, faces_of, position, vertices_of
 from modello.kernel.geometry.solid import Solid
 from modello.kernel.space import Box
@@ -31,13 +32,19 @@ def gain(before: Solid, after: Solid, near: Box) -> float:
 
 
 def far_face_changed(before: Solid, after: Solid, regions: Sequence[Box]) -> None:
-    """A face outside the `regions` is the same object afterwards, or one of equal area and centre."""
+    """A face outside the `regions` stays the same object, or keeps its area and centre. Its halves may join."""
+
+    def is_twin(new: Face, old: Face) -> bool:
+        halves = parts_of(entity for name in new.names for entity in before.topology.named(name))
+        return any(
+            abs(new.area.size - size) < 1e-6 * size + 1e-9 and (new.area.center - center).length < 1e-5
+            for size, center in (old.area, Extent.total(half.area for half in dict.fromkeys(halves)))
+        )
+
     for face in differences(before, after)[0]:
-        if not any(face.box.overlaps(region, 10 * FIT) for region in regions):
-            twins = (part.area for entity in after.topology.named(face.names[0]) for part in entity.parts)
-            size, center = face.area
-            if not any(abs(t.size - size) < 1e-6 * size + 1e-9 and (t.center - center).length < 1e-5 for t in twins):
-                raise failure(f"The edit would also change {face.names[0]}, which lies away from it.")
+        far = not any(face.box.overlaps(region, 10 * FIT) for region in regions)
+        if far and not any(is_twin(new, face) for new in parts_of(after.topology.named(face.names[0]))):
+            raise failure(f"The edit would also change {face.names[0]}, which lies away from it.")
 
 
 def misplaced_face(after: Solid, moves: Moves) -> None:

@@ -1,10 +1,10 @@
 """The second way for fillets to follow an edit or change size: take them off, and round the sharp edges afresh."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from itertools import combinations
 
 from modello.kernel import geometry
-from modello.kernel.geometry.direct.adjacency import neighbours
+from modello.kernel.geometry.direct.adjacency import flood, neighbours
 from modello.kernel.geometry.direct.fillets import Fillet, Fillets
 from modello.kernel.geometry.direct.following import followers
 from modello.kernel.geometry.direct.removing import without
@@ -29,19 +29,35 @@ def reblended(
     """`edit` moves those faces of the sharp solid, by about `shift`."""
     radii = radii or {}
     resting = followers(fillets, [*moved, *(part for fillet in radii for part in fillet.parts)])
-    sizes = {fillet: radii.get(fillet, abs(fillet.ball)) for fillet in fillets.run([*radii, *resting])}
+    sizes = {fillet: radii.get(fillet, abs(fillet.ball)) for fillet in _entangled(fillets, [*radii, *resting])}
     if not sizes:
         return edit(fillets.solid)
     solid = edit(without(fillets.solid, [part for fillet in sizes for part in fillet.parts]))
     while sizes:
         waiting = {part for fillet in sizes for part in fillet.parts}
         ready = [fillet for fillet in sizes if waiting.isdisjoint(fillet.supports)] or list(sizes)
-        radius = max(sizes[fillet] for fillet in ready)
-        batch = [fillet for fillet in ready if sizes[fillet] > radius * (1 - 5e-3)]
-        edges = list(dict.fromkeys(edge for fillet in batch for edge in _sharp_edges(solid, fillet, shift)))
-        solid = _renamed(geometry.blends.fillet(_FRESH, solid, edges, radius), batch, shift)
-        sizes = {fillet: size for fillet, size in sizes.items() if fillet not in batch}
+        edges = {edge: sizes[fillet] for fillet in ready for edge in _sharp_edges(solid, fillet, shift)}
+        blends = [
+            blend
+            for radius in set(edges.values())
+            for blend in geometry.blends.fillets(_FRESH, [e for e in edges if edges[e] == radius], radius)
+        ]
+        solid = _renamed(geometry.blends.build(solid, blends), ready, shift)
+        sizes = {fillet: size for fillet, size in sizes.items() if fillet not in ready}
     return solid
+
+
+def _entangled(fillets: Fillets, start: Sequence[Fillet]) -> list[Fillet]:
+    """With those that they run into, which must come off too if the corner is to be made as it was."""
+    held = {face for fillet in start for face in fillet.supports}
+
+    def onward(face: Face) -> Iterator[Face]:
+        for fillet in filter(None, map(fillets.at, neighbours(fillets.solid, face))):
+            if held.isdisjoint(fillet.parts):
+                held.update(fillet.supports)
+                yield from fillet.parts
+
+    return list(dict.fromkeys(filter(None, map(fillets.at, flood((p for f in start for p in f.parts), onward)))))
 
 
 def _middle(face: Face) -> Vec:
@@ -80,8 +96,17 @@ def _renamed(solid: Solid, fillets: Sequence[Fillet], shift: Vec) -> Solid:
 
     olds = [(fillet, part) for fillet in fillets for part in fillet.parts]
     names = {face: list(min(olds, key=lambda old: unlike(face, *old))[1].names) for face in fresh}
+    for face in fresh:
+        stray_fillet(face, beside[face], fillets)
     taken = {name for own in names.values() for name in own}
     for fillet, part in olds:
         if fresh and part.names[0] not in taken:
             names[min(fresh, key=lambda face: unlike(face, fillet, part))] += part.names
     return Solid(solid.shape, [f.renamed(names[f]) if f in names else f for f in solid.faces], solid.fused)
+
+
+def stray_fillet(face: Face, beside: Set[str], olds: Sequence[Fillet]) -> None:
+    """A fillet goes on along every edge that continues its own, which may be further than the old one went."""
+    kept = {name for name in beside if not name.startswith(_FRESH)}
+    if len(kept) > 1 and all(sum(face.names[0] in kept for face in old.supports) < 2 for old in olds):
+        raise failure(f"Made again, the fillet would run on to the edge near {face.box.center}.")

@@ -7,17 +7,22 @@ from OCP.BRepAlgoAPI import BRepAlgoAPI_Defeaturing
 from modello.kernel.errors import listing
 from modello.kernel.geometry import guards
 from modello.kernel.geometry.direct import proofs
-from modello.kernel.geometry.direct.adjacency import borders, flood, neighbours, parts_of, patch
+from modello.kernel.geometry.direct.adjacency import borders, flood, neighbours, parts_of, patch, same_surface
 from modello.kernel.geometry.direct.bosses import boss_with_wall
-from modello.kernel.geometry.direct.fitting import form_of
+from modello.kernel.geometry.direct.fillets import Fillets
+from modello.kernel.geometry.direct.fitting import FIT, form_of
 from modello.kernel.geometry.direct.holes import Hole, Holes
 from modello.kernel.geometry.direct.rebuilding import with_faces, without_outlines
+from modello.kernel.geometry.direct.reshaping import reshaped
 from modello.kernel.geometry.direct.rounds import NEAR, Band
+from modello.kernel.geometry.direct.sheets import analytic_sheet
+from modello.kernel.geometry.direct.surroundings import Strips
 from modello.kernel.geometry.entities import FaceEntity
 from modello.kernel.geometry.face import Face
+from modello.kernel.geometry.mass import length_of
 from modello.kernel.geometry.shapes import built, shape_list
 from modello.kernel.geometry.solid import Solid, carry_names, modified_by, split_solids
-from modello.kernel.space import Box
+from modello.kernel.space import Box, Vec
 
 
 def remove_faces(solid: Solid, faces: Sequence[FaceEntity]) -> Solid:
@@ -36,10 +41,13 @@ def remove_faces(solid: Solid, faces: Sequence[FaceEntity]) -> Solid:
 def without(solid: Solid, faces: Sequence[Face]) -> Solid:
     if len(faces) == len(solid.faces):
         raise guards.failure("No face would be left.")
-    return guards.first_that_works(
-        f"the part without {_named(faces)}",
-        lambda: _unplugged(solid, faces) or _closed(solid, faces),
-    )
+    what = f"the part without {_named(faces)}"
+    if result := guards.first_that_works(what, lambda: _unplugged(solid, faces)):
+        return result
+    sharpen = [lambda: _sharpened(solid, strips)] if (strips := _strips(solid, faces)) else []
+    disguised = [f for f in (*faces, *neighbours(solid, *faces)) if form_of(f).type != f.form.type]
+    unmask = [lambda: _closed_as_analytic(solid, faces, disguised)] if disguised else []
+    return guards.first_that_works(what, *sharpen, *unmask, lambda: _closed(solid, faces))
 
 
 def _named(faces: Sequence[Face]) -> str:
@@ -55,9 +63,11 @@ def _step(hole: Hole, wall: Band) -> list[Face]:
 
 
 def _stranded(solid: Solid, gone: Sequence[Face]) -> Iterator[Face]:
-    """Faces that would touch nothing, such as a pocket's floor."""
+    """Faces that would touch nothing, such as a pocket's floor. One that only blends surround can grow back."""
     removed = set(gone)
-    return (face for face in neighbours(solid, *gone) if removed.issuperset(neighbours(solid, face)))
+    for face in neighbours(solid, *gone):
+        if all(b.other in removed and b.normals[0].dot(b.normals[1]) < 0.3 for b in borders(solid, face)):
+            yield face
 
 
 def _unplugged(solid: Solid, faces: Sequence[Face]) -> Solid | None:
@@ -72,6 +82,44 @@ def _unplugged(solid: Solid, faces: Sequence[Face]) -> Solid | None:
     proofs.crossing_faces(result, set(heirs.values()), [face.box for face in faces])
     _prove(solid, result, faces)
     return result
+
+
+def _strips(solid: Solid, faces: Sequence[Face]) -> Strips | None:
+    """The faces as blends, each between two faces that stay, and the corners among them. None if they are not."""
+    gone, fillets, strips = set(faces), Fillets(solid), {}
+    for face in faces:
+        rim = list(borders(solid, face))
+        sides = [border for border in rim if border.other not in gone]
+        if fillet := fillets.at(face):
+            sides = [border for border in sides if border.smooth and border.other in fillet.supports]
+        elif len(face.edges) == 4:  # a chamfer is longer than it is wide
+            sides = sorted(sides, key=lambda border: length_of(border.edge).size)[-2:]
+        if face.shape.NbChildren() > 1 or len(sides) not in (0, 2):
+            return None
+        if sides and same_surface(sides[0].other, sides[1].other):
+            return None
+        strips[face] = sides
+    return strips if any(strips.values()) else None
+
+
+def _sharpened(solid: Solid, strips: Strips) -> Solid:
+    result, heirs = reshaped(solid, {}, strips)
+    guards.check_solids([result], solid)
+    # The sharp edge lies outside a blend's own box, by about as much as the blend is wide.
+    margins = {f: Vec(1, 1, 1) * (f.area.size / length_of(sides[0].edge).size) for f, sides in strips.items() if sides}
+    regions = [Box(face.box.low - margin, face.box.high + margin) for face, margin in margins.items()]
+    proofs.crossing_faces(result, set(heirs.values()), regions)
+    proofs.passed_cavity(result, set(heirs.values()), [face.box for face in strips])
+    _prove(solid, result, list(strips))
+    return result
+
+
+def _closed_as_analytic(solid: Solid, faces: Sequence[Face], disguised: Sequence[Face]) -> Solid:
+    """The library extends a true plane or cylinder much better than a spline that stands for one."""
+    plain, heirs = reshaped(solid, {face: sheet for face in disguised if (sheet := analytic_sheet(face))})
+    guards.check_solids([plain], solid)
+    proofs.wrong_volume(proofs.gain(solid, plain, solid.box), 0, FIT * sum(face.area.size for face in heirs))
+    return _closed(plain, [heirs.get(face, face) for face in faces])
 
 
 def _closed(solid: Solid, faces: Sequence[Face]) -> Solid:

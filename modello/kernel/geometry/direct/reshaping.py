@@ -11,15 +11,16 @@ from OCP.TopAbs import TopAbs_Orientation
 from OCP.TopoDS import TopoDS, TopoDS_Edge, TopoDS_Face, TopoDS_Shape, TopoDS_Vertex
 
 from modello.kernel.errors import ModelloError, listing
-from modello.kernel.geometry.direct.curves import Span, fractions, straight_trace, trace_on, traced
+from modello.kernel.geometry.direct.curves import Span, fractions, still_straight, straight_trace, trace_on, traced
 from modello.kernel.geometry.direct.fitting import FIT
 from modello.kernel.geometry.direct.meeting import Contact, Meeting, parameter_of, point_and_tangent
 from modello.kernel.geometry.direct.rebuilding import FORWARD, filled, forward, refilled, with_faces
 from modello.kernel.geometry.direct.sheets import UV, Analytic, Sheet, sheet_of, uv_on_sheet
+from modello.kernel.geometry.direct.surroundings import Strips, Surroundings
 from modello.kernel.geometry.entities import SMOOTH
 from modello.kernel.geometry.face import Face
 from modello.kernel.geometry.guards import failure
-from modello.kernel.geometry.shapes import Kind, children, position, vec, vertices_of
+from modello.kernel.geometry.shapes import Kind, children, position, vec
 from modello.kernel.geometry.solid import Solid
 from modello.kernel.geometry.topology import edge_vertices
 from modello.kernel.limits import MIN_SIZE
@@ -30,9 +31,9 @@ _REVERSED = TopAbs_Orientation.TopAbs_REVERSED
 _EXACT = 1e-7
 
 
-def reshaped(solid: Solid, moves: Moves) -> tuple[Solid, dict[Face, Face]]:
-    """The unchecked result, and what became of each face that changed."""
-    return _Reshaping(solid, moves).result()
+def reshaped(solid: Solid, moves: Moves, strips: Strips | None = None) -> tuple[Solid, dict[Face, Face]]:
+    """The unchecked result, and what became of each face that changed. The `strips` shrink to nothing."""
+    return _Reshaping(solid, moves, strips or {}).result()
 
 
 def span_of(edge: TopoDS_Edge) -> Span:
@@ -49,27 +50,22 @@ def _tolerance(edge: TopoDS_Edge) -> float:
 
 
 class _Reshaping:
-    def __init__(self, solid: Solid, moves: Moves) -> None:
-        self.solid, self.moves, self.builder = solid, moves, BRep_Builder()
+    def __init__(self, solid: Solid, moves: Moves, strips: Strips) -> None:
+        self.solid, self.moves, self.strips, self.builder = solid, moves, strips, BRep_Builder()
         self.old_sheet = cache(sheet_of)
-        corners = {hash(vertex): vertex for face in moves for vertex in vertices_of(face.shape)}
-        near = {part: None for v in corners.values() for face in solid.topology.faces_at(v) for part in face.parts}
-        self.edges_at: dict[int, dict[int, TopoDS_Edge]] = {key: {} for key in corners}
-        self.sides: dict[int, list[Face]] = {}
-        for face in near:
-            for edge in face.edges:
-                if ends := [key for key in map(hash, edge_vertices(edge)) if key in corners]:
-                    self.sides.setdefault(hash(edge), []).append(face)
-                    for key in ends:
-                        self.edges_at[key][hash(edge)] = TopoDS.Edge(edge.Oriented(FORWARD))
-        self.edges = {key: edge for edges in self.edges_at.values() for key, edge in edges.items()}
-        self.vertices = {key: self._vertex(vertex) for key, vertex in corners.items()}
-        self.spans = {key: self._span(edge) for key, edge in self.edges.items()}
-        self.new_edges = {key: self._edge(edge, self.spans[key]) for key, edge in self.edges.items()}
+        self.around = around = Surroundings(solid, list(moves), strips)
+        self.sides = around.sides
+        self.vertices: dict[int, TopoDS_Vertex] = {}
+        for corner in around.corners:
+            self.vertices |= dict.fromkeys(map(hash, corner), self._vertex(corner))
+        self.spans = {key: self._span(edge) for key, edge in around.edges.items()}
+        self.edges = {key: self._edge(edge, self.spans[key]) for key, edge in around.edges.items()}
+        for key, (twin, _) in around.twins.items():
+            self.spans[key], self.edges[key] = self.spans[twin], self.edges[twin]
 
     def result(self) -> tuple[Solid, dict[Face, Face]]:
         changed = dict.fromkeys(face for faces in self.sides.values() for face in faces)
-        return with_faces(self.solid, {face: self._face(face) for face in changed})
+        return with_faces(self.solid, {**{face: self._face(face) for face in changed}, **dict.fromkeys(self.strips)})
 
     def _sheet(self, face: Face) -> Sheet:
         return self.moves.get(face) or self.old_sheet(face)
@@ -97,14 +93,14 @@ class _Reshaping:
         if (normal - second.gap(point)[1]).length > 5 * SMOOTH:
             return [], []
         here, _, old = contact(fraction)
-        if abs(middle.bend(point)) < 1e-4:
+        if abs(middle.crease_and_bend(point)[1]) < 1e-4:
             return [], [(self._carried(here, faces), old.across)]
         return [Contact(self._sheet(faces[0]), self._sheet(faces[-1]), old.across)], []
 
-    def _vertex(self, vertex: TopoDS_Vertex) -> TopoDS_Vertex:
-        edges, old = list(self.edges_at[hash(vertex)].values()), position(vertex)
-        faces = list(dict.fromkeys(face for edge in edges for face in self.sides[hash(edge)]))
-        ends = [(edge, 0.0 if edge_vertices(edge)[0].IsSame(vertex) else 1.0) for edge in edges]
+    def _vertex(self, corner: Sequence[TopoDS_Vertex]) -> TopoDS_Vertex:
+        vertex, old = corner[0], position(corner[0])
+        ends = [end for each in corner for end in self.around.ends_at[hash(each)]]
+        faces = list(dict.fromkeys(face for edge, _ in ends for face in self.sides[hash(edge)]))
         still = [(span_of(e), end) for e, end in ends if self.moves.keys().isdisjoint(self.sides[hash(e)])]
         joints = [self._joint(edge, end) for edge, end in ends]
         meeting = Meeting([self._sheet(face) for face in faces], [c for contacts, _ in joints for c in contacts])
@@ -131,8 +127,9 @@ class _Reshaping:
         start, end = map(position, self._ends(edge))
         slack = self._slack(_tolerance(edge), faces)
         span = self._slid(old, start, end, slack) if self.moves.keys().isdisjoint(faces) else None
-        if span is None:
-            meeting, smooth = Meeting([self._sheet(face) for face in faces]), self._joint(edge, 0.5)[0]
+        meeting = Meeting([self._sheet(face) for face in faces])
+        if (span := span or still_straight(meeting, old, start, end, slack / 2)) is None:
+            smooth = self._joint(edge, 0.5)[0]
             span = traced(
                 lambda fraction: Meeting(meeting.sheets, self._joint(edge, fraction)[0]) if smooth else meeting,
                 lambda fraction: self._carried(old.at(fraction), faces),
@@ -173,13 +170,13 @@ class _Reshaping:
             self.builder.MakeFace(new, sheet.surface, _EXACT)
         wires = []
         for wire in children(old):
-            uses = [TopoDS.Edge(edge) for edge in children(wire)]
+            uses = [TopoDS.Edge(edge) for edge in children(wire) if hash(edge) not in self.around.vanishing]
             if resurfaced or any(hash(edge) in self.edges for edge in uses):
                 done: dict[int, TopoDS_Edge] = {}
                 for edge in uses:
                     if hash(edge) not in done:
                         done[hash(edge)] = self._laid(face, new, edge, resurfaced)
-                wire = refilled(wire, [done[hash(edge)].Oriented(edge.Orientation()) for edge in uses])
+                wire = refilled(wire, [done[hash(edge)].Oriented(self.around.orientation(edge)) for edge in uses])
             wires.append(wire)
         return filled(new, wires)
 
@@ -190,20 +187,20 @@ class _Reshaping:
             return self._pole(face, new, edge) if resurfaced else edge
         if key not in self.edges and (not resurfaced or sheet.type == "plane"):
             return edge
-        result, span = (self.new_edges[key], self.spans[key]) if key in self.edges else (edge, span_of(edge))
+        result, span = (self.edges[key], self.spans[key]) if key in self.edges else (edge, span_of(edge))
         if sheet.type == "plane":  # the library projects onto a plane by itself
             gap = max(abs(sheet.gap(span.at(fraction))[0]) for fraction in fractions(12))
             self.builder.UpdateEdge(result, 1.5 * gap)
         else:
             seam = [user for user, _ in self.solid.topology.uses_of(edge)] == [face, face]
             uses = [edge, TopoDS.Edge(edge.Reversed())] if seam else [edge]
-            traces, gaps = zip(*(trace_on(sheet, span, self._old_uv(face, use, 0)) for use in uses), strict=True)
+            traces, gaps = zip(*(trace_on(sheet, span, self._old_uv(face, use, 0.5)) for use in uses), strict=True)
             gap = max(gaps)
             self.builder.UpdateEdge(result, *traces, new, 1.5 * gap)
             self.builder.Range(result, new, span.first, span.last)
-        if gap > self._slack(_tolerance(edge), [face]):
+        if gap > self._slack(_tolerance(edge), self.sides.get(key, [face])):
             raise failure(f"Face {face.names[0]} cannot be extended as far as {span.at(0.5)}.")
-        for vertex, fraction in zip(self._ends(edge), (0, 1), strict=True):
+        for vertex, fraction in zip(map(TopoDS.Vertex, edge_vertices(result)), (0, 1), strict=True):
             self._loosen(vertex, gap + (position(vertex) - span.at(fraction)).length)
         return result
 
@@ -218,9 +215,9 @@ class _Reshaping:
         self.builder.Degenerated(result, True)
         return result
 
-    def _old_uv(self, face: Face, edge: TopoDS_Edge, end: int) -> UV:
+    def _old_uv(self, face: Face, edge: TopoDS_Edge, fraction: float) -> UV:
         trace = BRepAdaptor_Curve2d(edge, forward(face))
-        at = trace.Value(trace.LastParameter() if end else trace.FirstParameter())
+        at = trace.Value(trace.FirstParameter() * (1 - fraction) + trace.LastParameter() * fraction)
         return uv_on_sheet(face, self.old_sheet(face), at.Coord())
 
 

@@ -50,14 +50,28 @@ class Analytic:
 
     def gap(self, point: Vec) -> tuple[float, Vec]:
         """How far a point is outside the material, and the outward normal there."""
-        foot, normal = self._point_and_normal(*self._parameters(point))
-        return (point - foot).dot(normal), normal
+        # Written out in numbers, since an edit spends most of its time here.
+        (ox, oy, oz), (zx, zy, zz) = self.origin, self.z
+        x, y, z = point.x - ox, point.y - oy, point.z - oz
+        height = x * zx + y * zy + z * zz
+        x, y, z = x - height * zx, y - height * zy, z - height * zz
+        reach = hypot(x, y, z) * (-1 if self.beyond else 1)
+        if self.type == "plane":
+            gap, out, up = height, 0.0, 1.0
+        elif self.type in ("cylinder", "cone"):
+            out, up = cos(self.angle), -sin(self.angle)
+            gap = (reach - self.radius) * out + height * up
+        else:
+            distance = hypot(reach - self.major, height) or 1e-300
+            gap, out, up = distance - self.radius, (reach - self.major) / distance, height / distance
+        out, up = out * self.sense / (reach or 1), up * self.sense
+        return gap * self.sense, Vec(x * out + zx * up, y * out + zy * up, z * out + zz * up)
 
     def uv(self, point: Vec, near: UV) -> UV:
         u, v = self._parameters(point)
         if self.type == "plane":
             return u, v
-        u = near[0] if (point - self.origin).across(self.z).length < 1e-6 else unwrapped(u, near[0])
+        u = near[0] if (point - self.origin).across(self.z).length < 1e-5 else unwrapped(u, near[0])
         return u, unwrapped(v, near[1]) if self.type == "torus" else v - self._start
 
     def carry(self, point: Vec, onto: Analytic) -> Vec:
@@ -181,8 +195,9 @@ def uv_on_sheet(face: Face, sheet: Sheet, at: UV) -> UV:
     if face.form.type == sheet.type:
         return at
     (u, v), found = middle_of(face), (pi, pi)
-    for step in range(9):  # short steps from the middle never lose count of the turns
-        found = sheet.uv(face.point_and_normal(u + (at[0] - u) * step / 8, v + (at[1] - v) * step / 8)[0], found)
+    path = [(u + (at[0] - u) * n / 4, v) for n in range(5)] + [(at[0], v + (at[1] - v) * n / 4) for n in range(1, 5)]
+    for place in path:  # short steps from the middle never lose count of the turns
+        found = sheet.uv(face.point_and_normal(*place)[0], found)
     return found
 
 

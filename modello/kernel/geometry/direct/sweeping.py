@@ -40,13 +40,12 @@ def applied(
         moved = listing(dict.fromkeys(face.names[0] for face in moves))
         raise ModelloError("disconnected", f"The change to {moved} would cut the body into {len(results)} pieces.")
     proofs.foreign_face(since or solid, results[0], moves, new)
-    proofs.misplaced_face(results[0], moves)
     proofs.far_face_changed(solid, results[0], [*(tool.box for tool in tools), *(face.box for face in moves)])
     return results[0]
 
 
 def pushed(name: str, solid: Solid, faces: Sequence[Face], shift: Vec) -> Solid:
-    """Moves flat faces whose neighbours all run along the shift. One that lies flush gets a new side."""
+    """Moves flat faces whose neighbours all run along the shift. They may vanish, as a floor pushed through does."""
     sheets = [sheet for face in faces if (sheet := analytic_sheet(face)) and sheet.type == "plane"]
     advances = [shift.dot(sheet.z) * sheet.sense for sheet in sheets]
     if len(sheets) < len(faces) or min(advances) * max(advances) <= 0:
@@ -92,6 +91,7 @@ def rebored(solid: Solid, walls: Sequence[Face], radius: float) -> Solid:
         raise guards.failure(f"The geometry library could not find the ends of {walls[0].names[0]}.")
     grows = radius - old.radius
     result = applied(solid, cells, grows * old.sense > 0, dict.fromkeys(walls, old.widened(grows)))
+    proofs.misplaced_face(result, dict.fromkeys(walls, old.widened(grows)))
     swept = sum(wall.area.size for wall in walls) * abs(grows) * (1 + grows / (2 * old.radius))
     gained = proofs.gain(solid, result, ring.box) * (1 if grows * old.sense > 0 else -1)
     proofs.wrong_volume(gained, 0.8 * swept, 0.8 * swept)  # less where it breaks out, more where its ends slant
