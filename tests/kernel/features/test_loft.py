@@ -47,6 +47,13 @@ def test_a_circle_joins_a_square_without_twist(new, turn):
     assert part.find("l.start|l.side(r.right)")[0]["center"] == exactly([5 * sin(pi / 4) / (pi / 4), 0, 10])
 
 
+def test_circles_drawn_from_any_side_make_a_true_cone(new):
+    plane = {"origin": [0, 0, 10], "normal": "-Z", "x_dir": [3, 7, 0]}
+    part = new(*loft(level("a", 0, circle(8, id="c")), sketch(plane, circle(5))))
+    assert part.find("l.side(c)")[0]["type"] == "cone"
+    assert part.volume == exactly(frustum(10, 64 * pi, 25 * pi))
+
+
 def test_smooth_and_ruled(new):
     sections = level("a", 0, circle(4, id="c")), level("b", 10, circle(8)), level("c", 20, circle(4))
     # The smooth radius is 8 - 4x² for x from -1 to 1.

@@ -101,6 +101,11 @@ def test_a_spline_path(new):
     assert part.volume == exactly(TUBE_AREA * np.linalg.norm(np.diff(points, axis=0), axis=1).sum(), 1e-6)
 
 
+def test_a_spline_with_corners_is_mitred(new):
+    path = route({"type": "spline", "control_points": [[0, 0], [0, 20], [30, 20], [30, 45]], "degree": 1})
+    assert new(WIRE, path, sweep("route")).volume == exactly(4 * pi * 75, 1e-6)
+
+
 @pytest.mark.parametrize("mid", [[2.9289, 27.0711], [2.93, 27.07], [3, 27], [3.3, 26.7]])
 @pytest.mark.parametrize("profile", [TUBE, WIRE])
 def test_an_arc_typed_with_rounded_figures_still_joins(new, profile, mid):

@@ -88,7 +88,7 @@ def _points(loops: Sequence[Loop]) -> Array:
     """By section and by place round it."""
     columns = []
     for strands in zip(*loops, strict=True):
-        spans = max((len(strand.spans) - 1 for strand in strands if strand.degree != 1), default=0)
+        spans = max((len(strand.spans) - 1 for strand in strands if not strand.is_straight), default=0)
         places = np.linspace(0, 1, 8 * spans or 1, endpoint=False)
         columns.append(np.array([strand.points(places) for strand in strands]))
     return np.concatenate(columns, axis=1)

@@ -68,6 +68,10 @@ class Strand:
         return int(isinstance(self.curve, Geom_Line))
 
     @property
+    def is_straight(self) -> bool:
+        return self.degree == 1 and not self.joints
+
+    @property
     def axis(self) -> Axis | None:
         """What an arc turns about, anticlockwise."""
         return axis_of(self.curve.Axis()) if isinstance(self.curve, Geom_Circle) else None
@@ -88,7 +92,7 @@ class Strand:
 
     def places(self, each: int) -> Array:
         """Values of `t`, so many to a span, from 0 to just short of 1."""
-        steps = np.arange(each) / each if self.degree != 1 else np.zeros(1)
+        steps = np.zeros(1) if self.is_straight else np.arange(each) / each
         return (self.spans[:-1, None] + np.diff(self.spans)[:, None] * steps).ravel()
 
     def points(self, places: Array) -> Array:

@@ -7,9 +7,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
+from typing import cast
 
 import numpy as np
-from OCP.Geom import Geom_Circle
+from OCP.Geom import Geom_BSplineCurve, Geom_Circle
 
 from modello.kernel.errors import ModelloError
 from modello.kernel.geometry import guards, profiles
@@ -142,13 +143,22 @@ def turning(pivot: Vec, before: Vec, after: Vec) -> Placement:
 
 
 def drawn_path(sketch: Sketch) -> Path:
-    strands = [Strand.of(edge, id) for edge, id in profiles.chain(sketch)]
+    strands = [part for edge, id in profiles.chain(sketch) for part in _smooth_parts(Strand.of(edge, id))]
     _limited(strands)
-    return Path([Leg(strand, None if _is_line(strand) else sketch.frame.normal) for strand in strands])
+    return Path([Leg(strand, None if strand.is_straight else sketch.frame.normal) for strand in strands])
 
 
-def _is_line(strand: Strand) -> bool:
-    return strand.degree == 1 and not strand.joints
+def _smooth_parts(strand: Strand) -> list[Strand]:
+    """A spline may have corners of its own."""
+    corners = [place for place, smoothness in strand.joints if smoothness < 1]
+    if not corners:
+        return [strand]
+    parts = []
+    for number, ends in enumerate(pairwise([0.0, *corners, 1.0]), 1):
+        part, curve = strand.part(*ends), cast(Geom_BSplineCurve, strand.curve.Copy())
+        curve.Segment(part.low, part.high)
+        parts.append(replace(part, id=f"{strand.id}.{number}", curve=curve))
+    return parts
 
 
 def polyline_path(points: Sequence[Vec], bend_radius: float | None) -> Path:

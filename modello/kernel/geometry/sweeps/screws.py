@@ -184,7 +184,7 @@ def _unwound(outlines: Sequence[Outline], frame: Frame, screw: Screw) -> tuple[A
     toward = math.atan2(*frame.uv(outlines[0].center)[::-1])
     sides, angles, sag = [], [], 0.0
     for loop in (loop for outline in outlines for loop in outline.loops):
-        places = [strand.places(64) if strand.degree != 1 else np.arange(32) / 32 for strand in loop]
+        places = [np.arange(32) / 32 if strand.is_straight else strand.places(64) for strand in loop]
         points = np.vstack([strand.points(own) for strand, own in zip(loop, places, strict=True)])
         x, y, z = np.array([frame.u, frame.v, frame.normal]) @ (points - frame.origin).T
         turn = np.unwrap(np.angle((x + 1j * y) * np.exp(-1j * toward)))
