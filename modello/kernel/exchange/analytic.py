@@ -1,7 +1,7 @@
 """Gives back their true form to planes, cylinders, cones, lines and circles that a writer stored as splines."""
 
 from math import tau
-from typing import Any
+from typing import Any, cast
 
 from OCP.BRep import BRep_Builder, BRep_Tool
 from OCP.BRepAdaptor import BRepAdaptor_Surface
@@ -167,7 +167,7 @@ def _face(old: TopoDS_Face, surfaces: dict[int, Geom_Surface], edges: dict[int, 
     if surface is None:
         face = TopoDS.Face(old.EmptyCopied().Oriented(_FORWARD))
     else:
-        builder.MakeFace(face, surface.Copy(), 1e-7)
+        builder.MakeFace(face, cast(Geom_Surface, surface.Copy()), 1e-7)
     for outline in children(old.Oriented(_FORWARD)):
         if outline.ShapeType() == Kind.TopAbs_WIRE:
             wire = TopoDS_Wire()

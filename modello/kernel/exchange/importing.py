@@ -17,10 +17,10 @@ from modello.kernel.exchange.body_names import body_names
 from modello.kernel.exchange.formats import identify, refusal
 from modello.kernel.geometry import guards
 from modello.kernel.geometry.face import Face
-from modello.kernel.geometry.shapes import compound, edges_of, faces_of, solids_of, vec
+from modello.kernel.geometry.shapes import compound, edges_of, faces_of, solids_of
 from modello.kernel.geometry.solid import Solid
 from modello.kernel.limits import MAX_NESTING, TOUCH
-from modello.kernel.space import Placement
+from modello.kernel.space import Placement, Vec
 
 _MOST_BODIES = 5_000
 
@@ -50,7 +50,7 @@ def load(feature: str, path: str, file: Callable[[str], bytes], taken: Iterable[
         is_sound = not content.broken and not any(
             p.origin == "healed" or healing.flawed(p.solid) for p in content.pieces
         )
-        if is_sound or not reader.has_step:
+        if is_sound or not reader.hurried:
             break
     if not content.pieces:
         raise refusal(path, f"holds no solid: {_why_not(content, instances)}")
@@ -74,7 +74,7 @@ def solids_in(path: str, data: bytes) -> list[Solid]:
 class _Reader:
     def __init__(self, file: Callable[[str], bytes], thorough: bool = False) -> None:
         self.file, self.thorough = file, thorough
-        self.has_step = False
+        self.hurried = False  # whether any repairs were left out
         self.known: dict[str, list[Instance]] = {}
         self.lost: list[str] = []
 
@@ -84,9 +84,10 @@ class _Reader:
         if path not in self.known:
             kind, data = identify(path, self.file(path))
             if kind == "STEP":
-                self.has_step = True
+                hurry = not self.thorough and exchange.step_in.has_crowded_face(data)
+                self.hurried |= hurry
                 found = exchange.step_in.read(
-                    path, data, lambda to: self.read(linked_path(path, to), (*within, path)), self.lost, self.thorough
+                    path, data, lambda to: self.read(linked_path(path, to), (*within, path)), self.lost, hurry
                 )
             else:
                 found = (exchange.iges if kind == "IGES" else exchange.brep).read(path, data)
@@ -117,8 +118,8 @@ def _assembled(instances: Sequence[Instance]) -> Content:
         open_parts += [part] if content.loose else []
     if len(open_parts) > 1:  # some writers make each face a part
         solids, whole.loose[:] = sewing.sewn(whole.loose)
-        colors = {part.color_of(part.shape) for part in open_parts}
-        sewn += [_sound(Piece(solid, "", min(colors) if len(colors) == 1 else None, "sewn")) for solid in solids]
+        color, *others = {part.color_of(part.shape) for part in open_parts}
+        sewn += [_sound(Piece(solid, "", None if others else color, "sewn")) for solid in solids]
     originals = list(whole.pieces)
     for piece in sewn:
         if any(_coincide(piece.solid, other.solid) for other in originals):
@@ -170,8 +171,8 @@ def _moved(solid: Solid, location: TopLoc_Location) -> Solid:
     if location.IsIdentity():
         return solid
     matrix = location.Transformation()
-    columns = (vec(matrix.VectorialPart().Column(index)) for index in (1, 2, 3))
-    return solid.placed(Placement(*columns, vec(matrix.TranslationPart())))
+    columns = (Vec(*(matrix.Value(row, column) for row in (1, 2, 3))) for column in (1, 2, 3, 4))
+    return solid.placed(Placement(*columns))
 
 
 def _coincide(first: Solid, second: Solid) -> bool:

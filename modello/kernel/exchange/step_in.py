@@ -1,6 +1,7 @@
 """Reads STEP: AP203, AP214 and AP242."""
 
 import io
+import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -15,7 +16,7 @@ from OCP.STEPControl import STEPControl_Reader
 from OCP.StepShape import StepShape_ManifoldSolidBrep
 from OCP.TCollection import TCollection_AsciiString, TCollection_HAsciiString
 
-from modello.kernel.errors import quoted
+from modello.kernel.errors import listing, quoted
 from modello.kernel.exchange import assembly, step_links
 from modello.kernel.exchange.assembly import Instance
 from modello.kernel.exchange.formats import named_format, refusal
@@ -24,11 +25,11 @@ from modello.kernel.geometry.shapes import Kind, solids_of
 
 
 def read(
-    path: str, data: bytes, follow: Callable[[str], list[Instance]], lost: list[str], thorough: bool
+    path: str, data: bytes, follow: Callable[[str], list[Instance]], lost: list[str], hurry: bool
 ) -> list[Instance]:
     """`follow` reads a file that this one links to. The names of solids that do not come through join `lost`.
 
-    Unless `thorough`, the library leaves out its searches for crossing outlines, which grow with the square of a
+    In a `hurry` the library leaves out its searches for crossing outlines, which grow with the square of a
     face's holes and find nothing in a sound file.
     """
     tree = STEPCAFControl_Reader()
@@ -40,17 +41,26 @@ def read(
         != IFSelect_ReturnStatus.IFSelect_RetDone
     ):
         raise refusal(path, "is damaged: its text breaks the rules of STEP")
+    if reader.Model().GlobalCheck(True).HasFailed() and (missing := step_links.missing_records(data)):
+        # The library would go on, with a part dropped, misplaced or in another unit, or else crash.
+        if needed := [f"#{number}" for number in sorted(missing) if missing[number]]:
+            raise refusal(path, f"is damaged: it lacks records that its shapes depend on ({listing(needed)})")
+        tree.SetColorMode(False)
     _cut_links(path, reader)
-    if not thorough:
+    if hurry:
         settings = Resource_DataMapOfAsciiStringAsciiString()
-        for mode in ("FixSelfIntersection", "FixIntersectingWires", "FixSplitFace", "CreateOpenSolid"):
-            settings.Bind(TCollection_AsciiString(f"FixShape.{mode}Mode"), TCollection_AsciiString("0"))
+        for repair in ("FixSelfIntersection", "FixIntersectingWires", "FixSplitFace", "CreateOpenSolid"):
+            settings.Bind(TCollection_AsciiString(f"FixShape.{repair}Mode"), TCollection_AsciiString("0"))
         reader.SetShapeFixParameters(settings)
     tree.Transfer(document)
     lost += _lost_solids(reader)
     names = _solid_names(reader)
     linked = _linked_parts(path, data, reader, follow)
     return assembly.instances(document, names, lambda shape: linked.get(assembly.key(shape)))
+
+
+def has_crowded_face(data: bytes) -> bool:
+    return re.search(rb"_FACE\s*\([^;()]*\((?:\s*#\d+\s*,){60}", data) is not None
 
 
 def _entities(reader: STEPControl_Reader, kind: Any) -> Iterator[Any]:

@@ -1,4 +1,4 @@
-"""Finds the files in which a STEP assembly keeps its parts. Front ends run this, so it reads the text itself."""
+"""What a STEP file refers to and does not hold. Front ends run this too, so it reads the text itself."""
 
 import re
 from collections import defaultdict
@@ -12,6 +12,11 @@ _ASSOCIATED = "PRODUCT_DEFINITION_WITH_ASSOCIATED_DOCUMENTS"
 _TEXT = r"'[^']*+'"  # a doubled quote reads as two texts side by side
 _RECORD = re.compile(rf"/\*.*?(?:\*/|\Z)|{_TEXT}|#(\d+)\s*=\s*(\w+)\s*\(((?:{_TEXT}|[^';]++)*+);", re.DOTALL)
 _ESCAPE = re.compile(r"''|\\\\|\\X\\[0-9A-F]{2}|\\S\\.|\\X[24]\\[0-9A-F]*\\X0\\")
+# Records that have no bearing on a shape, its unit or its place.
+_INCIDENTAL = re.compile(
+    r"STYLE|COLOUR|(?<!RE)PRESENTATION|DRAUGHT|ANNOTATION|CAMERA|PERSON|ORGANI|APPROVAL|DATE|SECURITY|CATEGORY"
+    r"|TOLERANCE|DIMENSIONAL_(SIZE|LOCATION|CHAR)|DATUM|PROPERTY|ASPECT|ITEM_SPECIFIC|APPLICATION|INVISIBILITY"
+)
 
 
 class _Record(NamedTuple):
@@ -35,6 +40,17 @@ def links(path: str, data: bytes) -> dict[int, str]:
         if files and product in shapeless:
             found[product] = next(filter(named_format, files), files[0])
     return found
+
+
+def missing_records(data: bytes) -> dict[int, bool]:
+    """The numbers of the records that are used but absent, each with whether a shape depends on it."""
+    text = re.sub(rf"/\*.*?(?:\*/|\Z)|{_TEXT}", "", data.decode(errors="replace"), flags=re.DOTALL)
+    records = {int(number): rest for number, rest in re.findall(r"#(\d+)\s*=([^;]*)", text)}
+    missing: dict[int, bool] = {}
+    for rest in records.values():
+        for number in set(map(int, re.findall(r"#(\d+)", rest))).difference(records):
+            missing[number] = missing.get(number, False) or not _INCIDENTAL.search(rest)
+    return missing
 
 
 def _records(data: bytes) -> dict[str, dict[int, _Record]]:

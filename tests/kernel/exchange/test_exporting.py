@@ -161,3 +161,10 @@ def test_a_document_that_builds_in_part_is_not_exported(workspace, new, tmp_path
         workspace, handle=catalog.run(workspace, "open_document", {"path": str(tmp_path / "b.modello")})["document"]
     )
     refused(broken, tmp_path / "a.stl", "geometry_failed", "does not build")
+
+
+def test_a_plate_with_many_holes_goes_out_and_comes_back(workspace, new, tmp_path):
+    spots = [[5 + 5 * (n % 10), 5 + 5 * (n // 10)] for n in range(70)]
+    new(block(60, 40, 2), cmd("hole", face="top", at=spots, diameter=2)).call("save", path=str(tmp_path / "a.step"))
+    back = opened(workspace, tmp_path / "a.step")
+    assert (back.volume, back.report) == (exactly(4800 - 140 * pi), {"name_in_file": "base"})

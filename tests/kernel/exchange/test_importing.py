@@ -145,10 +145,21 @@ def test_curves_alone_are_refused(workspace, tmp_path):
 
 def test_a_solid_that_cannot_be_read_is_reported(workspace, tmp_path):
     text = step_file(path := tmp_path / "two.step", box(), box(1, 1, 1, (50, 0, 0))).read_text()
-    path.write_text(re.sub(r"MANIFOLD_SOLID_BREP\('',#\d+\)", "MANIFOLD_SOLID_BREP('lid',#99999)", text, count=1))
+    path.write_text(re.sub(r"MANIFOLD_SOLID_BREP\('',#\d+\)", "MANIFOLD_SOLID_BREP('lid',$)", text, count=1))
     part = opened(workspace, path)
     assert part.volume == exactly(1)
     assert part.report["broken_solids_left_out"] == ["lid"]
+
+
+def test_a_missing_record_is_refused_unless_no_shape_depends_on_it(workspace, tmp_path):
+    tree = Tree()
+    tree.group("all", (tree.part(box(), "a", (1, 2, 3)), place(5)))
+    text = tree.write(path := tmp_path / "a.step", unit="INCH").read_text()
+    for kind in ("LENGTH_MEASURE_WITH_UNIT", "ITEM_DEFINED_TRANSFORMATION", "VECTOR", "MANIFOLD_SOLID_BREP"):
+        path.write_text(re.sub(rf"#\d+ = {kind}\([^;]*;", "", text, count=1))
+        refused(workspace, path, r"lacks records .*#\d+")
+    path.write_text(re.sub(r"#\d+ = SURFACE_SIDE_STYLE[^;]*;", "", text))
+    assert opened(workspace, path).volume == exactly(6000)
 
 
 def test_an_assembly_that_multiplies_itself_is_refused(tmp_path, monkeypatch):
