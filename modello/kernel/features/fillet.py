@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Self
 
@@ -10,6 +11,7 @@ from modello.kernel.document.fields import Round, Size
 from modello.kernel.document.references import Edges, Faces
 from modello.kernel.errors import ModelloError
 from modello.kernel.features.base import BodyFeature, Copies, Repair, Shrink, step
+from modello.kernel.features.patterns import Repetition
 
 if TYPE_CHECKING:
     from modello.kernel.engine.context import Context
@@ -38,7 +40,11 @@ class BlendFeature(BodyFeature):
         body = ctx.heir(original.body())
         if blends := geometry.blends.images(ctx.solid(body), self.blends(original), copies):
             ctx.replace(body, [geometry.blends.build(ctx.solid(body), blends)])
-        elif ctx.solid(body) is getattr(ctx.model.bodies.get(body), "solid", None):
+            return
+        last = max(getattr(ctx.feature, "features", [original.id]), key=ctx.log.position)
+        if ctx.result.bodies is ctx.model.bodies and (
+            last == original.id or isinstance(ctx.earlier(last).feature, Repetition)
+        ):
             raise ModelloError("no_effect", f"Every copy of {original.id} falls on an edge that is blended already.")
 
     def repairs(self, ctx: Context, error: ModelloError) -> Iterator[Repair]:
@@ -46,7 +52,10 @@ class BlendFeature(BodyFeature):
             return
         sizes, share = self.sizes(), geometry.blends.headroom(self.blends(ctx))
         largest = max(sizes, key=lambda field: sizes[field])
-        yield Shrink(largest, sizes[largest], share and share * sizes[largest])
+        bound = share and share * sizes[largest]
+        if bound and not math.isclose(bound, float(f"{bound:.6g}")):
+            bound = float(f"{bound * 0.9994:.4g}")  # a limit like 10 / 3, cut off, would leave a sliver of the face
+        yield Shrink(largest, sizes[largest], bound)
         for factor in (0.99, 0.5, 0.1) if len(sizes) > 1 else ():
             yield {field: float(f"{size * (share or 1) * factor:.3g}") for field, size in sizes.items()}
 

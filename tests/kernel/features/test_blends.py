@@ -228,3 +228,5 @@ def test_a_mirror_passes_over_what_is_blended_already(new):
     new(SLAB, fillet(2, FRONT)).refuses(mirror("f"), code="no_effect")
     part = new(SLAB, fillet(2, FRONT, "base.bottom|base.left"), mirror("f"))
     assert part.volume == exactly(12000 - 4 * CORNER * 100)
+    part = new(SLAB, fillet(2, FRONT), rod(2, 5, origin=[8, 15, 10]), mirror("f", "rod"))
+    assert part.volume == exactly(12000 - 4 * CORNER * 40 + 40 * pi)

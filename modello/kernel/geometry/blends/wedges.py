@@ -184,11 +184,11 @@ def _as_torus(face: TopoDS_Face, hub: Frame, major: float, minor: float) -> None
     """The library calls a torus whose tube crosses its axis free-form. The parameters are the same either way."""
     torus, builder = Geom_ToroidalSurface(gp_Ax3(ax2(hub)), major, minor), BRep_Builder()
     for edge in edges_of(face):
-        uses = (TopoDS.Edge(edge.Oriented(way)) for way in (Sense.TopAbs_FORWARD, Sense.TopAbs_REVERSED))
+        uses = [TopoDS.Edge(edge.Oriented(way)) for way in (Sense.TopAbs_FORWARD, Sense.TopAbs_REVERSED)]
         own = TopoDS.Face(face.Oriented(Sense.TopAbs_FORWARD))
-        traces = [BRep_Tool.CurveOnSurface_s(use, own, 0.0, 0.0) for use in uses]
+        there, back = (BRep_Tool.CurveOnSurface_s(use, own, 0.0, 0.0) for use in uses)
         if BRep_Tool.IsClosed_s(edge, face):
-            builder.UpdateEdge(TopoDS.Edge(edge.Oriented(Sense.TopAbs_FORWARD)), *traces, torus, TopLoc_Location(), 0.0)
+            builder.UpdateEdge(uses[0], there, back, torus, TopLoc_Location(), 0.0)
         else:
-            builder.UpdateEdge(edge, traces[0], torus, TopLoc_Location(), 0.0)
+            builder.UpdateEdge(edge, there, torus, TopLoc_Location(), 0.0)
     builder.UpdateFace(face, torus, TopLoc_Location(), BRep_Tool.Tolerance_s(face))
