@@ -6,7 +6,8 @@ from modello.kernel.errors import Json
 
 LEGEND = "Schemas are in short form: ? is optional, [a] a list of a, = the default. Any number may be an expression."
 _KINDS = {"point": "[x,y,z]", "plane_point": "[u,v]", "direction": "X|-X|Y|-Y|Z|-Z|[x,y,z]", "size": "length"}
-_SELF_EVIDENT = ("id", "construction", "allow_split", "body", "on")
+_OF_ANY_ENTITY = {"id", "construction"}
+_SELF_EVIDENT = ("allow_split", "body", "on", "numbers")
 
 
 def shortened(schema: Json) -> Json:
@@ -25,19 +26,17 @@ def _field(name: str, schema: Json, joint: str) -> str:
 
 def _type(schema: Json) -> str:
     if kind := schema.get("x-kind"):
-        return _KINDS.get(kind, kind)
+        return _KINDS.get(kind) or kind
     if "const" in schema or "enum" in schema:
         return "|".join(map(_plain, schema.get("enum") or [schema["const"]]))
     if options := schema.get("anyOf") or schema.get("oneOf"):
+        if options[2:] and all(option.get("properties", {}).keys() >= _OF_ANY_ENTITY for option in options):
+            return " or ".join(_type(_without_common(option)) for option in options) + "; each also id?, construction?"
         return " or ".join(map(_type, options))
     if "properties" in schema:
         required = schema.get("required", ())
         names = sorted(schema["properties"], key=lambda name: (name != "type", name not in required))
-        fields = [
-            f"{name}{'?' * (name not in required)}"
-            + ("" if name in ("id", "construction") else f":{_field(name, schema['properties'][name], ' ')}")
-            for name in names
-        ]
+        fields = [f"{n}{'?' * (n not in required)}:{_field(n, schema['properties'][n], ' ')}" for n in names]
         return "{" + ", ".join(fields) + "}" + (f" ({schema['description']})" if "description" in schema else "")
     if schema.get("type") == "array":
         return f"[{','.join(map(_type, schema.get('prefixItems') or [schema.get('items', {})]))}]"
@@ -45,5 +44,11 @@ def _type(schema: Json) -> str:
     return kinds if isinstance(kinds, str) else "|".join(kinds)
 
 
+def _without_common(schema: Json) -> Json:
+    return schema | {"properties": {k: v for k, v in schema["properties"].items() if k not in _OF_ANY_ENTITY}}
+
+
 def _plain(value: object) -> str:
-    return value if isinstance(value, str) else json.dumps(value, separators=(",", ":"))
+    if isinstance(value, list):
+        return f"[{','.join(map(_plain, value))}]"
+    return value if isinstance(value, str) else json.dumps(value).removesuffix(".0")

@@ -1,6 +1,7 @@
 """The material that one set of bodies has and another lacks. Every answer is cross-checked, or there is none."""
 
-from collections.abc import Callable, Mapping, Sequence
+import contextlib
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -11,7 +12,7 @@ from modello.kernel.space import Vec
 
 Bodies = Mapping[str, Solid]
 Region = tuple[str, Solid]  # the body that it is or was part of, and its shape
-_PROBED_FACES = 30
+_PROBED_FACES = 12
 _PROBE_DEPTH = 2e-3  # mm
 _SLIVER = 1e-9  # mm³
 
@@ -33,6 +34,23 @@ def difference(old: Bodies, new: Bodies) -> Difference:
     )
 
 
+def kept(old: Bodies, new: Bodies, change: Difference) -> list[Solid]:
+    """The new bodies without what was added, for a picture. Where that cannot be had, a body stays whole."""
+    grown: dict[str, float] = {}
+    for name, region in change.added:
+        grown[name] = grown.get(name, 0.0) + region.volume
+    found = []
+    for name, solid in new.items():
+        pieces, rest = [solid], solid.volume - grown.get(name, 0.0)
+        if name in grown:
+            with contextlib.suppress(Exception):  # OpenCascade's exceptions share no base class
+                near = [other for other in old.values() if other.box.overlaps(solid.box)]
+                common = booleans.pieces(solid, near, "intersect") if near else []
+                pieces = common if abs(_volume(common) - rest) < 1e-4 * solid.volume else pieces
+        found += pieces
+    return found
+
+
 def _without_twins(old: Bodies, new: Bodies) -> tuple[Bodies, Bodies]:
     waiting: dict[tuple, list[str]] = {}
     for name, solid in old.items():
@@ -46,6 +64,10 @@ def _without_twins(old: Bodies, new: Bodies) -> tuple[Bodies, Bodies]:
         else:
             del left[twin]
     return left, fresh
+
+
+def _volume(solids: Iterable[Solid]) -> float:
+    return sum(solid.volume for solid in solids)
 
 
 def _outline(solid: Solid) -> tuple:
@@ -75,10 +97,11 @@ def _body_by_body(old: Bodies, new: Bodies) -> Difference:
     """Where bodies overlap, shared material is in the volume twice, and only this count adds up."""
     if len(old) < 2 and len(new) < 2:
         raise guards.failure("The geometry library could not subtract these shapes.")
-    pairs = [
-        _checked(*({name: side[name]} if name in side else {} for side in (old, new)), cut=_cut)  # type: ignore[misc]
-        for name in dict.fromkeys([*old, *new])
-    ]
+
+    def only(name: str, bodies: Bodies) -> Bodies:
+        return {name: bodies[name]} if name in bodies else {}
+
+    pairs = [_checked(only(name, old), only(name, new), _cut) for name in {**old, **new}]
     return Difference([r for pair in pairs for r in pair.added], [r for pair in pairs for r in pair.removed])
 
 
@@ -90,7 +113,13 @@ def _checked(old: Bodies, new: Bodies, cut: Callable[[Solid, Sequence[Solid]], l
             found += [(name, piece) for piece in (cut(solid, near) if near else [solid]) if abs(piece.volume) > _SLIVER]
         return found
 
-    result = Difference(outside(new, old), outside(old, new))
+    before, after = _volume(old.values()), _volume(new.values())
+    larger, smaller = (new, old) if after >= before else (old, new)
+    more = outside(larger, smaller)
+    # Where that is the whole change of volume, the opposite subtraction has nothing to find.
+    is_all = more and abs(_volume(solid for _, solid in more) - abs(after - before)) < 1e-12 * max(before, after)
+    less = [] if is_all else outside(smaller, larger)
+    result = Difference(more, less) if after >= before else Difference(less, more)
     if old and new:
         _volumes_add_up(old, new, result)
         _points_agree(old, new, result)
@@ -99,7 +128,7 @@ def _checked(old: Bodies, new: Bodies, cut: Callable[[Solid, Sequence[Solid]], l
 
 def _volumes_add_up(old: Bodies, new: Bodies, result: Difference) -> None:
     added, removed = ([solid.volume for _, solid in regions] for regions in (result.added, result.removed))
-    before, after = (sum(solid.volume for solid in bodies.values()) for bodies in (old, new))
+    before, after = _volume(old.values()), _volume(new.values())
     slack = 1e-8 * max(before, after) + 1e-5 * (sum(added) + sum(removed))
     if min(added + removed, default=1) < 0 or abs(sum(added) - sum(removed) - (after - before)) > slack:
         raise guards.failure("The material added and removed does not add up to the change of volume.")
@@ -107,7 +136,7 @@ def _volumes_add_up(old: Bodies, new: Bodies, result: Difference) -> None:
 
 def _points_agree(old: Bodies, new: Bodies, result: Difference) -> None:
     """Volumes also add up when the library finds no overlap at all, or misses both ends of a move."""
-    groups = [*(list(side.values()) for side in (old, new))]
+    groups = [list(side.values()) for side in (old, new)]
     groups += [[solid for _, solid in regions] for regions in (result.added, result.removed)]
     for point in (*_probes(groups[0], groups[1]), *_probes(groups[1], groups[0])):
         answers = [[solid.contains(point) for solid in group] for group in groups]

@@ -68,8 +68,9 @@ def _heading(workspace: Workspace, record: Record) -> Json:
 
 
 def _items(snapshot: Snapshot, name: str) -> list[Any]:
-    if name == "notes":  # answers and open questions matter most, and of those the latest
-        return sorted(reversed(snapshot.log.notes), key=lambda note: note.input.get("kind") != "question")
+    if name == "notes" and paging.size_of([note.to_json() for note in snapshot.log.notes]) > _SHARES[name]:
+        # Not all will show at first, and the latest questions and their answers matter most.
+        return sorted(snapshot.log.notes, key=lambda note: note.input.get("kind") == "question")[::-1]
     return list(getattr(snapshot.record if name == "selection" else snapshot.log, name))
 
 

@@ -58,6 +58,8 @@ def test_every_example_builds_a_sound_part(new, name):
     for batch in batches:
         part.run(*batch)
     assert part.call("check")["passed"]
+    for entity in (*part.find(kind="face")[::3], *part.find(kind="edge")[::20], *part.find(kind="body")):
+        assert part.call("inspect", target=entity["name"])["created_by"] in part.log.positions
     if name in VOLUMES:
         assert part.volume == exactly(VOLUMES[name], rel=1e-5)
 

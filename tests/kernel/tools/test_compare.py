@@ -1,3 +1,4 @@
+import json
 from math import pi, prod
 
 import pytest
@@ -8,7 +9,8 @@ from modello.kernel.errors import ModelloError
 from modello.kernel.features.base import step
 from modello.kernel.geometry import booleans, differences, primitives
 from modello.kernel.space import Vec
-from tests.support import CORNER, block, cmd, edit, exactly, param
+from modello.kernel.tools import catalog
+from tests.support import CORNER, Part, block, cmd, edit, exactly, param
 
 HOLE = cmd("hole", "h", face="top", at=[[10, 12]], diameter=4)
 
@@ -104,6 +106,22 @@ def test_a_wrong_boolean_gives_no_number_even_when_the_volumes_add_up(monkeypatc
     monkeypatch.setattr(booleans, "pieces", wrong)
     with pytest.raises(ModelloError, match="misjudged"):
         differences.difference({"b": old}, {"b": later})
+
+
+def test_a_document_that_builds_only_in_part_can_be_reviewed(new, workspace, tmp_path):
+    path = tmp_path / "a.modello"
+    part = new(param("r", 2), block(40, 24, 20), cmd("fillet", "f", edges=["base.front|base.top"], radius="r"), HOLE)
+    part.call("save", path=str(path))
+    stored = json.loads(path.read_text(encoding="utf-8"))
+    (tmp_path / "b.modello").write_text(json.dumps(stored | {"parameters": {"r": 99}}), encoding="utf-8")
+    broken = Part(
+        workspace, handle=catalog.run(workspace, "open_document", {"path": f"{tmp_path}/b.modello"})["document"]
+    )
+    change = broken.call("compare", path=str(path))
+    assert change["changed"] == ["f"] and change["problems"][0]["feature"] == "f"
+    assert broken.call("inspect", target="f")["built"] is False
+    assert broken.call("inspect", target="h")["rests_on"] == ["base"]
+    assert broken.call("inspect", target="r")["used_by"] == ["f"]
 
 
 def test_one_baseline_only(new):

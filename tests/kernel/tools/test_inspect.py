@@ -109,6 +109,23 @@ def test_a_direct_edit_takes_over(new):
     assert part.call("inspect", target="front")["parameters"] == []
 
 
+def test_a_copy_does_not_follow_a_direct_edit_of_its_original(new):
+    part = new(param("d", 4), param("wider", 6), block(40, 30, 10), cmd("hole", "h", face="top", at=[9, 9], radius="d"))
+    part.run(
+        cmd("resize_hole", faces=["h.wall"], radius="wider"),
+        cmd("linear_pattern", "row", features=["h"], direction="X", count=2, spacing=20),
+    )
+    traced = part.call("inspect", target="row[1]/h.wall")
+    assert traced["radius"] == 4 and traced["parameters"] == ["d"]
+
+
+def test_a_chamfer_follows_its_own_edge_only(new):
+    part = new(param("c", 1), param("L", 40), block("L", 30, 10))
+    part.run(cmd("chamfer", "k", edges=[{"parallel_to": "Z"}], distance="c"))
+    left, right = (part.call("inspect", target={"kind": "face", "created_by": "k", "near": [x, 0, 5]}) for x in (0, 40))
+    assert edits(left) == [("k", "distance")] and (left["parameters"], right["parameters"]) == (["c"], ["c", "L"])
+
+
 def test_a_rectangles_side_and_a_dimension(new):
     shapes = rectangle("w", "d", id="r"), circle(2, 1, 1, id="c")
     dimension = {"type": "diameter", "on": ["c"], "value": "bore"}

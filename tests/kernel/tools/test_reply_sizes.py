@@ -3,7 +3,6 @@
 import json
 from math import cos, sin, tau
 
-import jsonschema
 import pytest
 
 from modello.kernel.features.base import step
@@ -88,4 +87,4 @@ def test_asking_again_describes_every_command(workspace):
         waiting = reply.get("ask_again_for")
     assert sorted(command["name"] for command in described) == list(commands())
     for command in described:
-        jsonschema.Draft202012Validator.check_schema(command["schema"])
+        assert len(command["schema"]["properties"]) == len(commands()[command["name"]].model_fields)

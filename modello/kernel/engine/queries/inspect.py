@@ -139,6 +139,8 @@ def _entity(links: Links, lookup: Lookup, found: list[Entity], until: int) -> An
     reached = dict.fromkeys([*direct, *(node for nodes in links.dependents(direct, bodies=False) for node in nodes)])
     further = list(reached)[len(direct) :]
     facts["command"] = links.entries[facts["created_by"]].command
+    if facts["command"] == "feature.import":
+        facts["hint"] = "It comes from a file, so it is changed by direct edits: see get_guide edit_import."
     return facts, _driven(drivers) | {"changed_by": changed} | _users(direct, further)
 
 

@@ -6,7 +6,7 @@ from modello.kernel.document.log import Log
 from modello.kernel.engine.evaluator import Evaluator
 from modello.kernel.errors import Json
 from modello.kernel.geometry import meshing
-from modello.kernel.geometry.differences import Difference, Region, difference
+from modello.kernel.geometry.differences import Bodies, Difference, Region, difference, kept
 from modello.kernel.geometry.solid import Solid
 from modello.kernel.render.scene import MARK_COLORS, Scene, Shape
 from modello.kernel.space import Box
@@ -25,7 +25,7 @@ def answer(evaluator: Evaluator, log: Log, old: Log, draw: bool) -> Json:
     ]
     result: Json = {"volume_added": _volume(change.added), "volume_removed": _volume(change.removed)}
     result["regions"] = sorted(regions, key=lambda region: (-region["volume"], region["bbox"]["min"]))
-    return result | ({"image": _picture([solid for _, solid in after], change)} if draw else {})
+    return result | ({"image": _picture(dict(before), dict(after), change)} if draw else {})
 
 
 @lru_cache(maxsize=1)  # each page of a reply asks again
@@ -37,15 +37,14 @@ def _volume(regions: list[Region]) -> float:
     return sum((solid.volume for _, solid in regions), 0.0)
 
 
-def _picture(solids: list[Solid], change: Difference) -> bytes:
+def _picture(old: Bodies, new: Bodies, change: Difference) -> bytes:
     from modello.kernel.render import sheet
 
-    shapes = []
+    shapes = [Shape(meshing.mesh(solid), _UNCHANGED) for solid in kept(old, new, change)]
     for word, color, regions in (("added", "green", change.added), ("removed", "red", change.removed)):
         for index, (_, solid) in enumerate(regions):
             label = "" if index else f"{word} {_volume(regions):.6g} mm³"
             shapes.append(Shape(meshing.mesh(solid), MARK_COLORS[color], label, xray=True))
-    shapes += [Shape(meshing.mesh(solid), _UNCHANGED) for solid in solids]
-    box = Box.union(solid.box for solid in solids) if solids else None
+    box = Box.union(solid.box for solid in new.values()) if new else None
     title = "Changes" if change.added or change.removed else "No change of material"
     return sheet.draw(Scene(shapes, box=box, title=title)).png

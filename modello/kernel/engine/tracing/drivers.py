@@ -51,7 +51,9 @@ class Drivers:
             resized |= entry.command.startswith("feature.resize_")
         entry = self.build.entries[born]
         if copy := _COPY.fullmatch(name):
-            self.face(copy[3], born)
+            # A pattern repeats its features as they were made, while a body is copied as it then is.
+            made_at = self.log.positions.get(names.owner(copy[3]), born)
+            self.face(copy[3], made_at + 1 if "features" in entry.input else born)
             self._take(entry, roles.copy_fields(entry, copy[2] or ""))
         elif made := _ROLE.fullmatch(name):
             self._made(entry, made[2], made[3] or "", resized)
