@@ -22,11 +22,12 @@ class Loft(MaterialFeature):
 
     Sections with equally many curves join corner to corner, and others evenly along their outlines, always with the
     least twist. All need equally many regions and holes. Walls are named for the curves of the first section that has
-    the most; in a ruled loft of three or more, also for the sketch that they start from.
+    the most, then for any other section's curves that divide them, and in a ruled loft of three or more for the sketch
+    that they start from.
     """
 
     command = "feature.loft"
-    roles = "start, end, side(<curve>) or side(<curve>,<sketch>)"
+    roles = "start, end, side(<curve>) or side(<curve>,<curve or sketch>)"
     example = [
         step(
             "sketch.create",

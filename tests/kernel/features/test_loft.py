@@ -69,6 +69,13 @@ def test_one_shape_with_different_curve_counts_makes_a_prism(new):
     assert part.volume == exactly(1400)
 
 
+def test_a_corner_of_any_section_is_an_edge(new):
+    triangle = {"type": "polygon", "points": [[-6, -4], [6, -4], [0, 6]]}
+    part = new(*loft(level("a", 0, rectangle(16, 10)), level("b", 9, triangle)))
+    corners = [vertex["center"] for vertex in part.find(kind="vertex")]
+    assert all(any(corner == exactly([*point, 9]) for corner in corners) for point in triangle["points"])
+
+
 def test_holes_and_regions_find_their_partners(new):
     low = level("a", 0, rectangle(30, 10), circle(2, -8, 0), circle(3, 8, 0), circle(2, 0, 20))
     high = level("b", 9, circle(2, 0, 25), circle(3, 9, 0), circle(2, -9, 0), rectangle(30, 10))

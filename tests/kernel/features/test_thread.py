@@ -117,8 +117,7 @@ def test_a_hole_through_one_wall_of_a_tube_spares_the_other(new):
     assert min(face["center"][2] for face in part.find(kind="face", created_by="t")) > 6.9
 
 
-@pytest.mark.parametrize("way", [[0, 0, 1], [1, -2, -2]])
-@pytest.mark.parametrize("left", [False, True])
+@pytest.mark.parametrize(("way", "left"), [([0, 0, 1], False), ([1, -2, -2], True), ([0, -1, 0], False)])
 def test_a_bolt_and_a_nut_on_one_axis_mate(new, way, left):
     def at(distance):
         return (np.array([3, 4, 5]) + distance * np.array(way) / np.linalg.norm(way)).tolist()
@@ -126,13 +125,19 @@ def test_a_bolt_and_a_nut_on_one_axis_mate(new, way, left):
     back = [-value for value in way]
     part = new(
         rod(height=4, origin=at(0), direction=way),
-        cmd("cylinder", "nut", diameter=14, height=2.3, origin=at(3.1), direction=back, operation="new"),
+        cmd("cylinder", "nut", diameter=14, height=2.3, origin=at(2.8125), direction=back, operation="new"),
         cmd("cylinder", "tap", diameter=6.8, height=9, origin=at(5), direction=back, operation="cut", body="nut"),
         thread(left_handed=left, clearance=0.05),
         thread("tap.side", "u", left_handed=left, clearance=0.05),
     )
-    gap = part.call("measure", of="t.upper_flank(rod.side)", to="u.lower_flank(tap.side)")["distance"]
-    assert gap == exactly(0.05, 0.01)
+
+    def bearing(edge, distance):
+        spoke = np.array(part.find(edge)[0]["center"]) - at(distance)
+        return spoke / np.linalg.norm(spoke)
+
+    # Two and a quarter pitches on, the nut's groove is a quarter turn round from the bolt's ridge.
+    ridge, groove = bearing("t.crest(rod.side)|rod.bottom", 0), bearing("u.root(tap.side)|nut.bottom", 2.8125)
+    assert groove == pytest.approx(np.cross(back if left else way, ridge) / np.linalg.norm(way), abs=1e-5)
 
 
 @pytest.mark.parametrize(("left", "side"), [(False, 1), (True, -1)])

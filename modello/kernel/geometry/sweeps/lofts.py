@@ -98,7 +98,17 @@ def _wall(name: str, loops: Sequence[Loop], namer: int, stages: Sequence[Stage],
     error = accuracy(max((strand.at(0.5) - loops[0][0].at(0)).length for loop in loops for strand in loop))
     nets = [[_net(own, stage, error) for own in zip(*loops[stage[0]], strict=True)] for stage in stages]
     rings = [loops[0], *(loops[stage[0]][-1] for stage in stages)]
-    return Wall(rings, nets, lambda j, i: f"{name}.side({loops[namer][i].id}{tags[j]})")
+    labels = _labels(loops, namer)
+    return Wall(rings, nets, lambda j, i: f"{name}.side({labels[i]}{tags[j]})")
+
+
+def _labels(loops: Sequence[Loop], namer: int) -> list[str]:
+    """Where another section's corner creases a wall, that section's curves tell the parts apart."""
+    parts: dict[str, list[int]] = {}
+    for index, strand in enumerate(loops[namer]):
+        parts.setdefault(strand.id, []).append(index)
+    creases = {id: [loop for loop in loops if len({loop[i].id for i in own}) > 1] for id, own in parts.items()}
+    return [",".join([own.id, *(loop[i].id for loop in creases[own.id])]) for i, own in enumerate(loops[namer])]
 
 
 def _net(strands: Sequence[Strand], stage: Stage, error: float) -> Net:

@@ -72,8 +72,8 @@ def self_crossing(regions: Sequence[Sequence[Run]], closed: bool) -> None:
         if _distance(tracks[i][0], tracks[j][0]) < tracks[i][1] + tracks[j][1]:
             here, there = nearest_points(*(compound(run.solid.shape for run in legs[k]) for k in (i, j)))
             if (here - there).length < 10 * TOUCH:
-                first, second = (legs[k][0].leg.strand.id for k in (i, j))
-                raise failure(f"The sweep would touch or run through itself near {here}, on {first} and {second}.")
+                where = " and ".join(dict.fromkeys(legs[k][0].leg.strand.id for k in (i, j)))
+                raise failure(f"The sweep would touch or run through itself near {here}, on {where}.")
 
 
 def _track(runs: Sequence[Run]) -> tuple[Array, float]:

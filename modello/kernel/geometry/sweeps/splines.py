@@ -90,4 +90,4 @@ def fit(function: Callable[[float], Array], joints: Joints, error: float, degree
 def through(places: Array) -> tuple[Basis, Array]:
     """The cubic through values at these places: its basis, and the matrix that turns the values into poles."""
     basis = Basis(min(3, len(places) - 1), tuple(places[2:-2].tolist()))
-    return basis, np.linalg.inv(basis.at(places))
+    return basis, np.linalg.inv(basis.at(places)).astype(np.float64)

@@ -86,7 +86,8 @@ class Wall:
                 if left is not right or edge is not left:
                     _BUILDER.UpdateEdge(edge, trace, face, self._tolerance)
             if left is right:
-                _BUILDER.UpdateEdge(left, *traces[1::2][:: -1 if backwards else 1], face, self._tolerance)
+                rising, falling = traces[1::2][:: -1 if backwards else 1]
+                _BUILDER.UpdateEdge(left, rising, falling, face, self._tolerance)
             for edge, strand in sides:
                 _BUILDER.Range(edge, strand.low, strand.high)
         _BUILDER.Add(face, wire.Reversed() if backwards else wire)
