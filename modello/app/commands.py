@@ -30,6 +30,10 @@ _GROUPS = {
         "datum.plane rhombus-outline", "requirement.add clipboard-check-outline", "", "datum.axis axis-z-arrow",
         "parameter.set variable", "note.add note-text-outline",
     ],
+    "History": [
+        "", "history.edit pencil-outline", "history.suppress eye-off-outline", "history.reorder swap-vertical",
+        "history.delete delete-outline", "parameter.delete variable",
+    ],
 }  # fmt: skip
 _LOOKS = {line.split()[0]: line.split()[1:] for lines in _GROUPS.values() for line in lines if line}
 _TITLES = {
@@ -42,6 +46,7 @@ _SHORT = {"feature.linear_pattern": "Linear", "feature.circular_pattern": "Circu
 
 def title(command: str) -> str:
     group, _, verb = command.partition(".")
+    group = "step" if group == "history" else group
     return _TITLES.get(command) or (verb if group == "feature" else f"{verb} {group}").replace("_", " ").capitalize()
 
 

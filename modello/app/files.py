@@ -12,14 +12,12 @@ from modello.app.jobs import ignore
 from modello.app.modelling import Modelling
 from modello.app.widgets import ask
 from modello.kernel.document.file_format import EXTENSION
-from modello.kernel.errors import Json, ModelloError
-from modello.kernel.exchange.formats import READABLE
+from modello.kernel.errors import Json, ModelloError, listing
+from modello.kernel.exchange.formats import DRAWINGS, READABLE, WRITABLE
 from modello.kernel.workspace import storage
 from modello.kernel.workspace.journal import Record
 
 Button = QMessageBox.StandardButton
-_DRAWINGS = (".dxf", ".svg")
-_EXPORTS = {"STEP": ".step .stp", "STL": ".stl", "3MF": ".3mf", "glTF": ".glb", "OBJ": ".obj", "BREP": ".brep"}
 _MOST_RECENT = 10
 
 
@@ -58,11 +56,11 @@ class Files(QObject):
 
     def insert(self, path: Path) -> None:
         """Imports into the current document."""
-        is_drawing = path.suffix.lower() in _DRAWINGS
+        is_drawing = path.suffix.lower() in DRAWINGS
         self.modelling.start("sketch.import" if is_drawing else "feature.import", {"path": str(path)})
 
     def drop(self, path: Path) -> None:
-        joins = path.suffix.lower() in _DRAWINGS or (self.session.log.features and not storage.is_document(path))
+        joins = path.suffix.lower() in DRAWINGS or (self.session.log.features and not storage.is_document(path))
         (self.insert if joins else self.open)(path)
 
     def choose_to_open(self) -> None:
@@ -70,7 +68,7 @@ class Files(QObject):
         self._dialog("Open", filters, self.open)
 
     def choose_to_import(self) -> None:
-        self._dialog("Import", [_filter("Parts and drawings", *READABLE, *_DRAWINGS), "All files (*)"], self.insert)
+        self._dialog("Import", [_filter("Parts and drawings", *READABLE, *DRAWINGS), "All files (*)"], self.insert)
 
     def save(self, then: Callable[[], object] = ignore) -> None:
         if not (self.session.document and (path := self.session.document.record.path)):
@@ -94,15 +92,33 @@ class Files(QObject):
         self._dialog("Save As", [_filter("Modello document", EXTENSION)], partial(self._write, then), writing=True)
 
     def export(self) -> None:
-        """A selected body goes alone."""
-        bodies = [pick.body for pick in self.modelling.selection.picks if pick.kind == "body"]
-        only: Json = {"body": bodies[0]} if len(bodies) == 1 else {}
-        filters = [_filter(title, *extensions.split()) for title, extensions in _EXPORTS.items()]
+        """Selected bodies go alone. A drawing is of the selected sketch or face, or of the section in view."""
+        selection, cut = self.modelling.selection, self.modelling.viewport.section
+        bodies = [pick.body for pick in selection.picks if pick.kind == "body"]
+        flat = [selection.feature] if selection.feature in selection.scenery.shapes.scene.sketches else []
+        flat += [entity["name"] for entity in selection.described.entities if entity["type"] == "plane"]
+        drawn: Json = {"of": flat[0]} if len(flat) == 1 else {}
+        if cut and not drawn:
+            drawn = {"section": {"origin": cut.origin, "normal": [-c for c in cut.normal]}}
+        filters = [
+            _filter(kind, *(extension for extension, its in WRITABLE.items() if its == kind))
+            for kind in dict.fromkeys(WRITABLE.values())
+        ]
 
         def write(path: Path) -> None:
-            self._write(partial(self.told.emit, f"Exported {only.get('body', 'the model')} to {path}."), path, **only)
+            if path.suffix.lower() not in DRAWINGS:
+                told = f"Exported {listing(bodies) if bodies else 'the model'} to {path}."
+                self._write(partial(self.told.emit, told), path, body=bodies)
+            elif drawn:
+                self._write(
+                    partial(self.told.emit, f"Exported {drawn.get('of', 'the section')} to {path}."), path, **drawn
+                )
+            else:
+                self.told.emit(
+                    "Nothing was exported. For a drawing, select a sketch or a flat face, or show a section."
+                )
 
-        self._dialog(f"Export {only.get('body', '')}".strip(), filters, write, writing=True)
+        self._dialog(f"Export {listing(bodies, most=3)}" if bodies else "Export", filters, write, writing=True)
 
     def close(self, handles: Sequence[str], then: Callable[[], object]) -> None:
         """Closes each in turn, asking about unsaved work. Cancel stops there."""

@@ -24,6 +24,8 @@ class Ribbon(QFrame):
         self.buttons: dict[QAction, QToolButton] = {}
         layout = row(column(row(*map(self._button, general), spacing=0), None), margin=4, spacing=4)
         for group, (main, _) in commands.groups().items():
+            if not main:
+                continue
             caption = QToolButton()
             caption.setProperty("role", "group")
             caption.setText(f"{group.upper()} ▾")

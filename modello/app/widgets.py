@@ -183,6 +183,7 @@ class Notice(QFrame):
             made.setMinimumWidth(60)
             made.setToolTip(tip(made.text().replace("&&", "&")))
             self._choices.addWidget(made)
+            made.show()
         restyle(self, "bad", bad)
         self.show()
 

@@ -34,3 +34,21 @@ def user(shared_window, qtbot):
     person.dismiss_everything()
     gc.collect(1)
     gc.enable()
+
+
+@pytest.fixture(scope="session")
+def ai(home, tmp_path_factory):
+    """Calls a tool of a real MCP server, over stdio."""
+    from anyio.from_thread import start_blocking_portal
+    from mcp import Client, StdioServerParameters
+
+    arguments = ["-m", "modello", "mcp", "--root", str(tmp_path_factory.getbasetemp())]
+    server = StdioServerParameters(command=sys.executable, args=arguments, env=dict(os.environ))
+    with start_blocking_portal() as portal, portal.wrap_async_context_manager(Client(server)) as client:
+
+        def call(tool, **arguments):
+            result = portal.call(client.call_tool, tool, arguments).structured_content
+            assert result["ok"], result
+            return result
+
+        yield call

@@ -1,6 +1,7 @@
 """Works a window as a person does. Mouse events enter at the window, so they reach whichever widget is on top."""
 
 import time
+import warnings
 
 from PySide6.QtCore import QEvent, QEventLoop, QPoint, QPointF, Qt, QTimer
 from PySide6.QtGui import QKeySequence, QWheelEvent
@@ -92,7 +93,8 @@ class User:
         """Without a window manager nothing hands the focus over, and another test's window may have taken it."""
         top = QApplication.activeModalWidget() or self.window
         if QApplication.activeWindow() is not top and not QApplication.activePopupWidget():
-            QApplication.setActiveWindow(top)
+            with warnings.catch_warnings(action="ignore"):  # deprecated, but the other ways need a window manager
+                QApplication.setActiveWindow(top)
         return top
 
     def _target(self, widget, place):
@@ -163,7 +165,8 @@ class User:
     def choose(self, *items):
         """In the menu that is open."""
         for text in items:
-            menu = wait_for(QApplication.activePopupWidget)
+            wait_for(lambda text=text: _named(QApplication.activePopupWidget(), text))
+            menu = QApplication.activePopupWidget()
             QTest.mouseClick(menu, LEFT, NONE, menu.actionGeometry(_named(menu, text)).center())
             self.settle()
 
@@ -213,4 +216,4 @@ def column_of(tree, column):
 
 
 def _named(menu, text):
-    return next(action for action in menu.actions() if action.text().replace("&", "").startswith(text))
+    return menu and next((a for a in menu.actions() if a.text().replace("&", "").startswith(text)), None)

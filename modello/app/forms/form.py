@@ -1,7 +1,7 @@
 """One command's form. It knows the schema, and nothing of the document or the view."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import cache
 from typing import Any
 
@@ -14,6 +14,7 @@ from modello.app.forms.editors import Context, Editor, Held, TextEditor
 from modello.app.forms.structures import ObjectEditor
 from modello.app.widgets import Choice, Notice, button, column, framed, label, restyle, row, scrolling, tip
 from modello.kernel.document.fields import Scope
+from modello.kernel.document.quantities import Quantity
 from modello.kernel.document.validation import validate
 from modello.kernel.errors import Json, ModelloError
 from modello.kernel.features import reference
@@ -34,18 +35,30 @@ def described(command: str) -> Json:
 
 
 def suggestions(command: str) -> Json:
-    """The plain sizes of the command's example, so that a new form has something to preview."""
+    """The plain values that the command's example cannot do without, so that a new form has something to preview."""
     description = described(command)
-    example = [step for step in description["example"] if step["command"] == command][-1:]
-    fields, required = description["schema"]["properties"], description["schema"].get("required", ())
-    given = {name: value for step in example for name, value in step.get("input", {}).items() if name in fields}
-    sizes = {
+    fields = description["schema"]["properties"]
+    given = next((step.get("input", {}) for step in description["example"] if step["command"] == command), {})
+
+    def is_plain(name: str, value: Any) -> bool:
+        sized = fields[name].get("x-kind") in _SUGGESTED and not _uses_names(value)
+        return sized or "enum" in fields[name] or value in ("X", "Y", "Z")
+
+    return {
         name: value
         for name, value in given.items()
-        if (fields[name].get("x-kind") in _SUGGESTED and not _uses_names(value))
-        or (name in required and ("enum" in fields[name] or value in ("X", "Y", "Z")))
+        if name in fields
+        and is_plain(name, value)
+        and _refusal(command, {k: given[k] for k in given.keys() - {name}}, {})
     }
-    return {name: value for name, value in sizes.items() if name in required or "default" not in fields[name]}
+
+
+def _refusal(command: str, values: Json, parameters: Mapping[str, Quantity]) -> str:
+    try:
+        validate(command_named(command), values, Scope(parameters))
+    except ModelloError as error:
+        return error.message
+    return ""
 
 
 def _uses_names(value: Any) -> bool:
@@ -164,14 +177,8 @@ class Form(QWidget):
 
     def _clear_rivals(self, edited: str) -> None:
         """Of fields that exclude each other, such as radius and diameter, the one that was just set wins."""
-        try:
-            validate(command_named(self.command), self.values(), Scope(self.context.parameters))
-        except ModelloError as error:
-            rivals = _rivals_in(error.message)
-            if edited in rivals:
-                self.put(dict.fromkeys(rivals - {edited}))
-
-
-def _rivals_in(message: str) -> set[str]:
-    found = re.match(r"give only one of (\w+(?: and \w+)+)", message)
-    return set(found[1].split(" and ")) if found else set()
+        refusal = _refusal(self.command, self.values(), self.context.parameters)
+        if (found := re.match(r"give only one of (\w+(?: and \w+)+)", refusal)) and edited in (
+            rivals := found[1].split(" and ")
+        ):
+            self.put({name: None for name in rivals if name != edited})

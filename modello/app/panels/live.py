@@ -1,5 +1,6 @@
 """Working with the AI: its questions, the other open documents, and who changed what."""
 
+import re
 import time
 from collections.abc import Container
 from functools import partial
@@ -9,7 +10,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QFileDialog, QFrame, QLineEdit, QTreeWidgetItem, QWidget
 
-from modello.app import theme
+from modello.app import commands, theme
 from modello.app.session import WHO, Session
 from modello.app.widgets import button, column, heading, label, row, rows, scrolling, tip
 from modello.kernel.document.log import Entry, Log
@@ -97,7 +98,7 @@ class Live(QWidget):
         self.changes.clear()
         for change in self.session.document.changes[:60] if self.session.document else ():
             when = time.strftime("%H:%M", time.localtime(change["at"]))
-            summary = change["summary"].replace("feature.", "").replace("history.", "")
+            summary = re.sub(r"\b[a-z]+\.[a-z_]+\b", lambda found: commands.title(found[0]), change["summary"])
             item = QTreeWidgetItem(self.changes, [WHO.get(change["author"], change["author"]), summary, when])
             item.setForeground(0, QColor(colors.ai if change["author"] == "ai" else colors.muted))
             item.setForeground(2, QColor(colors.faint))

@@ -18,7 +18,7 @@ from modello.kernel.errors import Json
 
 RELATIONS = {
     "coincident": "circle-medium", "horizontal": "arrow-left-right", "vertical": "arrow-up-down",
-    "parallel": "slash-forward-box", "perpendicular": "angle-right", "tangent": "circle-half",
+    "parallel": "drag-vertical-variant", "perpendicular": "angle-right", "tangent": "vector-curve",
     "concentric": "circle-double", "equal": "equal", "symmetric": "reflect-horizontal", "midpoint": "ray-vertex",
     "fixed": "lock-outline",
 }  # fmt: skip

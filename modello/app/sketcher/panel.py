@@ -3,6 +3,7 @@
 import contextlib
 from functools import partial
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QMenu, QToolButton, QTreeWidgetItem, QWidget
 
 from modello.app import theme
@@ -46,12 +47,14 @@ class SketchPanel(QWidget):
         for type in self._schemas:
             menu.addAction(words(type), partial(self._add, type))
         self.relations = {
-            n: icon_button(icon, words(n), partial(self.sketcher.relate, n), 19) for n, icon in RELATIONS.items()
+            n: icon_button(icon, words(n), partial(self.sketcher.relate, n)) for n, icon in RELATIONS.items()
         }
         grid = QGridLayout()
         grid.setSpacing(0)
         for index, made in enumerate(self.relations.values()):
-            grid.addWidget(made, index // 6, index % 6)
+            made.setText(made.accessibleName())
+            made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+            grid.addWidget(made, index // 2, index % 2)
         key(self, "X", self.sketcher.toggle_construction, focused=False)
         key(self, "Del", self.sketcher.erase, focused=False)
         extras = (

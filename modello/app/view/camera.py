@@ -42,6 +42,10 @@ class Camera:
         seen += (self.size[0] / 2, self.size[1] / 2, 0)
         return seen
 
+    def project_x(self, points: Array) -> Array:
+        way = self.axes[0] * self.scale
+        return np.einsum("ij,j->i", points, way) + (self.size[0] / 2 - self.center @ way)
+
     def unproject(self, x: float, y: float, height: float = 0.0) -> Array:
         return self.center + np.array([x - self.size[0] / 2, self.size[1] / 2 - y, height]) @ self.axes / self.scale
 

@@ -1,7 +1,8 @@
 """Finds what lies under the cursor, from the arrays alone, so that it needs neither a frame nor the worker."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 
@@ -27,11 +28,10 @@ class Picker:
 
     def __init__(self, shapes: Shapes, camera: Camera, section: Section | None) -> None:
         self.shapes, self.camera, self.section = shapes, camera, section
-        self._points = camera.project(shapes.points)
-        self._segments = camera.project(shapes.segments.reshape(-1, 3)).reshape(-1, 2, 3)
+        # Only x is projected for all: it rules out nearly everything, at a fraction of the cost.
+        self._triangle_spans = _spans(camera.project_x(shapes.points), shapes.triangles.T)
+        self._segment_spans = _spans(camera.project_x(shapes.segments.reshape(-1, 3)), [np.s_[::2], np.s_[1::2]])
         self._corners = camera.project(shapes.corners)
-        self._triangle_boxes = _boxes(self._points, shapes.triangles.T)
-        self._segment_boxes = _boxes(self._segments.reshape(-1, 3), [slice(0, None, 2), slice(1, None, 2)])
 
     def at(self, x: float, y: float, kinds: Collection[str] = KINDS) -> Hit | None:
         for kind, near in (("vertex", self._near_corners), ("edge", self._near_segments)):
@@ -56,8 +56,8 @@ class Picker:
 
     def _front(self, x: float, y: float) -> tuple[int | None, float]:
         """The nearest face and its height. A section's cut surface hides what is behind it, but is no face."""
-        near = _within(self._triangle_boxes, x, y, 0)
-        a, b, c = (self._points[corner] - (x, y, 0) for corner in self.shapes.triangles[near].T)
+        near = _within(self._triangle_spans, x, 0)
+        a, b, c = self.camera.project(self.shapes.points[self.shapes.triangles[near].T]) - (x, y, 0)
         weights = np.array([_cross(b, c), _cross(c, a), _cross(a, b)])
         area = weights.sum(axis=0)
         inside = (np.abs(area) > 1e-9) & (weights * np.sign(area) >= -1e-9).all(axis=0)
@@ -74,8 +74,8 @@ class Picker:
         return np.arange(len(self._corners)), self._corners
 
     def _near_segments(self, x: float, y: float) -> tuple[Array, Array]:
-        near = _within(self._segment_boxes, x, y, _REACH["edge"])
-        return self.shapes.segment_edges[near], nearest_on(self._segments[near], x, y)
+        near = _within(self._segment_spans, x, _REACH["edge"])
+        return self.shapes.segment_edges[near], nearest_on(self.camera.project(self.shapes.segments[near]), x, y)
 
 
 def nearest_on(segments: Array, x: float, y: float) -> Array:
@@ -89,17 +89,11 @@ def _cross(a: Array, b: Array) -> Array:
     return a[:, 0] * b[:, 1] - a[:, 1] * b[:, 0]
 
 
-def _boxes(points: Array, corners: Collection[Array | slice]) -> list[Array]:
-    """Least x, greatest x, least y and greatest y of each triangle or segment."""
-    boxes = []
-    for axis in (0, 1):
-        coordinate = points[:, axis].astype(np.float32)
-        values = np.array([coordinate[corner] for corner in corners])
-        boxes += [values.min(axis=0), values.max(axis=0)]
-    return boxes
+def _spans(xs: Array, corners: Iterable[Array | slice]) -> tuple[Array, Array]:
+    """The least and the greatest x of each triangle or segment."""
+    values = [xs[corner] for corner in corners]
+    return reduce(np.minimum, values), reduce(np.maximum, values)
 
 
-def _within(boxes: list[Array], x: float, y: float, reach: float) -> Array:
-    left, right, top, bottom = boxes
-    x, y, reach = float(x), float(y), reach + 0.01
-    return np.flatnonzero((left <= x + reach) & (right >= x - reach) & (top <= y + reach) & (bottom >= y - reach))
+def _within(spans: tuple[Array, Array], x: float, reach: float) -> Array:
+    return np.flatnonzero((spans[0] <= x + reach + 1e-6) & (spans[1] >= x - reach - 1e-6))

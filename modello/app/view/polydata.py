@@ -20,9 +20,3 @@ def polydata(points: Array, cells: Array, normals: Array | None = None, colors: 
     if colors is not None:
         data.GetPointData().SetScalars(numpy_to_vtk(colors, deep=True))
     return data
-
-
-def loose(cells: Array, colors: Array | None = None) -> vtkPolyData:
-    """From (n, 2, 3) segments or (n, 3, 3) triangles."""
-    count, corners, _ = cells.shape
-    return polydata(cells.reshape(-1, 3), np.arange(count * corners).reshape(count, corners), colors=colors)

@@ -14,7 +14,7 @@ from modello.kernel.workspace.worker import Watch
 from modello.kernel.workspace.workspace import Workspace
 
 Array = NDArray[Any]
-BODY_COLOR = "#a9b6c6"
+BODY_COLOR = "#c2cddb"
 
 
 class Shapes:

@@ -1,16 +1,16 @@
-"""What VTK draws. The actors are fixed and only their data changes, so that no shader is compiled mid-work."""
+"""What VTK draws: the model, its edges, the marks on it, and the floor."""
 
 from collections.abc import Sequence
 
 import numpy as np
 import vtkmodules.vtkRenderingOpenGL2  # noqa: F401  (registers the classes that draw)
 from PySide6.QtGui import QColor
-from vtkmodules.vtkCommonDataModel import vtkPlane, vtkPolyData
-from vtkmodules.vtkRenderingCore import vtkActor, vtkLight, vtkPolyDataMapper, vtkRenderer
+from vtkmodules.vtkCommonDataModel import vtkPlane
+from vtkmodules.vtkRenderingCore import vtkLight, vtkRenderer
 
 from modello.app.theme import Theme
 from modello.app.view.camera import Camera, box_corners, grid_step
-from modello.app.view.polydata import loose, polydata
+from modello.app.view.layer import Layer, Piece
 from modello.app.view.section import Section
 from modello.app.view.shapes import Array, Shapes, strip
 from modello.kernel.engine.queries.scene_data import Pick
@@ -21,6 +21,7 @@ _LIGHTS = (((-0.55, 0.7, 0.75), 0.58), ((0.9, -0.1, 0.35), 0.14), ((0, 0, 1), 0.
 MARKS = ("new", "selected", "hover")  # each is drawn over those before it
 NO_LINES = np.empty((0, 2, 3))
 _GRID_CELLS = 12
+_FAR_BELOW = (0, 0, -1e8)
 
 
 def _rgb(color: str) -> tuple[float, float, float]:
@@ -39,17 +40,20 @@ class Stage:
             light.SetPosition(*position)
             light.SetIntensity(strength)
             self.renderer.AddLight(light)
-        self._plane = vtkPlane()
-        self._lifts: dict[vtkActor, float] = {}
-        self._widths: dict[vtkActor, float] = {}
-        self.grid = self._actor(-2, width=1, clipped=False)
-        self.surface = self._actor(0)
-        self.edges = self._actor(1.5, width=1.3)
-        self.cap, self.cap_edges = self._actor(0, clipped=False), self._actor(1.5, width=1.3, clipped=False)
-        self.cap.GetProperty().LightingOff()
-        self.guides = self._actor(2, width=1.6, clipped=False)
-        self.marked_faces = {mark: self._actor(0.3 * rank) for rank, mark in enumerate(MARKS, 1)}
-        self.marked_edges = {mark: self._actor(2 + rank, width=3) for rank, mark in enumerate(MARKS, 1)}
+        self._plane, uncut = vtkPlane(), vtkPlane()  # with a plane each, cut and uncut layers share their shaders
+        uncut.SetOrigin(*_FAR_BELOW)
+        self.grid = Layer(-2, uncut, width=1, colored=True)
+        self.surface = Layer(0, self._plane, lit=True, colored=True)
+        self.edges = Layer(1.5, self._plane, width=1.3)
+        self.cap, self.cap_edges = Layer(0, uncut), Layer(1.5, uncut, width=1.3)
+        self.guides = Layer(2, uncut, width=1.6)
+        self.marked_faces = {mark: Layer(0.3 * rank, self._plane, lit=True) for rank, mark in enumerate(MARKS, 1)}
+        self.marked_edges = {mark: Layer(2 + rank, self._plane, width=3) for rank, mark in enumerate(MARKS, 1)}
+        faces = self.surface, self.cap, *self.marked_faces.values()
+        # Lines come last, so that their soft rims blend with the faces.
+        self._layers = [*faces, self.grid, self.edges, self.cap_edges, self.guides, *self.marked_edges.values()]
+        self._specimens = [layer.specimen() for layer in self._layers]
+        self._staged: set[Piece] = set()
         self._bounds = np.array([[-1.0] * 3, [1.0] * 3])
         self._shapes = Shapes()
         self.cut(None)
@@ -60,34 +64,32 @@ class Stage:
         colors = {self.edges: theme.edge, self.cap_edges: theme.edge, self.cap: theme.cut, self.guides: theme.sketch}
         for mark, face, edge in zip(MARKS, theme.marked_faces, theme.marked_edges, strict=True):
             colors |= {self.marked_faces[mark]: face, self.marked_edges[mark]: edge}
-        for actor, color in colors.items():
-            actor.GetProperty().SetColor(*_rgb(color))
-            actor.GetProperty().SetSpecularColor(1, 1, 1)
+        for layer, color in colors.items():
+            layer.look.SetColor(*_rgb(color))
+            layer.look.SetSpecularColor(1, 1, 1)
         self._lay_grid()
 
     def show(self, shapes: Shapes, sketches: bool = True) -> None:
         if shapes is not self._shapes:
             self._shapes = shapes
-            _fill(self.surface, polydata(shapes.points, shapes.triangles, shapes.normals, shapes.colors))
-            _fill(self.edges, loose(shapes.segments))
+            self.surface.fill(shapes.points, shapes.triangles, shapes.normals, shapes.colors)
+            self.edges.fill_loose(shapes.segments)
             self._lay_grid()
         datums = [self.datum_lines(name) for name in shapes.scene.unused]
-        _fill(
-            self.guides, loose(np.concatenate([NO_LINES, *datums, *(shapes.sketch_lines.values() if sketches else ())]))
-        )
+        self.guides.fill_loose(np.concatenate([NO_LINES, *datums, *(shapes.sketch_lines.values() if sketches else ())]))
 
     def mark(self, mark: str, shapes: Shapes, picks: Sequence[Pick], lines: Array = NO_LINES) -> None:
-        used, triangles = np.unique(shapes.triangles_of(picks), return_inverse=True)
-        _fill(self.marked_faces[mark], polydata(shapes.points[used], triangles.reshape(-1, 3), shapes.normals[used]))
-        _fill(self.marked_edges[mark], loose(np.concatenate([shapes.segments_of(picks), lines])))
+        self.marked_faces[mark].fill(shapes.points, shapes.triangles_of(picks), shapes.normals)
+        self.marked_edges[mark].fill_loose(np.concatenate([shapes.segments_of(picks), lines]))
 
     def cut(self, section: Section | None, outline: Array = NO_LINES, cap: Array | None = None) -> None:
-        self._plane.SetOrigin(*(section.origin if section else (0, 0, -1e8)))
+        self._plane.SetOrigin(*(section.origin if section else _FAR_BELOW))
         self._plane.SetNormal(*(section.normal if section else (0, 0, 1)))
-        _fill(self.cap_edges, loose(outline))
-        _fill(self.cap, loose(np.empty((0, 3, 3)) if cap is None else cap))
+        self.cap_edges.fill_loose(outline)
+        self.cap.fill_loose(np.empty((0, 3, 3)) if cap is None else cap)
 
-    def aim(self, camera: Camera, line_scale: float) -> None:
+    def arrange(self, camera: Camera, pixel_ratio: float) -> list[Piece]:
+        """Sets up a frame, and returns what it has to draw."""
         back = camera.axes[2]
         depths = (box_corners(self._bounds) - camera.center) @ back
         margin = np.ptp(depths) * 0.5 + 20 / camera.scale
@@ -98,13 +100,28 @@ class Stage:
         eye.SetViewUp(*camera.axes[1])
         eye.SetParallelScale(camera.size[1] / 2 / camera.scale)
         eye.SetClippingRange(distance - depths.max() - margin, distance - depths.min() + margin)
-        # In a parallel view, moving toward the eye changes only what wins the depth test.
-        for actor, pixels in self._lifts.items():
-            actor.SetPosition(*(back * pixels / camera.scale))
-        for actor, width in self._widths.items():
-            heavy = actor is self.edges and not line_scale
-            actor.GetProperty().SetLineWidth(1 if heavy else width * (line_scale or 1))
-        self.grid.SetVisibility(bool(0.02 < back[2] < 0.999))
+        self.grid.visible = bool(0.02 < back[2] < 0.999)
+        pieces, self._specimens = self._specimens, []  # the first frame compiles every shader, so no later one stalls
+        for layer in self._layers:
+            layer.look.SetLineWidth(layer.width * pixel_ratio or 1)
+            for piece in layer.pieces if layer.visible else ():
+                # In a parallel view, moving toward the eye changes only what wins the depth test.
+                piece.actor.SetPosition(*(back * layer.lift / camera.scale))
+                pieces.append(piece)
+        for piece in self._staged.difference(pieces):
+            self.renderer.RemoveActor(piece.actor)
+        # Removing an actor through the renderer would free its buffers, so the order is set in the list itself.
+        self.renderer.GetViewProps().RemoveAllItems()
+        for piece in pieces:
+            self.renderer.AddActor(piece.actor)
+        self._staged = set(pieces)
+        return pieces
+
+    def expose(self, pieces: Sequence[Piece], erase: bool) -> None:
+        """The next render draws only these."""
+        self.renderer.SetErase(erase)
+        for piece in self._staged:
+            piece.actor.SetVisibility(piece in pieces)
 
     def datum_lines(self, name: str | None) -> Array:
         datum, bounds = self._shapes.scene.datums.get(name or ""), self._shapes.bounds
@@ -134,30 +151,6 @@ class Stage:
         fade = (np.linalg.norm(cells, axis=2, keepdims=True) / _GRID_CELLS).clip(0, 1) ** 1.5
         colors = (255 * (ink * (1 - fade) + fade * _rgb(self._theme.view))).round().astype(np.uint8)
         lines = np.concatenate([(cells + middle) * step, np.full((len(cells), 2, 1), bounds[0][2])], axis=2)
-        _fill(self.grid, loose(lines, colors.reshape(-1, 3)))
+        self.grid.fill_loose(lines, colors.reshape(-1, 3))
         spread = np.concatenate([bounds, lines.reshape(-1, 3)])
         self._bounds = np.array([spread.min(axis=0), spread.max(axis=0)])
-
-    def _actor(self, lift: float, width: float = 0, clipped: bool = True) -> vtkActor:
-        actor, mapper = vtkActor(), vtkPolyDataMapper()
-        mapper.SetColorModeToDirectScalars()
-        if clipped:
-            mapper.AddClippingPlane(self._plane)
-        actor.SetMapper(mapper)
-        _fill(actor, vtkPolyData())
-        look = actor.GetProperty()
-        if width:
-            look.LightingOff()
-            self._widths[actor] = width
-        else:
-            look.SetAmbient(0.38)
-            look.SetDiffuse(0.8)
-            look.SetSpecular(0.16)
-            look.SetSpecularPower(28)
-        self._lifts[actor] = lift
-        self.renderer.AddActor(actor)
-        return actor
-
-
-def _fill(actor: vtkActor, data: vtkPolyData) -> None:
-    actor.GetMapper().SetInputData(data)

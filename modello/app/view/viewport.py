@@ -76,6 +76,7 @@ class Viewport(QWidget):
         self.cube.chosen.connect(self.look_from)
         self._picker: Picker | None = None
         self._dots: dict[str, Array] = {}
+        self._selected: set[Pick] = set()
         self._pressed: QPointF | None = None
         self._last = QPointF()
         self._pivot: Array | None = None  # set while dragging
@@ -115,6 +116,9 @@ class Viewport(QWidget):
         lines = np.concatenate([shapes.lines_of(feature), self.stage.datum_lines(feature)])
         self.stage.mark(mark, shapes, [*picks, *(shapes.made_by(feature) if feature else ())], lines)
         self._dots[mark] = shapes.corners_of(picks)
+        if mark == "selected":
+            self._selected = set(picks)
+            self._hover(None if self.hovered in self._selected else self.hovered)
         self.redraw()
 
     def cut(self, section: Section | None) -> None:
@@ -136,7 +140,7 @@ class Viewport(QWidget):
         self.lane.submit(work, done, key="section")
 
     def show_edges(self, shown: bool) -> None:
-        self.stage.edges.SetVisibility(shown)
+        self.stage.edges.visible = shown
         self.redraw()
 
     def redraw(self) -> None:
@@ -191,7 +195,7 @@ class Viewport(QWidget):
             self.canvas.move(event)
         elif not self.flying:
             hit = self.hit(place)
-            self._hover(hit.pick if hit else None)
+            self._hover(hit.pick if hit and hit.pick not in self._selected else None)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         clicked, self._pressed, self._pivot = self._pressed is not None and self._pivot is None, None, None
