@@ -68,7 +68,8 @@ def moments_of(face: TopoDS_Face) -> Moments | None:
     traces = [_Trace(curve, _breaks(curve, grid), sense) for curve, sense in curves]
     inner = int(len(grid.breaks[1]) <= len(grid.breaks[0]))  # the parameter with the fewer spans
     along = across = 1
-    outline = _outline(traces, along)
+    bridges = _bridges(traces, grid)
+    outline = np.concatenate([_outline(traces, along), bridges])
     while True:
         (fine, rough_across), (rough_along, _) = _integrals(grid, origin, outline, inner, across)
         size = max(np.abs(fine[7:16]).max(), np.abs(fine[0]) ** 1.5, 1e-30) / max(abs(fine[0]), 1e-20)
@@ -79,7 +80,7 @@ def moments_of(face: TopoDS_Face) -> Moments | None:
             break
         across *= 2 if more_across else 1
         if more_along:
-            outline = _outline(traces, along := 2 * along)
+            outline = np.concatenate([_outline(traces, along := 2 * along), bridges])
     values = fine * np.sign(fine[0])
     values[4:] *= _SENSE.get(face.Orientation(), 1.0)
     first, flux, x, y, z, second = (Vec(*row) for row in values[1:].reshape(6, 3).tolist())
@@ -130,6 +131,24 @@ def _outline(traces: list[_Trace], pieces: int) -> Floats:
     table = np.array(rows).reshape(-1, len(_NODES), 4)
     table[:, :, 2:] *= np.concatenate(lengths)[:, None, None]
     return table
+
+
+def _bridges(traces: list[_Trace], grid: Grid) -> Floats:
+    """Straight spans over the gaps between edges, each of which would otherwise count for a strip across the face."""
+    ends = np.array(
+        [[curve.Value(t).Coord() for t in breaks[[0, -1]].tolist()[:: int(sense)]] for curve, breaks, sense in traces]
+    )
+    starts, stops = ends[(ends[:, 0] != ends[:, 1]).any(axis=1)].transpose(1, 0, 2)
+    extent = np.array([max(breaks[-1] - breaks[0], 1e-12) for breaks in grid.breaks])
+    exact = set(map(tuple, starts.round(11).tolist()))
+    rows = []
+    for stop in stops:
+        if tuple(stop.round(11).tolist()) not in exact:
+            gaps = np.abs((starts - stop) / extent).max(axis=1)
+            if gaps.min() < 0.01:
+                step = starts[gaps.argmin()] - stop
+                rows.append(np.hstack([stop + _NODES[:, None] * step, np.tile(step, (len(_NODES), 1))]))
+    return np.array(rows).reshape(-1, len(_NODES), 4)
 
 
 def _integrals(grid: Grid, origin: Floats, outline: Floats, inner: int, pieces: int) -> Floats:

@@ -1,9 +1,10 @@
+from itertools import pairwise
 from math import pi, sqrt
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from OCP.BRep import BRep_Tool
+from OCP.BRep import BRep_Builder, BRep_Tool
 from OCP.BRepAlgoAPI import BRepAlgoAPI_Common
 from OCP.BRepBuilderAPI import (
     BRepBuilderAPI_GTransform,
@@ -20,8 +21,9 @@ from OCP.BRepPrimAPI import (
     BRepPrimAPI_MakeSphere,
     BRepPrimAPI_MakeTorus,
 )
-from OCP.Geom import Geom_OffsetSurface
-from OCP.gp import gp, gp_Ax2, gp_Dir, gp_Elips, gp_GTrsf, gp_Mat, gp_Pnt, gp_Vec, gp_XYZ
+from OCP.Geom import Geom_OffsetSurface, Geom_Plane
+from OCP.gp import gp, gp_Ax2, gp_Dir, gp_Elips, gp_GTrsf, gp_Mat, gp_Pln, gp_Pnt, gp_Vec, gp_XYZ
+from OCP.TopoDS import TopoDS_Face, TopoDS_Wire
 
 from modello.kernel.geometry.quadrature import moments_of
 from modello.kernel.geometry.shapes import faces_of
@@ -91,3 +93,15 @@ def test_an_offset_surface():
     (ring,) = faces_of(BRepBuilderAPI_NurbsConvert(BRepPrimAPI_MakeTorus(9, 2).Shape(), True).Shape())
     swollen = Geom_OffsetSurface(BRep_Tool.Surface_s(ring), 1.0, True)
     assert moments_of(BRepBuilderAPI_MakeFace(swollen, 1e-7).Face()).area == pytest.approx(108 * pi**2, rel=1e-6)
+
+
+def test_a_gap_between_edges_costs_only_its_own_size():
+    corners = [(0, 0), (1, 0), (1, 100), (0.5, 100), (0.499, 100), (0, 100), (0, 0)]
+    builder, wire, face = BRep_Builder(), TopoDS_Wire(), TopoDS_Face()
+    builder.MakeWire(wire)
+    for start, end in pairwise(corners):
+        if start != (0.5, 100):
+            builder.Add(wire, BRepBuilderAPI_MakeEdge(gp_Pnt(*start, 0), gp_Pnt(*end, 0)).Edge())
+    builder.MakeFace(face, Geom_Plane(gp_Pln()), 1e-7)
+    builder.Add(face, wire)
+    assert moments_of(face).area == pytest.approx(100, rel=1e-9)
