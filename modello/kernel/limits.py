@@ -12,6 +12,7 @@ MAX_EXPRESSION_DEPTH = 100
 MAX_NAME_LENGTH = 4_000
 MAX_NESTING = 32  # of the JSON in one command
 MAX_FILE_BYTES = 256 * 2**20  # on disk, and again when unpacked
+MAX_FILE_VALUES = 5_000_000  # numbers, texts and lists in a document's JSON
 MAX_WORKER_BYTES = 4 * 2**30
 MAX_REPLY_BYTES = 12_000
 TIMEOUT = 45.0  # seconds

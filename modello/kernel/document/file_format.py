@@ -5,14 +5,14 @@ import re
 from collections import Counter
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, Field, StrictBool, StrictFloat, StrictInt, StrictStr
+from pydantic import AfterValidator, StrictBool, StrictFloat, StrictInt, StrictStr
 
 from modello.kernel.document.fields import Input
 from modello.kernel.document.log import Entry, Log, digest, unpack
 from modello.kernel.document.parameters import check_name
 from modello.kernel.document.validation import check_plain, validate
 from modello.kernel.errors import ModelloError, quoted
-from modello.kernel.limits import MAX_FEATURES, MAX_FILE_BYTES
+from modello.kernel.limits import MAX_FEATURES, MAX_FILE_BYTES, MAX_FILE_VALUES
 from modello.kernel.space import DIRECTIONS, PLANES
 
 FORMAT_VERSION = 1
@@ -42,7 +42,7 @@ class _Entry(Input):
 class _File(Input):
     format_version: StrictInt
     parameters: dict[Annotated[str, AfterValidator(check_name)], StrictInt | StrictFloat | StrictStr] = {}
-    features: list[_Entry] = Field(max_length=MAX_FEATURES)
+    features: list[_Entry]
     requirements: list[_Entry] = []
     notes: list[_Entry] = []
     files: dict[str, str] = {}
@@ -54,11 +54,14 @@ def to_bytes(log: Log) -> bytes:
     if log.files:
         content["files"] = log.files
     data = (json.dumps(content, indent=2, ensure_ascii=False, sort_keys=False) + "\n").encode()
-    if len(data) > MAX_FILE_BYTES:
-        raise ModelloError(
-            "limit_exceeded", f"The file would be over {MAX_FILE_BYTES >> 20} MB and could not be opened."
-        )
+    _check_size(data)  # or it could not be opened again
     return data
+
+
+def _check_size(data: bytes) -> None:
+    if len(data) > MAX_FILE_BYTES or data.count(b",") > MAX_FILE_VALUES:
+        limit = f"{MAX_FILE_BYTES >> 20} MB and {MAX_FILE_VALUES:,} values"
+        raise ModelloError("limit_exceeded", f"A document's file may hold at most {limit}.")
 
 
 def from_bytes(data: bytes, name: str) -> Log:
@@ -86,6 +89,7 @@ def _no_constant(word: str) -> None:
 def _content(data: bytes) -> _File:
     if not data.strip():
         raise _damaged("It is empty.")
+    _check_size(data)
     try:
         content = json.loads(data, object_pairs_hook=_unique_keys, parse_constant=_no_constant)
     except RecursionError:
@@ -99,6 +103,8 @@ def _content(data: bytes) -> _File:
         raise _damaged(
             f"It has format version {version}, and this Modello reads up to {FORMAT_VERSION}. Upgrade Modello."
         )
+    if isinstance(content.get("features"), list) and len(content["features"]) > MAX_FEATURES:
+        raise ModelloError("limit_exceeded", f"It has more than the limit of {MAX_FEATURES} features.")
     for part in content.values():
         for item in part if isinstance(part, list) else [part]:
             check_plain(item)
@@ -111,9 +117,10 @@ def _log(content: _File) -> Log:
     for name, count in Counter(entry.id for entry in entries).most_common(1):
         if count > 1:
             raise _damaged(f"The id {name} is used {count} times.")
-    for entry in entries:
-        for path, key in entry.files.items():
-            # The cache goes by this key, so a file must be what its key says.
-            if key not in content.files or digest(unpack(content.files[key])) != key:
-                raise _damaged(f"The embedded copy of {quoted(path)} is missing or damaged.")
+    room = MAX_FILE_BYTES
+    for key, path in {key: path for entry in entries for path, key in entry.files.items()}.items():
+        # The cache goes by this key, so a file must be what its key says.
+        if key not in content.files or digest(data := unpack(content.files[key], room)) != key:
+            raise _damaged(f"The embedded copy of {quoted(path)} is missing or damaged.")
+        room -= len(data)
     return Log(content.parameters, files=content.files, **sections)

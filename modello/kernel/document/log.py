@@ -70,14 +70,14 @@ def pack(data: bytes) -> str:
     return base64.b64encode(zlib.compress(data)).decode()
 
 
-def unpack(packed: str) -> bytes:
+def unpack(packed: str, room: int = MAX_FILE_BYTES) -> bytes:
     inflater = zlib.decompressobj()
     try:
-        data = inflater.decompress(base64.b64decode(packed), MAX_FILE_BYTES + 1)
+        data = inflater.decompress(base64.b64decode(packed), room + 1)
     except (zlib.error, ValueError) as error:
         raise ModelloError("file_error", f"An embedded file is damaged: {error}.") from None
-    if len(data) > MAX_FILE_BYTES:
-        raise ModelloError("limit_exceeded", f"An embedded file unpacks to more than {MAX_FILE_BYTES >> 20} MB.")
+    if len(data) > room:
+        raise ModelloError("limit_exceeded", f"The embedded files unpack to more than {MAX_FILE_BYTES >> 20} MB.")
     if not inflater.eof:
         raise ModelloError("file_error", "An embedded file is cut off.")
     return data

@@ -3,6 +3,7 @@
 import contextlib
 import importlib
 import pkgutil
+import traceback
 from functools import cache
 from typing import Any
 
@@ -50,7 +51,15 @@ def call(workspace: Workspace, name: str, arguments: Json, watch: Watch | None =
     try:
         return {"ok": True} | run(workspace, name, arguments, watch)
     except ModelloError as error:
-        return {"ok": False} | _revision(workspace, arguments.get("document")) | {"error": public(error)}
+        refusal = error
+    except MemoryError:
+        refusal = ModelloError("limit_exceeded", "There was not enough memory for this call.")
+    except Exception as error:
+        traceback.print_exc()
+        refusal = ModelloError(
+            "kernel_crashed", f"Modello failed with an internal {type(error).__name__}: {error!s:.200}"
+        )
+    return {"ok": False} | _revision(workspace, arguments.get("document")) | {"error": public(refusal)}
 
 
 def public(error: ModelloError) -> Json:

@@ -9,7 +9,7 @@ from pydantic import model_validator
 from modello.kernel.document.draft import Draft
 from modello.kernel.document.fields import Input, Scope
 from modello.kernel.document.file_format import Id
-from modello.kernel.document.log import Entry, Log, digest, linked_path, pack
+from modello.kernel.document.log import Entry, Log, digest, linked_path, pack, unpack
 from modello.kernel.document.parameters import evaluate_all
 from modello.kernel.document.validation import validate
 from modello.kernel.errors import ModelloError
@@ -93,15 +93,16 @@ def _embed(result: Draft, name: str, command: Stored, roots: Roots) -> None:
     entry = result.entries[name]
     # The document keeps the file's name and not its folder, which may be private and means nothing elsewhere.
     source = roots.resolve(entry.input["path"])
-    waiting, total = [source.name], 0
+    others = {key for other in result.entries.values() if other is not entry for key in other.files.values()}
+    waiting, total = [source.name], sum(len(unpack(result.files[key])) for key in others)
     while waiting:
         if (path := waiting.pop()) in embedded:
             continue
         data = files.read(roots.resolve(source.parent / path))
-        total += len(data)
+        total += len(data) * (digest(data) not in others)
         if total > MAX_FILE_BYTES or len(embedded) >= _MOST_LINKED_FILES:
             limit = f"{_MOST_LINKED_FILES} files or {MAX_FILE_BYTES >> 20} MB"
-            raise ModelloError("limit_exceeded", f"The file and those that it links to are more than {limit}.")
+            raise ModelloError("limit_exceeded", f"A document may embed at most {limit}.")
         embedded[path] = key = digest(data)
         if key not in result.files:
             result.files[key] = pack(data)

@@ -1,13 +1,11 @@
 import contextlib
 import json
-import zlib
-from base64 import b64encode
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from modello.kernel.document import log as log_module
+from modello.kernel.document import file_format
 from modello.kernel.document.delta import difference, patched
 from modello.kernel.document.file_format import from_bytes, to_bytes
 from modello.kernel.document.log import Entry, Log, digest, pack
@@ -51,9 +49,11 @@ def test_a_bad_file_is_refused_with_the_cause(text, words):
 
 
 def test_an_embedded_file_may_not_unpack_past_the_limit(monkeypatch):
-    monkeypatch.setattr(log_module, "MAX_FILE_BYTES", 1000)
-    with pytest.raises(ModelloError, match="unpacks to more"):
-        log_module.unpack(b64encode(zlib.compress(bytes(2000))).decode())
+    monkeypatch.setattr(file_format, "MAX_FILE_BYTES", 3000)
+    blobs = [bytes(2000), b"1" * 2000]
+    entries = tuple(Entry(f"f{n}", "feature.import", {}, files={"x": digest(blob)}) for n, blob in enumerate(blobs))
+    with pytest.raises(ModelloError, match="unpack to more"):
+        from_bytes(to_bytes(Log(features=entries, files={digest(blob): pack(blob) for blob in blobs})), "part")
 
 
 @settings(max_examples=300)
