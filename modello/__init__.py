@@ -1,4 +1,4 @@
-"""Modello's Python API. See docs/python.md.
+"""Modello's Python API. See docs/interfaces.md.
 
 part = modello.new()
 part.execute(modello.command("feature.block", "base", length=40, width=24, height=20))
