@@ -122,5 +122,7 @@ def _steady_radius(face: Face) -> float:
     for family in np.array(curvatures).T:
         usual = float(np.median(family))
         if abs(usual) > 1e-4 and np.abs(family - usual).max() < 0.02 * abs(usual):
-            return float(f"{sense / usual:.4g}")  # a spline holds it no better
+            # A spline holds it only roughly, so the roundest number nearby is the likeliest.
+            rounded = (float(f"{sense / usual:.{digits}g}") for digits in (2, 3, 4))
+            return next(radius for radius in rounded if abs(abs(radius * usual) - 1) < 1e-3)
     return 0.0

@@ -1,12 +1,13 @@
 """Resizing and moving holes."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from modello.kernel.errors import ModelloError, listing
-from modello.kernel.geometry import guards, primitives
+from modello.kernel.geometry import guards
 from modello.kernel.geometry.direct import proofs
 from modello.kernel.geometry.direct.adjacency import found_again, neighbours, parts_of
+from modello.kernel.geometry.direct.drills import drill
 from modello.kernel.geometry.direct.face_edits import movable, slides
 from modello.kernel.geometry.direct.fillets import Fillets
 from modello.kernel.geometry.direct.holes import Hole, Holes, is_chamfer, roof
@@ -14,13 +15,15 @@ from modello.kernel.geometry.direct.reblending import reblended
 from modello.kernel.geometry.direct.removing import without
 from modello.kernel.geometry.direct.reshaping import Moves
 from modello.kernel.geometry.direct.resurfacing import resurfaced
-from modello.kernel.geometry.direct.rounds import NEAR, Band, overlap, span
+from modello.kernel.geometry.direct.rounds import NEAR, Band, span
 from modello.kernel.geometry.direct.sweeping import applied, rebored
 from modello.kernel.geometry.entities import FaceEntity
 from modello.kernel.geometry.face import Face
 from modello.kernel.geometry.solid import Solid
 from modello.kernel.limits import MIN_SIZE, TOUCH
-from modello.kernel.space import Frame, Vec
+from modello.kernel.space import ORIGIN, Vec
+
+Edit = Callable[[Solid], Solid]
 
 
 def resize_holes(solid: Solid, faces: Sequence[FaceEntity], radius: float) -> Solid:
@@ -118,21 +121,30 @@ def _resized(solid: Solid, walls: list[Face], trim: list[Face], growth: float) -
         solid = rebored(solid, found_again(solid, walls), radius)
         return solid if growth > 0 else shifted(trim, solid)
 
-    return _in_some_way(solid, [*walls, *trim], partial(shifted, [*walls, *trim]), by_ring)
+    def by_drill(solid: Solid) -> Solid:
+        faces = found_again(solid, [*walls, *trim])
+        if growth < 0 or not (hole := Holes(solid).with_wall(faces[0])):
+            raise guards.failure("Only a hole that grows can be drilled out.")
+        moves = _widened(faces, growth)
+        result = applied(solid, [drill(hole, faces, growth)], False, moves)
+        proofs.misplaced_face(result, {faces[0]: moves[faces[0]]})
+        return result
+
+    return _in_some_way(solid, [*walls, *trim], partial(shifted, [*walls, *trim]), [by_ring, by_drill])
 
 
-def _in_some_way(
-    solid: Solid, faces: list[Face], direct: Callable[[Solid], Solid], swept: Callable[[Solid], Solid], **more: Vec
-) -> Solid:
+def _in_some_way(solid: Solid, faces: list[Face], direct: Edit, swept: Sequence[Edit], shift: Vec = ORIGIN) -> Solid:
+    """Directly if that works, and else with the fillets taken off for the time being."""
     what = f"the hole at {faces[0].names[0]}"
 
     def unblended(sharp: Solid) -> Solid:
-        return guards.first_that_works(what, *([] if sharp is solid else [lambda: direct(sharp)]), lambda: swept(sharp))
+        edits = swept if sharp is solid else [direct, *swept]
+        return guards.first_that_works(what, *(partial(edit, sharp) for edit in edits))
 
     return guards.first_that_works(
         what,
         lambda: direct(solid),
-        lambda: reblended(Fillets(solid), found_again(solid, faces), unblended, None, **more),
+        lambda: reblended(Fillets(solid), found_again(solid, faces), unblended, None, shift),
     )
 
 
@@ -156,38 +168,9 @@ def move_holes(solid: Solid, faces: Sequence[FaceEntity], by: Vec | None, to: Ve
         again = Holes(sharp)
         found = dict.fromkeys(filter(None, map(again.with_wall, found_again(sharp, rigid))))
         filled = without(sharp, [face for hole in found for face in hole.parts])
-        result = applied(filled, [_drill(hole, shift) for hole in found], False, moves(sharp), since=sharp)
+        drills = [drill(hole, hole.parts, shift=shift) for hole in found]
+        result = applied(filled, drills, False, moves(sharp), since=sharp)
         proofs.misplaced_face(result, moves(sharp))
         return result
 
-    return _in_some_way(solid, rigid, lambda s: resurfaced(Fillets(s), moves(s)), redrilled, shift=shift)
-
-
-def _drill(hole: Hole, shift: Vec) -> Solid:
-    """The hole's own shape as a tool. Its open ends have the bore's name, so they may not show in the result."""
-    if hole.roofs:
-        raise guards.failure(f"The teardrop at {hole.faces[0].names[0]} cannot be made again in another place.")
-    outline = tuple(_outline(hole))
-    frame = Frame.at(hole.axis.origin + shift, hole.axis.direction)
-    tool = primitives.turned("", frame, outline, _flat_at(hole, outline[-1][1]))
-    return Solid(tool.shape, [face.renamed(hole.bands[int(face.names[0][1:])].face.names) for face in tool.faces])
-
-
-def _outline(hole: Hole) -> Iterator[tuple[float, float, str]]:
-    """Each face's role is its place among the bands."""
-    last: Band | None = None
-    for band in sorted((b for b in hole.bands if b.type != "plane"), key=lambda b: b.heights[0]):
-        if band.type not in ("cylinder", "cone"):
-            raise guards.failure(f"Face {band.face.names[0]} cannot be made again in another place.")
-        alike = hole.step_of(band) if band.type == "cylinder" else [band]
-        if (last and overlap(span(alike), span([last])) > NEAR) or last in alike:
-            continue
-        (low, high), last = span(alike), band
-        radii = (band.radius,) * 2 if band.type == "cylinder" else band.reach[:: 1 if band.facing[1] > 0 else -1]
-        yield radii[0], low, _flat_at(hole, low)
-        yield radii[1], high, str(hole.bands.index(band))
-
-
-def _flat_at(hole: Hole, depth: float) -> str:
-    flats = (b for b in hole.bands if b.type == "plane" and abs(b.heights[0] - depth) < NEAR)
-    return str(hole.bands.index(next(flats, hole.bore[0])))
+    return _in_some_way(solid, rigid, lambda s: resurfaced(Fillets(s), moves(s)), [redrilled], shift)

@@ -8,7 +8,7 @@ from modello.kernel.errors import listing
 from modello.kernel.geometry import guards
 from modello.kernel.geometry.direct import proofs
 from modello.kernel.geometry.direct.adjacency import borders, flood, neighbours, parts_of, patch, same_surface
-from modello.kernel.geometry.direct.bosses import boss_with_wall
+from modello.kernel.geometry.direct.bosses import Boss, boss_with_wall
 from modello.kernel.geometry.direct.fillets import Fillets
 from modello.kernel.geometry.direct.fitting import FIT, form_of
 from modello.kernel.geometry.direct.holes import Hole, Holes
@@ -34,7 +34,7 @@ def remove_faces(solid: Solid, faces: Sequence[FaceEntity]) -> Solid:
         if (hole := holes.with_wall(face)) and (wall := next((w for w in hole.walls if w.face is face), None)):
             picked += _step(hole, wall)
         elif boss := boss_with_wall(face, holes.fillets):
-            picked += boss.parts
+            picked += [*boss.parts, *_sunk_in(boss, holes)]
     return without(solid, list(dict.fromkeys([*picked, *_stranded(solid, picked)])))
 
 
@@ -60,6 +60,14 @@ def _step(hole: Hole, wall: Band) -> list[Face]:
     others = {b.face for b in hole.walls} - own
     others |= {b.face for b in hole.bands if b.type == "plane" and b.reach[1] > wall.radius + NEAR}
     return flood(own, lambda face: (f for f in neighbours(hole.solid, face) if f in hole.parts and f not in others))
+
+
+def _sunk_in(boss: Boss, holes: Holes) -> Iterator[Face]:
+    """The blind holes that end within a boss. A deeper one is left in the base."""
+    axis = boss.bands[0].axis
+    for hole in dict.fromkeys(map(holes.at, neighbours(boss.solid, *boss.parts))):
+        if hole and not hole.through and all(Band(face, axis).heights[0] > -NEAR for face in hole.parts):
+            yield from hole.parts
 
 
 def _stranded(solid: Solid, gone: Sequence[Face]) -> Iterator[Face]:

@@ -48,6 +48,10 @@ class Analytic:
     sense: int = 1  # -1 where the material is outside the round, or above the plane
     beyond: bool = False  # the face lies past a cone's apex or a torus's axis
 
+    def __getstate__(self) -> dict[str, object]:
+        """A face keeps its sheet among its facts, which go to the cache on disk."""
+        return {name: value for name, value in vars(self).items() if name != "surface"}
+
     def gap(self, point: Vec) -> tuple[float, Vec]:
         """How far a point is outside the material, and the outward normal there."""
         # Written out in numbers, since an edit spends most of its time here.

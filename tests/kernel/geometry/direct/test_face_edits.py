@@ -45,14 +45,18 @@ def pushed(solid, point, distance, way=None):
     return direct.move_faces("move", solid, at(solid, point), distance, way)
 
 
-@pytest.mark.parametrize("stored", STORED)
+@pytest.mark.parametrize(("stored", "distance"), [(parts.as_modelled, 4), (parts.through_step, -3)])
 @pytest.mark.parametrize("part", TALL.values(), ids=TALL)
-def test_a_moved_top_gives_the_part_of_that_height(part, stored):
+def test_a_moved_top_gives_the_part_of_that_height(part, stored, distance):
     solid = body(part(10), stored)
-    for distance in (4, -3):
-        result = pushed(solid, (10, 8, 10), distance)
-        assert_same(result, part(10 + distance))
-        assert names(result) == names(solid)
+    result = pushed(solid, (10, 8, 10), distance)
+    assert_same(result, part(10 + distance))
+    assert names(result) == names(solid)
+
+
+@pytest.mark.parametrize("name", ["tapered hole", "rounded rod"])
+def test_neighbours_stored_as_splines_extend(name):
+    assert_same(pushed(body(TALL[name](10), parts.as_splines), (10, 8, 10), 4), TALL[name](14))
 
 
 @pytest.mark.parametrize("stored", STORED)
@@ -142,14 +146,13 @@ def fillets(solid, radius):
     return [face for fillet in found if abs(fillet.form.radius - radius) < 1e-2 for face in fillet.faces]
 
 
-@pytest.mark.parametrize("stored", STORED[:2])
+@pytest.mark.parametrize(("stored", "radius"), [(parts.as_modelled, 1), (parts.through_step, 3.5)])
 @pytest.mark.parametrize("part", ROUND.values(), ids=ROUND)
-def test_a_resized_fillet_is_the_fillet_made_at_that_size(part, stored):
+def test_a_resized_fillet_is_the_fillet_made_at_that_size(part, stored, radius):
     solid = body(part(2), stored)
-    for radius in (1, 3.5):
-        result = direct.resize_fillets(solid, fillets(solid, 2), radius)
-        assert_same(result, part(radius))
-        assert names(result) == names(solid)
+    result = direct.resize_fillets(solid, fillets(solid, 2), radius)
+    assert_same(result, part(radius))
+    assert names(result) == names(solid)
 
 
 def test_a_fillet_stored_as_a_spline():

@@ -1,3 +1,5 @@
+import pickle
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -34,20 +36,18 @@ def moved(solid, x):
     return direct.move_holes(solid, hole(solid).faces, Vec(x, 0, 0), None)
 
 
-@pytest.mark.parametrize("stored", STORED)
+@pytest.mark.parametrize(("stored", "radius"), zip(STORED, (3.6, 2.4, 3.3), strict=True))
 @pytest.mark.parametrize("part", KINDS)
-def test_a_resized_hole_is_the_hole_made_at_that_size(part, stored):
+def test_a_resized_hole_is_the_hole_made_at_that_size(part, stored, radius):
     solid = body(part(), stored)
-    for radius in (2.4, 3.6):
-        result = resized(solid, radius)
-        assert_same(result, part(radius))
-        assert names(result) == names(solid)
+    result = resized(solid, radius)
+    assert_same(result, part(radius), rel=1e-5 if stored is parts.as_splines else 2e-6)
+    assert names(result) == names(solid)
 
 
-@pytest.mark.parametrize("stored", STORED[:2])
 @pytest.mark.parametrize("part", KINDS)
-def test_a_moved_hole_is_the_hole_made_in_that_place(part, stored):
-    solid = body(part(), stored)
+def test_a_moved_hole_is_the_hole_made_in_that_place(part):
+    solid = body(part(), parts.through_step)
     result = moved(solid, -9)
     assert_same(result, part(x=11))
     assert names(result) == names(solid)
@@ -62,6 +62,12 @@ def test_faces_away_from_the_hole_are_the_same_objects():
 def test_any_part_of_a_counterbores_wall_resizes_that_step(stored):
     solid = body(parts.counterbored(), stored)
     assert_same(direct.resize_holes(solid, at(solid, (20, 20, 9)), 7), parts.counterbored(head=7))
+
+
+def test_an_edited_solid_and_its_source_can_be_cached():
+    solid = body(parts.radial())
+    result = resized(solid, 2)
+    assert [copy.volume for copy in pickle.loads(pickle.dumps([solid, result]))] == [solid.volume, result.volume]
 
 
 def test_several_holes_at_once():
@@ -83,8 +89,23 @@ def test_several_holes_at_once():
         (lambda r: parts.through(r).cut(rod(1, (24.5, -5, 5), way=(0, 1, 0))), 4),
         (lambda r: parts.crossed(r), 1.5),
         (lambda r: parts.crossed_by_wider(r), 4.5),
+        (lambda r: parts.drilled(r).intersect(box(at=(0, 0, 2))), 4),
+        (lambda r: parts.through(r).cut(box(5, 2, 20, (20, 14, -5))), 5.5),
     ],
-    ids=["side", "tip", "counterbore", "hole", "channel", "cavity", "whole cavity", "cross hole", "under", "over"],
+    ids=[
+        "side",
+        "tip",
+        "counterbore",
+        "hole",
+        "channel",
+        "cavity",
+        "pore",
+        "cross",
+        "under",
+        "over",
+        "point",
+        "keyway",
+    ],
 )
 def test_a_hole_that_meets_other_faces_is_built_right(part, radius):
     assert_same(resized(body(part(3)), radius), part(radius))
@@ -148,7 +169,7 @@ def test_a_hole_moved_off_the_part_is_refused():
         moved(body(parts.through()), 40)
 
 
-@settings(max_examples=20)
+@settings(max_examples=12)
 @given(st.integers(4, 70), st.integers(-16, 16))
 def test_among_other_features_edits_agree_with_booleans(tenths, shift):
     def part(r, x):

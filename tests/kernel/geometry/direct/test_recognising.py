@@ -94,7 +94,7 @@ def test_fillets_have_their_radius_and_side(stored):
 
 def test_a_free_form_fillet_has_its_radius():
     found = direct.recognise(body(rounded(parts.radial(), "%BSPLINE", 0.5)), "fillet")
-    assert found and {(f.form.type, f.form.radius) for f in found} == {("spline", 0.5)}
+    assert {(f.form.type, f.form.radius) for f in found} == {("spline", 0.5)}
 
 
 def test_a_slots_end_is_not_a_fillet():

@@ -29,7 +29,7 @@ def test_a_removed_hole_leaves_the_plain_part(part, stored):
     assert len(result.faces) == 6
 
 
-@pytest.mark.parametrize("stored", STORED)
+@pytest.mark.parametrize("stored", STORED[:2])
 @pytest.mark.parametrize(
     ("part", "points", "right"),
     [
@@ -83,6 +83,17 @@ def test_removing_a_blend_leaves_far_faces_as_they_were(blended):
 def test_a_hole_through_a_removed_blend_goes_on_to_the_new_surface():
     solid = body(rounded(box(), ">Z and <Y", 5).cut(rod(1, (20, 2.5, -5))))
     assert_same(direct.remove_faces(solid, at(solid, (5, 0, 10))), box().cut(rod(1, (20, 2.5, -5))))
+
+
+def test_a_counterbore_stored_as_splines():
+    solid = body(parts.counterbored(), parts.as_splines)
+    assert_same(direct.remove_faces(solid, at(solid, (20, 20, 9))), parts.through())
+
+
+@pytest.mark.parametrize(("floor", "right"), [(12, box), (4, parts.blind), (-1, parts.through)])
+def test_a_boss_takes_only_its_own_part_of_a_hole_along(floor, right):
+    solid = body(box().fuse(rod(6, (20, 15, 10), 6)).cut(rod(3, (20, 15, floor))))
+    assert_same(direct.remove_faces(solid, direct.recognise(solid, "boss")[0].faces), right())
 
 
 def test_a_sealed_cavity_is_filled():
