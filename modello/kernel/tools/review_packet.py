@@ -11,6 +11,8 @@ from modello.kernel.workspace import storage, transactions
 from modello.kernel.workspace.worker import Watch
 from modello.kernel.workspace.workspace import Workspace
 
+_MATERIAL_SECONDS = 30.0  # some clients give up after a minute, and both logs may have to be built first
+
 
 def log_in(workspace: Workspace, given: str | Path, watch: Watch) -> Log:
     """A saved document, or the one that opening a CAD file would start."""
@@ -29,6 +31,9 @@ def packet(workspace: Workspace, old: Log, new: Log, watch: Watch, draw: bool = 
     before, after = (workspace.ask("standing", log, watch) for log in (old, new))
     result: Json = compared(old, new) | {"volume_before": before["volume"], "volume_after": after["volume"]}
     result |= _material(workspace, old, new, watch, draw)
+    if result["volume_added"] is None and _only_cuts(old, new) and not after["problems"]:
+        note = "The new features only remove material. Where they do so could not be worked out."
+        result |= {"volume_added": 0.0, "volume_removed": before["volume"] - after["volume"], "note": note}
     was, now = ({state.pop("id"): state for state in side["requirements"]} for side in (before, after))
     result["requirements"] = [{"id": id, "before": was.get(id), "after": now.get(id)} for id in now | was]
     result["open_questions"] = questions(new)
@@ -38,12 +43,21 @@ def packet(workspace: Workspace, old: Log, new: Log, watch: Watch, draw: bool = 
     return result
 
 
+def _only_cuts(old: Log, new: Log) -> bool:
+    """Then the change of volume is what was removed. Subtracting a threaded rod from a plain one can take minutes."""
+    count = len(old.features)
+    if new.features[:count] != old.features or not old.parameters.items() <= new.parameters.items():
+        return False
+    harmless = ("feature.thread", "feature.hole", "sketch.", "datum.")
+    return all(e.command.startswith(harmless) or e.input.get("operation") == "cut" for e in new.features[count:])
+
+
 def _material(workspace: Workspace, old: Log, new: Log, watch: Watch, draw: bool) -> Json:
     try:
         if lethal := workspace.lethal_features(old) | workspace.lethal_features(new):
             raise next(iter(lethal.values()))
         # Not through `workspace.ask`, which would blame a crash in the old log on the new one.
-        return workspace.worker.ask("material_change", new, {"old": old, "draw": draw}, watch)
+        return workspace.worker.ask("material_change", new, {"old": old, "draw": draw}, watch, _MATERIAL_SECONDS)
     except ModelloError as error:
         if error.code == "cancelled":
             raise

@@ -124,6 +124,22 @@ def test_a_document_that_builds_only_in_part_can_be_reviewed(new, workspace, tmp
     assert broken.call("inspect", target="r")["used_by"] == ["f"]
 
 
+def test_when_the_subtraction_fails_only_what_is_certain_is_given(new, workspace, monkeypatch):
+    part, ask = new(block(40, 24, 20)), workspace.worker.ask
+
+    def failing(query, *arguments, **options):
+        if query == "material_change":
+            raise ModelloError("timeout", "Time ran out.")
+        return ask(query, *arguments, **options)
+
+    monkeypatch.setattr(workspace.worker, "ask", failing)
+    part.run(HOLE)
+    assert material(part.call("compare", revision=1)) == (0, exactly(80 * pi))
+    part.run(edit("base", length=41))
+    change = part.call("compare", revision=1)
+    assert material(change) == (None, None) and change["changed"] == ["base"] and "Time ran out" in change["note"]
+
+
 def test_one_baseline_only(new):
     with pytest.raises(ModelloError, match="not both"):
         new().call("compare", revision=0, path="a.modello")
