@@ -1,0 +1,78 @@
+"""Runs trials on a server, and keeps count."""
+
+import json
+import os
+import sys
+from collections import Counter, defaultdict
+from contextlib import suppress
+
+from benchmarks.client import Client, Gone
+from tests.fuzz.trial import Finding, Finished, Trial
+
+FAULTS = ("wrong success", "dead server", "changed state", "internal error", "broken fix", "wrong name", "failed query")
+SETBACKS = ("kernel_crashed", "timeout", "refusal")  # clean failures
+_COLUMNS = ("transactions", "built", "exact", "bounds", "possible", "possible refused", "unknown refused")
+
+
+class Server(Client):
+    def __init__(self, folder, timeout):
+        command = [sys.executable, "-m", "modello", "mcp", "--root", str(folder), "--timeout", str(timeout)]
+        super().__init__(command, env=os.environ | {"MODELLO_HOME": str(folder / "home")}, cwd=folder)
+
+    def reply(self, tool, **arguments):
+        return self.raw(tool, **arguments)["structuredContent"]
+
+    def call(self, tool, **arguments):
+        return json.loads(super().call(tool, **arguments))
+
+
+class Tally:
+    def __init__(self, show=()):
+        self.counts, self.findings, self.show, self.seed = defaultdict(Counter), [], show, None
+
+    def count(self, what, command):
+        self.counts[what][command] += 1
+
+    def total(self, what):
+        return self.counts[what].total()
+
+    def report(self, kind, message, transactions):
+        """The transactions that built, and then the one at fault, replay it in a new document."""
+        self.count(kind, "")
+        self.findings.append({"kind": kind, "seed": self.seed, "message": message, "replay": list(transactions)})
+        if kind in self.show:
+            print(json.dumps(self.findings[-1]), flush=True)
+
+    def summary(self):
+        rows = [["command", *_COLUMNS]]
+        rows += [[name, *(self.counts[c][name] for c in _COLUMNS)] for name in sorted(self.counts["transactions"])]
+        rows.append(["all", *map(self.total, _COLUMNS)])
+        table = [
+            f"{row[0]:18}" + "".join(f"{cell:>{len(c) + 2}}" for cell, c in zip(row[1:], _COLUMNS, strict=True))
+            for row in rows
+        ]
+        others = [*sorted(self.counts.keys() - {*_COLUMNS, *FAULTS, *SETBACKS}), *FAULTS, *SETBACKS]
+        return "\n".join([*table, "", *(f"{what}: {self.total(what)}" for what in others)])
+
+
+def campaign(folder, seeds, transactions, timeout, show=()):
+    """One document for each seed, until there have been enough transactions."""
+    tally, server = Tally(show), Server(folder, timeout)
+    try:
+        for tally.seed in seeds:
+            if tally.total("transactions") >= transactions:
+                break
+            trial = Trial(server, tally.seed, tally)
+            try:
+                try:
+                    with suppress(Finished):
+                        trial.run()
+                except Finding as finding:
+                    tally.report(*finding.args, trial.sent)
+                trial.call("close_document", discard=True)
+            except Gone:
+                tally.report("dead server", "The server ended.", trial.sent)
+                server = Server(folder, timeout)
+    finally:
+        server.close()
+    return tally
