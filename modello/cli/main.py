@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from modello.cli import batch, parts, serving
+from modello.cli import batch, parts, review, serving
 
 cli = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
@@ -24,6 +24,6 @@ def main(version: Annotated[bool, typer.Option("--version", callback=_print_vers
 
 for command in (
     serving.mcp, serving.app, serving.config, parts.run, parts.measure, parts.render, parts.export,
-    batch.batch, serving.call,
+    review.check, review.diff, review.gaps, batch.batch, serving.call,
 ):  # fmt: skip
     cli.command()(command)

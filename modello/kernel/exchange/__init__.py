@@ -1,7 +1,8 @@
 """Other programs' files: one module per format. As in `geometry`, submodules load on first use."""
 
-import importlib
 from typing import TYPE_CHECKING
+
+from modello.kernel.lazy import submodules_of
 
 if TYPE_CHECKING:
     from modello.kernel.exchange import brep as brep
@@ -18,8 +19,4 @@ if TYPE_CHECKING:
     from modello.kernel.exchange import svg_out as svg_out
     from modello.kernel.exchange import threemf as threemf
 else:
-
-    def __getattr__(name: str) -> object:
-        if name.startswith("_"):
-            raise AttributeError(name)
-        return importlib.import_module(f"{__name__}.{name}")
+    __getattr__ = submodules_of(__name__)

@@ -4,8 +4,9 @@ Submodules load on first use, so a feature module can say `geometry.primitives.b
 by a front end that has no OpenCascade.
 """
 
-import importlib
 from typing import TYPE_CHECKING
+
+from modello.kernel.lazy import submodules_of
 
 if TYPE_CHECKING:
     from modello.kernel.geometry import blends as blends
@@ -22,8 +23,4 @@ if TYPE_CHECKING:
     from modello.kernel.geometry import ribs as ribs
     from modello.kernel.geometry import sweeps as sweeps
 else:
-
-    def __getattr__(name: str) -> object:
-        if name.startswith("_"):
-            raise AttributeError(name)
-        return importlib.import_module(f"{__name__}.{name}")
+    __getattr__ = submodules_of(__name__)

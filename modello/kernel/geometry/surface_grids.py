@@ -124,7 +124,7 @@ class _Basis(NamedTuple):
 
 
 def _spline(surface: BRepAdaptor_Surface) -> Evaluate:
-    spline = surface.BSpline().Copy()
+    spline: Any = surface.BSpline().Copy()
     periods = spline.UPeriod() if spline.IsUPeriodic() else None, spline.VPeriod() if spline.IsVPeriodic() else None
     spline.SetUNotPeriodic()
     spline.SetVNotPeriodic()

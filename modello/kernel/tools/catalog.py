@@ -8,6 +8,7 @@ from functools import cache
 from typing import Any
 
 from modello.kernel import tools as package
+from modello.kernel.abridging import abridged
 from modello.kernel.document.validation import check_plain, validate
 from modello.kernel.errors import Json, ModelloError, did_you_mean, quoted
 from modello.kernel.tools.base import Tool
@@ -63,7 +64,11 @@ def call(workspace: Workspace, name: str, arguments: Json, watch: Watch | None =
 
 
 def public(error: ModelloError) -> Json:
-    return {key: value for key, value in error.to_json().items() if key not in _INTERNAL and value != []}
+    shown = {key: value for key, value in error.to_json().items() if key not in _INTERNAL and value != []}
+    return {
+        key: value if key == "fix" else abridged(value, 5200 if key == "candidates" else 2500)
+        for key, value in shown.items()
+    }
 
 
 def _revision(workspace: Workspace, handle: Any) -> Json:

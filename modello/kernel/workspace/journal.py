@@ -110,6 +110,12 @@ class Journal:
             )
         return self.log(row[0])
 
+    def saved_revision(self, record: Record) -> int:
+        """The latest revision at which the document was as it is saved."""
+        query = "SELECT max(revision) FROM revisions WHERE handle = ? AND state = ?"
+        with self.transaction() as sql:
+            return sql.execute(query, [record.handle, record.saved_state]).fetchone()[0] or 0
+
     def changes(self, record: Record, most: int = 200) -> list[Json]:
         """The latest revisions, each with its author, summary and time."""
         query = "SELECT revision, author, summary, at FROM revisions WHERE handle = ? ORDER BY revision DESC LIMIT ?"

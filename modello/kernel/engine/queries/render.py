@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import cycle
 
+from modello.kernel.abridging import abridged
 from modello.kernel.document.fields import Direction, Input, Scope, as_list
 from modello.kernel.document.log import Log
 from modello.kernel.document.validation import validate
@@ -77,7 +78,7 @@ def answer(
             hidden = "" if index in picture.seen else ", but in sight in no view (hidden outlines are dashed)"
             yield f"{mark.label[:120]} is {words[mark.color]}{hidden}."
 
-    return {"caption": " ".join(sentences()), **lookup.problems, "image": picture.png}
+    return {"caption": abridged(" ".join(sentences()), 8000), **lookup.problems, "image": picture.png}
 
 
 def _unused_sketches(lookup: Lookup, before: str | None) -> list[Sketch]:
