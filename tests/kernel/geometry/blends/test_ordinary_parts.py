@@ -2,8 +2,8 @@ import pytest
 
 from tests.kernel.geometry.blends import parts
 
-# The last few once came out wrong: a boss deleted, a hole left dangling, corners and tori that would not build.
-SEEDS = [*range(24), 66, 94, 138, 282]
+# The last few once came out wrong: a boss deleted, a hole left dangling, a torus that hung, a mitre mismeasured.
+SEEDS = [*range(24), 66, 94, 138, 282, 1075]
 
 
 @pytest.mark.parametrize("seed", SEEDS)
