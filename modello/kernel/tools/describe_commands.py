@@ -49,7 +49,8 @@ class DescribeCommands(Tool):
 
 def _looked_up(names: list[str]) -> tuple[list[type[Command]], list[str]]:
     """One wrong name among several does not cost the others. A feature's prefix may be left out."""
-    found, refusals = {}, []
+    found: dict[type[Command], None] = {}
+    refusals = []
     for name in dict.fromkeys(names):
         try:
             found[command_named(f"feature.{name}" if f"feature.{name}" in commands() else name)] = None

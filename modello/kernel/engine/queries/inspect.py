@@ -83,7 +83,7 @@ def _entry(links: Links, lookup: Lookup, entry: Entry, until: int) -> Answer:
     drivers.finish()
     faces = [face for face in model.catalog.all("face") if entry.id in map(names.owner, face.faces[0].names)]
     values = inputs.values_of(entry.input, build.parameters)
-    lists = {
+    lists: dict[str, list] = {
         "parameters": drivers.parameters(),
         "evaluated": [{"field": inputs.dotted(path), "value": value} for path, value in values.items()],
         "rests_on": links.rests_on(entry),
@@ -116,7 +116,7 @@ def _entity(links: Links, lookup: Lookup, found: list[Entity], until: int) -> An
     if any(other.kind == "body" or other.aliases[0] != entity.aliases[0] for other in found[1:]):
         message = f"{len(found)} entities match. Inspect one of them."
         raise ModelloError("ambiguous_reference", message, candidates=catalog.candidates(found))
-    facts = {"kind": entity.kind} | catalog.describe(entity) | ({"pieces": len(found)} if found[1:] else {})
+    facts: Json = {"kind": entity.kind} | catalog.describe(entity) | ({"pieces": len(found)} if found[1:] else {})
     born, drivers = links.log.positions[facts["created_by"]], Drivers(links)
     if entity.kind == "body":
         changed, complete = changes.body_changers(build, facts["name"], born, until)

@@ -60,7 +60,7 @@ def face_fields(entry: Entry, role: str, argument: str) -> list[Path]:
         if argument.isdecimal() and int(argument) in numbers and isinstance(given["at"][0], list):
             fields = [("at", numbers.index(int(argument))) if field == ("at",) else field for field in fields]
     # A face that lies where the defaults put it is moved by giving one of them.
-    unset = [field for field in fields if field == ("origin",)]
+    unset: list[Path] = [field for field in fields if field == ("origin",)]
     return [field for field in fields if part_at(given, field) is not None] or unset
 
 
