@@ -18,7 +18,7 @@ from modello.kernel.geometry.face import Face
 from modello.kernel.geometry.forms import Form, curve_form
 from modello.kernel.geometry.mass import Extent, length_of
 from modello.kernel.geometry.shapes import box_of, compound, position, vec
-from modello.kernel.space import Box, Vec
+from modello.kernel.space import Axis, Box, Vec
 
 if TYPE_CHECKING:
     from modello.kernel.geometry.solid import Solid
@@ -75,9 +75,17 @@ class Entity:
             shown |= {"radius": round(form.radius, 6), "diameter": round(2 * form.radius, 6)}
         if form.axis and form.type != "sphere":
             shown[{"plane": "normal", "line": "direction"}.get(form.type, "axis")] = form.axis.direction.rounded()
+        if form.axis and form.type not in ("plane", "line") and (point := self._on_axis(form.axis)):
+            shown["axis_point"] = point.rounded()
         if self.convex is not None:
             shown["convex"] = self.convex
         return shown
+
+    def _on_axis(self, axis: Axis) -> Vec | None:
+        """For part of a circle or of a round face, whose centre of mass is not the centre of its curve."""
+        center = self.extent.center
+        point = axis.origin if self.form.type == "sphere" else center - (center - axis.origin).across(axis.direction)
+        return point if (point - center).length > 1e-5 else None
 
 
 class BodyEntity(Entity):

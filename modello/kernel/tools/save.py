@@ -23,7 +23,7 @@ class Save(DocumentTool):
 
     tool, kind = "save", "write"
 
-    path: str | None = Field(None, description="Default: the document's own file.")
+    path: str | None = Field(None, description="Relative to the first root. Default: the document's own file.")
     overwrite: bool = False
     body: Annotated[list[str], BeforeValidator(decoded_list), WithJsonSchema(_ONE_OR_MORE)] = Field(
         default_factory=list

@@ -119,6 +119,11 @@ def test_volume(new, name):
     assert new(*steps).volume == exactly(volume, 1e-6)
 
 
+def test_part_of_a_round_face_shows_a_point_of_its_axis(new):
+    part = new(PLATE, cmd("fillet", "f", edges=["base.top|base.front"], radius=3))
+    assert part.find(created_by="f")[0]["axis_point"] == exactly([30, 3, 7])
+
+
 def test_a_counterbored_hole_names_its_faces(new):
     part = new(PLATE, hole([9, 9], diameter=4, depth=8, counterbore={"radius": 4, "depth": 3}))
     heights = {match["name"]: match["center"][2] for match in part.find(kind="face", created_by="h")}
