@@ -2,26 +2,30 @@
 
 import json
 
+from modello.kernel.document.references import Edges, Faces, Plane
 from modello.kernel.errors import Json
 
-LEGEND = "Schemas are in short form: ? is optional, [a] a list of a, = the default. Any number may be an expression."
+LEGEND = (
+    "Schemas are in short form: ? is optional, [a] a list of a, = the default. Any number may be an expression. "
+    "A plane is XY, XZ, YZ, {origin, normal, x_dir}, a datum's id or a flat face. Faces and edges are lists of names, "
+    "side words or selectors. operation is new (the default in an empty document), add (otherwise), cut or intersect."
+)
 _KINDS = {"point": "[x,y,z]", "plane_point": "[u,v]", "direction": "X|-X|Y|-Y|Z|-Z|[x,y,z]", "size": "length"}
 _OF_ANY_ENTITY = {"id", "construction"}
-_SELF_EVIDENT = ("allow_split", "body", "on", "numbers")
+_SELF_EVIDENT = ("allow_split", "body", "on", "operation")
+_SAID_ONCE = {Plane.help, Faces.help, Edges.help, "Or give diameter."}
 
 
 def shortened(schema: Json) -> Json:
-    """Still a JSON schema that every valid input meets, but with the types told in the descriptions."""
-    fields = {name: {"description": _field(name, field, ". ")} for name, field in schema["properties"].items()}
-    return {"properties": fields, "required": schema.get("required", [])}
+    """Still a JSON schema that every valid input meets, but with the fields told in its description."""
+    fields = {name: field for name, field in schema["properties"].items() if name != "numbers"}
+    return {"description": _type(schema | {"properties": fields})}
 
 
-def _field(name: str, schema: Json, joint: str) -> str:
+def _field(name: str, schema: Json) -> str:
     text = _type(schema) + (f"={_plain(schema['default'])}" if schema.get("default") not in (None, []) else "")
     note = None if name in _SELF_EVIDENT or "properties" in schema else schema.get("description")
-    if not note:
-        return text
-    return f"{text} ({note.rstrip('.')})" if joint == " " else f"{text}{joint}{note}"
+    return f"{text} ({note.rstrip('.')})" if note and note not in _SAID_ONCE else text
 
 
 def _type(schema: Json) -> str:
@@ -36,7 +40,7 @@ def _type(schema: Json) -> str:
     if "properties" in schema:
         required = schema.get("required", ())
         names = sorted(schema["properties"], key=lambda name: (name != "type", name not in required))
-        fields = [f"{n}{'?' * (n not in required)}:{_field(n, schema['properties'][n], ' ')}" for n in names]
+        fields = [f"{n}{'?' * (n not in required)}:{_field(n, schema['properties'][n])}" for n in names]
         return "{" + ", ".join(fields) + "}" + (f" ({schema['description']})" if "description" in schema else "")
     if schema.get("type") == "array":
         return f"[{','.join(map(_type, schema.get('prefixItems') or [schema.get('items', {})]))}]"

@@ -5,12 +5,12 @@ from modello.kernel.workspace.workspace import Workspace
 
 
 class Find(DocumentTool):
-    """Lists entities with their lasting names, centres of mass and sizes. `select` is a name, a side word (top, bottom, front,
-    back, left, right) or a selector, whose conditions all hold: kind (face, edge, vertex, body, hole, fillet, boss),
-    type (plane, cylinder, cone, sphere, torus, line, circle, spline), body, created_by (feature id), of (a face),
-    between ([face, face]), normal, parallel_to ("Z" or a vector), convex, radius, diameter, length, area (a value or
-    {min, max}), near ([x, y, z]: only the nearest), cq (CadQuery selector), expect (the count).
-    Commands take the same selectors directly."""
+    """Lists entities with their lasting names, centres of mass and sizes. `select` is a name, a side word (top,
+    bottom, front, back, left, right) or a selector, whose conditions all hold: kind (face, edge, vertex, body, hole,
+    fillet, boss), type (plane, cylinder, cone, sphere, torus, line, circle, spline), body, created_by (feature id),
+    of (a face), between ([face, face]), normal, parallel_to ("Z" or a vector), convex, radius, diameter,
+    length, area (a value or {min, max}), near ([x, y, z]: only the nearest), cq (CadQuery selector),
+    expect (the count). Commands take the same selectors directly."""
 
     tool = "find"
 
