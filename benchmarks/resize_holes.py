@@ -12,7 +12,7 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
-from math import cos, pi, radians, sin, sqrt, tan, tau
+from math import acos, cos, pi, radians, sin, sqrt, tan, tau
 from pathlib import Path
 
 from OCP.BRepCheck import BRepCheck_Analyzer
@@ -25,6 +25,7 @@ from OCP.TopoDS import TopoDS_Face
 from modello.kernel.errors import ModelloError
 from modello.kernel.exchange import importing
 from modello.kernel.geometry import direct
+from modello.kernel.geometry.direct.adjacency import borders
 from modello.kernel.geometry.direct.holes import Hole, is_chamfer, roof
 from modello.kernel.geometry.direct.rounds import NEAR, Band, span
 from modello.kernel.geometry.shapes import Kind, compound, explore, faces_of
@@ -83,6 +84,13 @@ def ridge(hole: Hole) -> tuple[Vec, float]:
     return (-(inward[0] + inward[1]).unit(), radians(inward[0].degrees_to(inward[1])) / 2) if inward else (ORIGIN, 0)
 
 
+def behind_flats(hole: Hole, radius: float) -> float:
+    """The area that the flat of a D-shaped hole, which stays where it is, cuts from a circle."""
+    planes = {b.other: b.other.form.frame for b in borders(hole.solid, *(w.face for w in hole.bore)) if b.concave}
+    gaps = [p.height(hole.axis.origin) for p in planes.values() if p and abs(p.normal.dot(hole.axis.direction)) < 1e-6]
+    return sum(radius**2 * acos(gap / radius) - gap * sqrt(radius**2 - gap**2) for gap in gaps if 0 < gap < radius)
+
+
 def eased_ends(hole: Hole) -> Iterator[Band]:
     """The chamfers and fillets at the bore's open ends, one piece of each. They keep their size."""
     seen = set()
@@ -118,6 +126,7 @@ def expected_loss(hole: Hole, factor: float) -> float:
     near, far = (old * (1 + 0.05 * (1 + side / sqrt(3))) for side in (-1, 1))  # Gauss's points
     first, slope = (inner := length(near)), (length(far) - inner) / (far - near)
     lost = (first - slope * near) * pi * (new**2 - old**2) + slope * tau * (new**3 - old**3) / 3
+    lost -= first * (behind_flats(hole, new) - behind_flats(hole, old))
     half = ridge(hole)[1]
     lost *= 1 + (tan(half) - half) / pi
     for end in eased_ends(hole):  # by Pappus's theorem
@@ -131,14 +140,14 @@ def expected_loss(hole: Hole, factor: float) -> float:
 
 
 def has_wall_at(hole: Hole, result: Solid, radius: float) -> bool:
-    """Rays from the axis toward points of the old wall must first meet the surface at the new radius."""
+    """Of rays from the axis toward the old wall, none may stop there, and most must stop at the new radius."""
     rays, points, found = Rays(result, hole), [p for wall in hole.bore for p, _ in wall.face.samples(8)], 0
     for point in points:
         out = (point - hole.axis.origin).across(hole.axis.direction)
         first = next((at for at, _ in rays.hits(point - out, out.unit()) if at > 0), float("inf"))
-        if first < radius - 1e-3:
+        if abs(first - hole.radius) < 1e-3:
             return False
-        found += first < radius + 1e-3
+        found += abs(first - radius) < 1e-3
     return found >= len(points) / 2
 
 

@@ -6,6 +6,7 @@ from itertools import combinations
 from modello.kernel import geometry
 from modello.kernel.geometry.direct.adjacency import flood, neighbours
 from modello.kernel.geometry.direct.fillets import Fillet, Fillets
+from modello.kernel.geometry.direct.fitting import form_of
 from modello.kernel.geometry.direct.following import followers
 from modello.kernel.geometry.direct.removing import without
 from modello.kernel.geometry.direct.sheets import middle_of
@@ -16,6 +17,7 @@ from modello.kernel.geometry.shapes import nearest_points, vertex_at
 from modello.kernel.geometry.solid import Solid
 from modello.kernel.space import ORIGIN, Vec
 
+_MOST_ON_FREE_FORM = 8  # with more, the library takes minutes to extend the faces
 _FRESH = "~"  # no feature's id, so the new faces stand out until they get the old ones' names
 
 
@@ -32,7 +34,10 @@ def reblended(
     sizes = {fillet: radii.get(fillet, abs(fillet.ball)) for fillet in _entangled(fillets, [*radii, *resting])}
     if not sizes:
         return edit(fillets.solid)
-    solid = edit(without(fillets.solid, [part for fillet in sizes for part in fillet.parts]))
+    faces = [part for fillet in sizes for part in fillet.parts]
+    if len(faces) > _MOST_ON_FREE_FORM and any(form_of(f).type == "spline" for f in neighbours(fillets.solid, *faces)):
+        raise failure(f"The fillets at {faces[0].names[0]} are too many to make again on free-form faces.")
+    solid = edit(without(fillets.solid, faces))
     while sizes:
         waiting = {part for fillet in sizes for part in fillet.parts}
         ready = [fillet for fillet in sizes if waiting.isdisjoint(fillet.supports)] or list(sizes)

@@ -105,12 +105,14 @@ class _Reshaping:
         joints = [self._joint(edge, end) for edge, end in ends]
         meeting = Meeting([self._sheet(face) for face in faces], [c for contacts, _ in joints for c in contacts])
         slack = self._slack(BRep_Tool.Tolerance_s(vertex), faces)
+        guess = self._carried(old, faces)
         for span, end in still:  # it slides along an edge that stays, if that goes far enough
-            parameter = meeting.along(span.curve, span.parameter(end))
+            start = parameter_of(span.curve, guess, span.parameter(end))
+            parameter = meeting.along(span.curve, start if _reaches(span, start) else span.parameter(end))
             if _reaches(span, parameter) and meeting.miss(point := vec(span.curve.Value(parameter))) < slack:
                 break
         else:
-            point = self._carried(old, faces)
+            point = guess
             if meeting.miss(point) > 1e-10 or meeting.contacts:
                 point = meeting.near(point, [plane for _, planes in joints for plane in planes])
         if not meeting.miss(point) < slack:

@@ -64,10 +64,10 @@ def test_any_part_of_a_counterbores_wall_resizes_that_step(stored):
     assert_same(direct.resize_holes(solid, at(solid, (20, 20, 9)), 7), parts.counterbored(head=7))
 
 
-def test_an_edited_solid_and_its_source_can_be_cached():
+def test_what_an_edit_learns_about_faces_can_be_cached():
     solid = body(parts.radial())
-    result = resized(solid, 2)
-    assert [copy.volume for copy in pickle.loads(pickle.dumps([solid, result]))] == [solid.volume, result.volume]
+    facts = [face.facts for face in (*resized(solid, 2).faces, *solid.faces)]
+    assert pickle.loads(pickle.dumps(facts)) == facts
 
 
 def test_several_holes_at_once():
