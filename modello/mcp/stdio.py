@@ -14,6 +14,7 @@ def serve(roots: Sequence[Path], read_only: bool, timeout: float) -> None:
     import anyio
     from mcp.server.stdio import stdio_server
 
+    from modello.kernel.features.registry import prepared_commands
     from modello.kernel.workspace.workspace import Workspace
     from modello.mcp.server import create
 
@@ -23,6 +24,8 @@ def serve(roots: Sequence[Path], read_only: bool, timeout: float) -> None:
 
     with Workspace(roots, author="ai", confined=True, read_only=read_only, timeout=timeout) as workspace:
         server = create(workspace)
+        # OpenCascade takes longer to load than all of this, so the time is free.
+        all(workspace.worker.is_loading for _ in prepared_commands())
         gc.freeze()
         gc.enable()
         anyio.run(run)

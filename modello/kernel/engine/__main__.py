@@ -9,11 +9,16 @@ import queue
 import signal
 import sys
 import threading
+from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, Any
 
 _IDLE_SECONDS = 0.02
 _PR_SET_PDEATHSIG = 1
+_LIKELY_NEEDED = (
+    "geometry.profiles", "geometry.prisms", "geometry.blends", "geometry.offsets", "engine.queries.check",
+    "engine.queries.render", "engine.queries.export", "exchange.importing", "exchange.step_in", "exchange.exporting",
+)  # fmt: skip
 
 
 def main() -> None:
@@ -26,6 +31,15 @@ def main() -> None:
     gc.disable()
     serve(os.fdopen(os.dup(0), "rb"), replies, Path(sys.argv[1]))
     os._exit(0)  # unloading OpenCascade takes longer than most jobs
+
+
+def _preparations() -> Iterator[bool]:
+    """Loads what later calls will need, in steps short enough not to hold one up."""
+    from modello.kernel.features.registry import prepared_commands
+
+    yield from prepared_commands()
+    for module in _LIKELY_NEEDED:
+        yield bool(importlib.import_module(f"modello.kernel.{module}"))
 
 
 def serve(requests: IO[bytes], replies: IO[bytes], cache_folder: Path) -> None:
@@ -51,6 +65,7 @@ def serve(requests: IO[bytes], replies: IO[bytes], cache_folder: Path) -> None:
     evaluator.progress = progress
     inbox: queue.SimpleQueue[wire.Request | None] = queue.SimpleQueue()
     commands()
+    preparing = _preparations()
     gc.freeze()
     gc.set_threshold(50_000)
     gc.enable()
@@ -60,7 +75,7 @@ def serve(requests: IO[bytes], replies: IO[bytes], cache_folder: Path) -> None:
         try:
             request = inbox.get(timeout=_IDLE_SECONDS)
         except queue.Empty:
-            while inbox.empty() and evaluator.cache.write_one():
+            while inbox.empty() and (evaluator.cache.write_one() or next(preparing, False)):
                 pass
             request = inbox.get()
         if request is None:

@@ -12,6 +12,8 @@ from modello.kernel.document.validation import validate
 from modello.kernel.errors import ModelloError, closest, quoted
 from modello.kernel.features.base import Command, Stored
 
+_FIRST = ("block", "fillet", "create", "extrude", "hole", "set")
+
 
 def _descendants(parent: type[Command]) -> Iterator[type[Command]]:
     for child in parent.__subclasses__():
@@ -24,6 +26,13 @@ def commands() -> dict[str, type[Command]]:
     for module in pkgutil.iter_modules(features.__path__):
         importlib.import_module(f"{features.__name__}.{module.name}")
     return dict(sorted((found.command, found) for found in _descendants(Command) if "command" in vars(found)))
+
+
+def prepared_commands() -> Iterator[bool]:
+    """Makes one command's validator at each step. Otherwise the first use of each would wait for it."""
+    for command in sorted(commands().values(), key=lambda command: command.command.partition(".")[2] not in _FIRST):
+        command.model_rebuild()
+        yield True
 
 
 def command_named(name: str) -> type[Command]:

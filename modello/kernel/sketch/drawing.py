@@ -13,7 +13,7 @@ from modello.kernel.errors import ModelloError, did_you_mean, listing
 from modello.kernel.limits import MAX_COORDINATE, MAX_SKETCH_ENTITIES, MIN_SIZE
 from modello.kernel.sketch.curves import Curve, Segment
 from modello.kernel.sketch.plane import UV, shown
-from modello.kernel.space import Frame, Vec
+from modello.kernel.space import Frame
 
 EntityId = Annotated[str, StringConstraints(pattern=r"^\w+$", max_length=64)]
 MAX_CURVES = 5 * MAX_SKETCH_ENTITIES
@@ -45,12 +45,10 @@ class Sheet:
     count: int = 0
 
     def uv(self, point: Sequence[float]) -> UV:
-        if len(point) == 2:
-            return point[0], point[1]
-        world = Vec(*point)
-        if abs(height := self.frame.height(world)) > MIN_SIZE:
-            raise ValueError(f"the point {world} is {abs(height):.6g} mm off the sketch's plane")
-        return self.frame.uv(world)
+        try:
+            return self.frame.coordinates(point)
+        except ModelloError as error:
+            raise ValueError(error.message.rstrip(".")) from None  # `add` says which entity
 
     def distinct(self, points: Iterable[Sequence[float]]) -> list[UV]:
         """Points of which none repeats the one before."""

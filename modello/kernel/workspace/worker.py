@@ -81,6 +81,10 @@ class Worker:
     def pid(self) -> int | None:
         return self._process.popen.pid if self._process else None
 
+    @property
+    def is_loading(self) -> bool:
+        return bool(self._process and not self._process.ready and self._process.inbox.empty())
+
     def ask(
         self, query: str, log: Log, arguments: dict[str, Any], watch: Watch,
         timeout: float | None = None, lethal: dict[str, ModelloError] | None = None,
