@@ -121,7 +121,7 @@ def overlap(first: Solid, second: Solid) -> Overlap | None:
     """The material that two bodies share. Touching is not overlapping."""
     if not first.box.overlaps(second.box, -TOUCH):
         return None
-    if is_intricate(first, second) and proximity.near_faces(first, second, 0.0) == []:
+    if is_intricate(first, second) and proximity.are_apart(first, second):
         # The surfaces are apart, so only one lying wholly in the other's material is left.
         for inner, outer in ((first, second), (second, first)):
             if _encloses(outer.box, inner.box) and outer.contains(point_on(inner.faces[0].shape)):

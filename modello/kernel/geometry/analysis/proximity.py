@@ -15,12 +15,20 @@ from modello.kernel.geometry.solid import Solid
 from modello.kernel.mesh import Floats
 
 
-def near_faces(first: Solid, second: Solid, within: float) -> list[tuple[float, Face, Face]] | None:
+def are_apart(first: Solid, second: Solid) -> bool:
+    """Whether meshes prove that the surfaces do not meet. A close fit, as of a bolt in its nut, takes finer ones."""
+    finer = min(first.box.diagonal, second.box.diagonal) / 4000
+    return any(near_faces(first, second, 0.0, tolerance) == [] for tolerance in (None, finer))
+
+
+def near_faces(
+    first: Solid, second: Solid, within: float, tolerance: float | None = None
+) -> list[tuple[float, Face, Face]] | None:
     """Every pair that may be the nearest and under `within`, with the least that its distance can be, nearest first.
 
     None if a mesh has gaps, and so proves nothing.
     """
-    meshes = [meshing.tessellation(solid) for solid in (first, second)]
+    meshes = [meshing.tessellation(solid, tolerance) for solid in (first, second)]
     if any(meshed.open_faces for meshed in meshes):
         return None
     faces, split = [*first.faces, *second.faces], len(first.faces)
