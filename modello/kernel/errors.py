@@ -22,7 +22,8 @@ class ModelloError(Exception):
         self.code, self.message, self.details = code, message, details
 
     def __str__(self) -> str:
-        return f"{self.code}: {self.message}"
+        feature = self.details.get("feature")
+        return f"{self.code}{f' in {feature}' if feature else ''}: {self.message}"
 
     def with_details(self, **details: Any) -> "ModelloError":
         """A copy with more details; those it already has stay."""

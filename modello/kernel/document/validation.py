@@ -1,5 +1,6 @@
 """Checks input against its model and words the failure for whoever wrote it."""
 
+import contextlib
 import typing
 from collections.abc import Iterator
 from typing import Any, TypeVar
@@ -7,6 +8,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
+from modello.kernel.document.expressions import evaluate, names_in
 from modello.kernel.document.fields import InputProblem, Scope
 from modello.kernel.errors import Code, ModelloError, closest, listing, quoted
 from modello.kernel.limits import MAX_NESTING
@@ -26,7 +28,7 @@ def validate(model: type[M], data: object, scope: Scope | None = None, subject: 
     details: dict[str, Any] = {"field": dotted(path)} if path else {}
     if first["type"] == "extra_forbidden" and (right := closest(str(path[-1]), _fields_beside(model, first))):
         details["respelt"] = [str(path[-1]), right]
-    sentences = dict.fromkeys(_sentence(model, error, dotted(_path(error, data))) for error in errors[:4])
+    sentences = dict.fromkeys(_sentence(model, error, dotted(_path(error, data)), scope) for error in errors[:4])
     raise ModelloError(_code(first), f"{subject}: " * bool(subject) + " ".join(sentences), **details)
 
 
@@ -73,7 +75,7 @@ def _code(error: ErrorDetails) -> Code:
     return "limit_exceeded" if past_a_limit else "invalid_input"
 
 
-def _sentence(model: type[BaseModel], error: ErrorDetails, place: str) -> str:
+def _sentence(model: type[BaseModel], error: ErrorDetails, place: str, scope: Scope | None) -> str:
     if error["type"] == "missing":
         return f"{place} is missing."
     if error["type"] == "extra_forbidden":
@@ -84,6 +86,9 @@ def _sentence(model: type[BaseModel], error: ErrorDetails, place: str) -> str:
         text = str(error["ctx"]["error"])
     else:
         text = f"{error['msg'][:400]}, got {quoted(error['input'])}"
+        if scope and names_in(error["input"]):
+            with contextlib.suppress(ModelloError):
+                text += f" = {evaluate(error['input'], scope.values).value:g}"
     return f"{place}: " * bool(place) + text + "." * (text[-1] not in ".?")
 
 

@@ -137,7 +137,14 @@ class Context(Resolver):
             return {name: solids[0]}
         if not (split or getattr(self.feature, "allow_split", False)):
             places = listing((f"{solid.box.low} to {solid.box.high}" for solid in solids), most=4)
-            advice = 'Make them overlap, use "operation": "new" for a separate part, or set "allow_split": true.'
+            fell_apart = (
+                name in self.model.bodies and sum(s.volume for s in solids) < self.model.bodies[name].solid.volume
+            )
+            advice = (
+                'It cuts the body apart. Set "allow_split": true if that is meant.'
+                if fell_apart
+                else 'Make them overlap, use "operation": "new" for a separate part, or set "allow_split": true.'
+            )
             raise ModelloError(
                 "disconnected", f"The result would be {len(solids)} separate pieces, spanning {places}. {advice}"
             )
