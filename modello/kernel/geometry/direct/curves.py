@@ -54,8 +54,8 @@ def traced(
     meeting, (start, end) = meeting_at(0.5), ends
     points = [meeting_at(fraction).near(guess(fraction)) for fraction in fractions(7)]
     slack = min(slack, _CLOSE + 4 * max(map(meeting.miss, (start, *points, end))))
-    if span := _line(points, start, end, slack) or _conic(meeting.sheets, points, start, end, slack):
-        return span
+    if exact := _line(points, start, end, slack) or _conic(meeting.sheets, points, start, end, slack):
+        return exact
     lead, lag = start - points[0], end - points[-1]
 
     def stretched(fraction: float) -> Vec:

@@ -113,7 +113,7 @@ def crossing_faces(after: Solid, changed: Collection[Face], regions: Sequence[Bo
         inside = ((boxes[:, 0] <= np.add(region.high, 1e-6)) & (boxes[:, 1] >= np.subtract(region.low, 1e-6))).all(
             axis=1
         )
-        near = [after.faces[index] for index in np.flatnonzero(inside)]
+        near = [after.faces[index] for index in np.flatnonzero(inside).tolist()]
         corners |= {face: set(map(hash, vertices_of(face.shape))) for face in near if face not in corners}
         for face in (face for face in near if face in changed):
             for other in near:

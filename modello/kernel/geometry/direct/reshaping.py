@@ -198,7 +198,7 @@ class _Reshaping:
             uses = [edge, TopoDS.Edge(edge.Reversed())] if seam else [edge]
             traces, gaps = zip(*(trace_on(sheet, span, self._old_uv(face, use, 0.5)) for use in uses), strict=True)
             gap = max(gaps)
-            self.builder.UpdateEdge(result, *traces, new, 1.5 * gap)
+            self.builder.UpdateEdge(result, *traces, new, 1.5 * gap)  # type: ignore[call-overload]
             self.builder.Range(result, new, span.first, span.last)
         if gap > self._slack(_tolerance(edge), self.sides.get(key, [face])):
             raise failure(f"Face {face.names[0]} cannot be extended as far as {span.at(0.5)}.")

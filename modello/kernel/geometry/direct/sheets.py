@@ -226,8 +226,8 @@ def _stored(face: Face) -> Analytic:
     form = face.form
     shape = getattr(BRepAdaptor_Surface(face.shape, False), form.type.capitalize())()
     place = shape.Position()
-    axes = map(vec, (place.Location(), place.XDirection(), place.YDirection(), place.Direction()))
-    sheet = Analytic(form.type, *axes, radius=form.radius or 0.0, major=form.major_radius or 0.0)  # type: ignore[misc]
+    origin, x, y, z = map(vec, (place.Location(), place.XDirection(), place.YDirection(), place.Direction()))
+    sheet = Analytic(form.type, origin, x, y, z, form.radius or 0.0, form.major_radius or 0.0)
     if form.type == "plane":
         return replace(sheet, sense=1 if form.axis and form.axis.direction.dot(sheet.z) > 0 else -1)
     v = middle_of(face)[1]

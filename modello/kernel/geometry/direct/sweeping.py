@@ -118,9 +118,9 @@ def _extended(face: Face, box: Box) -> TopoDS_Shape:
     if not isinstance(sheet, Analytic) or sheet.type in ("sphere", "torus"):
         return BRepBuilderAPI_MakeFace(sheet.surface, 1e-7).Face()
     (u, v), reach = sheet.uv(box.center, (0, 0)), box.diagonal
-    limits = [u - reach, u + reach, v - reach, v + reach] if sheet.type == "plane" else [0, tau, v - reach, v + reach]
+    (u0, u1), (v0, v1) = (u - reach, u + reach) if sheet.type == "plane" else (0, tau), (v - reach, v + reach)
     if sheet.type == "cone":
         apex = sheet.uv(sheet.apex, (0, 0))[1]
         far = (box.center - sheet.apex).length + reach
-        limits[2:] = sorted((apex, apex + (far if (sheet.angle > 0) != sheet.beyond else -far)))
-    return BRepBuilderAPI_MakeFace(sheet.surface, *limits, 1e-7).Face()
+        v0, v1 = sorted((apex, apex + (far if (sheet.angle > 0) != sheet.beyond else -far)))
+    return BRepBuilderAPI_MakeFace(sheet.surface, u0, u1, v0, v1, 1e-7).Face()
