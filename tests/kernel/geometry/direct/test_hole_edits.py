@@ -36,7 +36,7 @@ def moved(solid, x):
     return direct.move_holes(solid, hole(solid).faces, Vec(x, 0, 0), None)
 
 
-@pytest.mark.parametrize(("stored", "radius"), zip(STORED, (3.6, 2.4, 3.3), strict=True))
+@pytest.mark.parametrize(("stored", "radius"), list(zip(STORED, (3.6, 2.4, 3.3), strict=True)))
 @pytest.mark.parametrize("part", KINDS)
 def test_a_resized_hole_is_the_hole_made_at_that_size(part, stored, radius):
     solid = body(part(), stored)
