@@ -8,7 +8,8 @@ from modello.kernel.errors import Json
 LEGEND = (
     "Schemas are in short form: ? is optional, [a] a list of a, = the default. Any number may be an expression. "
     "A plane is XY, XZ, YZ, {origin, normal, x_dir}, a datum's id or a flat face. Faces and edges are lists of names, "
-    "side words or selectors. operation is new (the default in an empty document), add (otherwise), cut or intersect."
+    "side words or selectors. operation is new (the default in an empty document), add (otherwise), cut or intersect. "
+    "Names under ask_again_for did not fit in this reply."
 )
 _KINDS = {"point": "[x,y,z]", "plane_point": "[u,v]", "direction": "X|-X|Y|-Y|Z|-Z|[x,y,z]", "size": "length"}
 _OF_ANY_ENTITY = {"id", "construction"}
