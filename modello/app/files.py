@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import QObject, QSettings, Qt, Signal
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
@@ -48,7 +49,8 @@ class Files(QObject):
         def failed(error: ModelloError) -> None:
             if error.code == "unsaved_changes":  # the file has changed under an open document
                 self.session.show(error.details["document"], replace_blank=True)
-                self.told.emit(f"{path.name} has changed on disk. This is your unsaved version; Save As keeps both.")
+                text = f"{path.name} has changed on disk. This is your unsaved version; Save As keeps both."
+                self.session.after(partial(self.told.emit, text))
             else:
                 self.session.lane.failed.emit(error)
 
@@ -86,7 +88,11 @@ class Files(QObject):
             else:
                 self.session.lane.failed.emit(error)
 
-        self.session.call("save", lambda _: then(), failed, label="Saving")
+        def saved(_: Json) -> None:
+            self._note_open_form()
+            then()
+
+        self.session.call("save", saved, failed, label="Saving")
 
     def save_as(self, then: Callable[[], object] = ignore) -> None:
         self._dialog("Save As", [_filter("Modello document", EXTENSION)], partial(self._write, then), writing=True)
@@ -145,15 +151,18 @@ class Files(QObject):
         # A journal that cannot be read must not keep the window open for ever.
         self.session.lane.submit(read, decide, lambda _: go_on())
 
-    def _write(self, then: Callable[[], object], path: Path, **options: object) -> None:
+    def _write(self, then: Callable[[], object], path: Path, **options: Any) -> None:
         def written(_: Json) -> None:
             if storage.is_document(path):
                 self._remember(path)
+            self._note_open_form()
             then()
 
-        self.session.call(
-            "save", written, label=f"Writing {path.name}", key=None, path=str(path), overwrite=True, **options
-        )
+        self.session.call("save", written, label=f"Writing {path.name}", path=str(path), overwrite=True, **options)
+
+    def _note_open_form(self) -> None:
+        if self.modelling.task and self.modelling.task.touched:
+            self.told.emit("The file does not hold the open form's changes. Press OK, then save again.")
 
     def _remember(self, path: Path) -> None:
         path = path.absolute()

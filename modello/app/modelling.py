@@ -1,6 +1,6 @@
 """What the view shows and what a click means: the selection, or the one form that is open."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import partial
 
 from PySide6.QtCore import QObject, Signal
@@ -68,6 +68,10 @@ class Modelling(QObject):
 
         self.when_free(open_entry)
 
+    def offer(self, kinds: Collection[str], name: str) -> None:
+        if self.task:
+            self.task.picks.offer(name, kinds)
+
     def escape(self) -> None:
         if self.task is None:
             self.selection.clear()
@@ -93,7 +97,7 @@ class Modelling(QObject):
         sketching = command == CreateSketch.command
         task = self.task = Task(self.scenery, self.viewport, command, entry, HELD if sketching else ())
         task.finished.connect(self._finished)
-        task.previewed.connect(self._keep_in_view)
+        task.previewed.connect(self._previewed)
         if sketching:
             self._camera_before_sketch = self.viewport.destination
             self.canvas = Canvas(Sketcher(task))
@@ -124,6 +128,11 @@ class Modelling(QObject):
             self._show()
         if made and following:
             self.session.after(following)
+
+    def _previewed(self) -> None:
+        if self.task and not self.task.committing:
+            self._next = None  # the commit that it waited for was refused
+        self._keep_in_view()
 
     def _switched(self) -> None:
         assert self.session.document

@@ -34,7 +34,7 @@ class Theme:
     grid: str
     sketch: str
     edge: str = "#1c232d"
-    cut: str = "#e0a458"
+    cut: str = "#ec9a84"
     axes: tuple[str, ...] = ("#e0605e", "#56a865", "#4f8cf0")
     marked_faces: tuple[str, ...] = ("#a4dcc3", "#4f9cff", "#a9cdf7")  # new, selected, under the cursor
     marked_edges: tuple[str, ...] = ("#1e9e6a", "#0a6cff", "#ff9d2e")

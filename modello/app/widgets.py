@@ -1,7 +1,7 @@
 """Small widgets. Qt reads text that looks like HTML as HTML and & as a shortcut, so users' text goes through these."""
 
 import html
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QKeySequence, QShortcut
@@ -188,7 +188,7 @@ class Notice(QFrame):
         self.show()
 
 
-def ask(parent: QWidget, text: str, choices: dict[QMessageBox.StandardButton, Callable[[], object]]) -> None:
+def ask(parent: QWidget, text: str, choices: Mapping[QMessageBox.StandardButton, Callable[[], object]]) -> None:
     """The first choice is the default, and Cancel does nothing. The window goes on running meanwhile."""
     box = QMessageBox(QMessageBox.Icon.NoIcon, "Modello", "", QMessageBox.StandardButton.Cancel, parent)
     box.setTextFormat(Qt.TextFormat.PlainText)

@@ -15,7 +15,7 @@ from modello.app.modelling import Modelling
 from modello.app.panels.bodies import Bodies
 from modello.app.panels.checks import Checks
 from modello.app.panels.history import History
-from modello.app.panels.live import Live, open_questions
+from modello.app.panels.live import Live
 from modello.app.panels.parameters import Parameters
 from modello.app.ribbon import Ribbon
 from modello.app.scenery import Scenery
@@ -26,6 +26,7 @@ from modello.app.view.controls import Controls
 from modello.app.view.viewport import Viewport
 from modello.app.welcome import Welcome
 from modello.app.widgets import ask, column, framed, literal, row, tip
+from modello.kernel.features.note import open_questions
 from modello.kernel.workspace.folders import state_folder
 
 Align = Qt.AlignmentFlag
@@ -93,8 +94,6 @@ class Window(QMainWindow):
         def close_all() -> None:
             if self.modelling.task:
                 self.modelling.task.close()
-            if self.status.progress.isVisible():
-                self.session.lane.cancel()
             self.files.close(list(self.session.handles), self.shut)
 
         if self.modelling.task and self.modelling.task.touched:
@@ -159,6 +158,8 @@ class Window(QMainWindow):
         self.scenery.changed.connect(self.controls.cut)
         self.viewport.menu_wanted.connect(self.menus.show_for)
         self.history.edit_wanted.connect(modelling.edit)
+        self.history.clicked.connect(partial(modelling.offer, ("feature", "plane", "axis")))
+        self.bodies.clicked.connect(partial(modelling.offer, ("body", "entity")))
         self.checks.edit_wanted.connect(modelling.edit)
         self.checks.add_wanted.connect(partial(modelling.start, "requirement.add"))
         self.parameters.add_wanted.connect(partial(modelling.start, "parameter.set"))
@@ -220,7 +221,7 @@ class Window(QMainWindow):
             if handle == record.handle:
                 self.tabs.setCurrentIndex(index)
         self.tabs.blockSignals(False)
-        self.setWindowTitle(f"{record.name.replace('[*]', '[*][*]')} [*]– Modello")
+        self.setWindowTitle(f"{record.name.replace('[*]', '[*][*]')}[*] – Modello")
         self.setWindowModified(record.has_unsaved_work)
         self.menus.undo.setEnabled(sketching or record.undo_state is not None)
         self.menus.redo.setEnabled(sketching or record.redo_state is not None)

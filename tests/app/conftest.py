@@ -1,12 +1,25 @@
 import gc
 import os
+import shutil
+import subprocess
 import sys
 
 import pytest
 
 pytest.importorskip("PySide6")
-if sys.platform == "linux" and not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
-    collect_ignore_glob = ["test_window_*.py"]
+
+
+@pytest.fixture(scope="session")
+def qapp_args():
+    """Each test process gets a display of its own, where no other window can take the focus."""
+    if shutil.which("Xvfb") and sys.platform == "linux":
+        # It ends by itself when this process, its last client, has gone.
+        command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1280x900x24", "-nolisten", "tcp", "-terminate"]
+        server = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
+        os.environ.update(DISPLAY=f":{int(server.stdout.readline())}", QT_QPA_PLATFORM="xcb")
+    elif sys.platform == "linux" and not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
+        pytest.skip("needs Xvfb or a display")
+    yield ["modello"]
 
 
 @pytest.fixture(scope="session")
@@ -17,6 +30,8 @@ def shared_window(qapp, tmp_path_factory, home):
 
     window = Window(Session(tmp_path_factory.getbasetemp()))
     window.resize(1260, 800)
+    window.viewport.flight.setDuration(1)  # every frame of an animation would be drawn in software
+    qapp.setCursorFlashTime(0)
     window.show()
     yield window
     window.shut()

@@ -99,6 +99,8 @@ class User:
 
     def _target(self, widget, place):
         self.focus()
+        for _ in range(12):  # each round lays out one more level of nesting
+            QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
         holder = widget.parentWidget()
         while holder and place is None:
             if isinstance(holder, QScrollArea):

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from modello.app.view.camera import Camera, axes_from
 from modello.app.view.picking import Picker
-from modello.app.view.section import Section, filled
+from modello.app.view.section import Section
 from modello.app.view.shapes import Shapes
 from modello.kernel.workspace.worker import Watch
 from tests.support import block, cmd
@@ -53,5 +53,5 @@ def test_every_pick_has_a_name_that_leads_back_to_it(plate, workspace):
 @pytest.mark.parametrize("side", [1, -1])
 @pytest.mark.parametrize(("axis", "position", "area"), [(2, 10, 960 - 25 * pi), (1, 12, 600), (0, 61, 4), (0, 50, 0)])
 def test_a_sections_cap_has_the_area_of_the_cut(plate, axis, position, area, side):
-    a, b, c = filled(Section(axis, position, side).outline(plate)).transpose(1, 0, 2)
+    a, b, c = Section(axis, position, side).cap(plate)[1].transpose(1, 0, 2)
     assert np.linalg.norm(np.cross(b - a, c - a), axis=1).sum() / 2 == pytest.approx(area, rel=2e-3)

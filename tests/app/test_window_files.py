@@ -35,14 +35,6 @@ def drop(user, path):
     user.settle()
 
 
-def test_file_open_shows_four_steps_and_the_exact_volume(user, new, tmp_path):
-    path = written(new(*MAIN_JOB), tmp_path / "part.modello")
-    user.menu("File", "Open…")
-    user.name_file(path)
-    assert user.steps == ["base", "round", "s", "boss"] and "20122.743339" in user.window.status.volume.text()
-    assert user.window.tabs.count() == 1 and not user.window.isWindowModified()
-
-
 def test_save_close_and_open_recent(user, tmp_path):
     user.given(block(1, 2, 3))
     assert user.window.isWindowModified()

@@ -152,6 +152,22 @@ def test_the_model_at_an_earlier_step_takes_new_features_there(user):
     assert user.window.scenery.shapes.scene.before is None and user.volume > 19100
 
 
+def test_a_pattern_takes_its_features_from_the_history(user):
+    user.given(BASE, STUD)
+    user.command("feature.linear_pattern")
+    user.row(user.window.history.list, "stud")
+    user.fill(count=3, spacing=6)
+    user.press("Return")
+    assert user.volume == 19200 + 3 * 64
+
+
+def test_a_long_history_is_listed_whole(user):
+    user.given(*(cmd("datum.plane", f"p{i}", plane="XY", offset=i) for i in range(450)))
+    wait_for(lambda: len(user.steps) == 450)
+    user.given(cmd("history.delete", feature="p0"))
+    wait_for(lambda: user.steps == [f"p{i}" for i in range(1, 450)])
+
+
 def test_a_command_is_found_by_name_and_takes_the_unused_sketch(user):
     user.given(sketch("XY", circle(5)))
     user.press("Ctrl+K")

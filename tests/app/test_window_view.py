@@ -2,8 +2,10 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
 
+from modello.app import theme
 from modello.app.panels.bodies import EYE
-from tests.app.driver import CTRL
+from modello.app.view import screen
+from tests.app.driver import CTRL, wait_for
 from tests.support import block, cmd
 
 BASE, BORE = block(40, 24, 20), cmd("hole", "bore", face="top", at=[[20, 12]], diameter=10)
@@ -73,7 +75,7 @@ def test_a_section_shows_the_inside_with_its_cut_filled(user):
     user.given(BASE, BORE)
     user.click(user.window.controls.buttons[user.window.menus.section])
     user.press("2")
-    assert user.color_at(5, 12, 10).name() == "#e0a458" != user.color_at(20, 12, 10).name()
+    assert user.color_at(5, 12, 10).name() == theme.current().cut != user.color_at(20, 12, 10).name()
     user.pick(20, 17, 10)
     assert user.window.selection.described.names == ["bore.wall"]
     user.pick(5, 12, 10)
@@ -89,9 +91,30 @@ def test_hiding_and_colouring_a_body(user):
     assert user.window.selection.described.names == ["base.top"] and user.volume == 20200
 
 
+def test_a_frame_drawn_in_slices_is_the_same_picture(user, monkeypatch):
+    user.given(BASE, BORE)
+    picture = user.view.picture
+    whole = picture.grabFramebuffer()
+    monkeypatch.setattr(screen, "_SLICE", 1)
+    user.press("8")
+    wait_for(lambda: picture.is_current)
+    assert picture.grabFramebuffer() != whole
+    user.press("8")
+    wait_for(lambda: picture.is_current)
+    assert picture.grabFramebuffer() == whole
+
+
+def test_datums_are_drawn_where_they_are(user):
+    user.given(
+        BASE, cmd("datum.plane", plane="XY", offset=30), cmd("datum.axis", axis={"origin": [1, 2, 0], "direction": "Z"})
+    )
+    plane, axis = (user.view.stage.datum_lines(name) for name in user.steps[1:])
+    assert plane[..., 2] == pytest.approx(30) and axis[0, :, :2].tolist() == [[1, 2], [1, 2]]
+
+
 def test_the_dark_theme_reaches_the_view_and_is_remembered(user):
     user.given(BASE)
     user.menu("View", "Theme", "Dark")
-    assert user.color_at(-4, 30, 30).lightness() < 90 and user.window.settings.value("theme") == "dark"
+    assert user.color_at(40, 24, 30).lightness() < 90 and user.window.settings.value("theme") == "dark"
     user.menu("View", "Theme", "Light")
-    assert user.color_at(-4, 30, 30).lightness() > 190
+    assert user.color_at(40, 24, 30).lightness() > 190

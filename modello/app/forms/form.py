@@ -21,6 +21,7 @@ from modello.kernel.features import reference
 from modello.kernel.features.registry import command_named
 
 _SUGGESTED = ("size", "length", "angle", "count", "number", "direction", "color")
+_ONE_NEEDED = re.compile(r"give (one of|\w+ or \w+)")
 
 
 @cache
@@ -38,19 +39,26 @@ def suggestions(command: str) -> Json:
     """The plain values that the command's example cannot do without, so that a new form has something to preview."""
     description = described(command)
     fields = description["schema"]["properties"]
-    given = next((step.get("input", {}) for step in description["example"] if step["command"] == command), {})
+    given: Json = next((step.get("input", {}) for step in description["example"] if step["command"] == command), {})
 
-    def is_plain(name: str, value: Any) -> bool:
-        sized = fields[name].get("x-kind") in _SUGGESTED and not _uses_names(value)
-        return sized or "enum" in fields[name] or value in ("X", "Y", "Z")
+    def is_needed(name: str) -> bool:
+        without = {key: value for key, value in given.items() if key != name}
+        return name in description["schema"].get("required", ()) or bool(
+            _ONE_NEEDED.match(_refusal(command, without, {}))
+        )
 
-    return {
-        name: value
-        for name, value in given.items()
-        if name in fields
-        and is_plain(name, value)
-        and _refusal(command, {k: given[k] for k in given.keys() - {name}}, {})
-    }
+    found = {}
+    for name in filter(is_needed, given.keys() & fields.keys()):
+        field, value = fields[name], given[name]
+        if "enum" in field and name == "operation":
+            found[name] = field["enum"][0]
+        elif (
+            "enum" in field
+            or value in ("X", "Y", "Z")
+            or (field.get("x-kind") in _SUGGESTED and not _uses_names(value))
+        ):
+            found[name] = abs(value) if isinstance(value, int | float) else value
+    return found
 
 
 def _refusal(command: str, values: Json, parameters: Mapping[str, Quantity]) -> str:

@@ -42,7 +42,11 @@ def starting_values(form: Form, scene: Scene, selected: Described, feature: str 
     """The example's sizes, and what is selected, each thing in the first field that takes it."""
     values = suggestions(form.command)
     left = list(zip(selected.picks, selected.entities, strict=False))
-    sketches = [feature] if feature in scene.sketches else [name for name in scene.unused if name in scene.sketches]
+    sketches = (
+        [feature]
+        if feature and feature in scene.sketches
+        else [name for name in scene.unused if name in scene.sketches]
+    )
     by_need = sorted(form.fields.items(), key=lambda item: item[0] not in form.required)
     for name, editor in by_need:
         found: list[str] = []

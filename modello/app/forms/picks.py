@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+from collections.abc import Collection
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
@@ -13,6 +14,7 @@ from modello.app.jobs import ignore
 from modello.app.view.camera import grid_step
 from modello.app.view.picking import Hit
 from modello.kernel.document.fields import as_list
+from modello.kernel.engine.queries.scene_data import Pick
 from modello.kernel.errors import Json, ModelloError
 from modello.kernel.space import Frame, Vec
 from modello.kernel.workspace.worker import Watch
@@ -58,6 +60,14 @@ class Picks(QObject):
         self.session.lane.submit(
             work, self.task.if_open(lambda picked: self._take(editor, picked, hit)), label="Picking"
         )
+
+    def offer(self, name: str, kinds: Collection[str]) -> None:
+        """A click in the history or among the bodies, for an active field of one of these kinds."""
+        editor = self.form.active
+        if editor and editor.kind in kinds and name in self.task.context.names[editor.kind]:
+            editor.take(Picked(Pick(name, "body"), name, name, []))
+            if not editor.takes_many:
+                self.form.advance()
 
     def mark(self) -> None:
         base, workspace = self.task.base, self.session.workspace

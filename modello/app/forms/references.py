@@ -170,7 +170,7 @@ class NamesEditor(_Picking):
         self.list = rows("Chosen", 2)
         self.list.header().setSectionResizeMode(1, QHeaderView.ResizeMode.Fixed)
         self.list.setColumnWidth(1, 26)
-        self.list.itemClicked.connect(lambda _, column: column == 1 and self._remove())
+        self.list.itemClicked.connect(lambda _, column: self._remove() if column == 1 else None)
         self.list.viewport().installEventFilter(self)
         self.list.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         key(self.list, "Del", self._remove)

@@ -23,7 +23,7 @@ def editor_for(schema: Json, context: Context, name: str = "") -> Editor:
         return PointEditor(schema, context)
     if kind in NAMED and type != "array":
         given = _given_schema(kind)
-        return NameEditor(schema, context, given and ObjectEditor(given, context))
+        return NameEditor(schema, context, ObjectEditor(given, context) if given else None)
     if kind in NAMED or (items.get("x-kind") in ("body", "sketch", "feature", "face") and items.get("type") != "array"):
         return NamesEditor(schema, context)
     if "anyOf" in schema or "oneOf" in schema:
@@ -50,8 +50,7 @@ def editor_for(schema: Json, context: Context, name: str = "") -> Editor:
 
 @cache
 def _given_schema(kind: str) -> Json | None:
-    model = {"plane": GivenPlane, "axis": GivenAxis}.get(kind)
-    return model and schema_of(model)
+    return schema_of(GivenPlane) if kind == "plane" else schema_of(GivenAxis) if kind == "axis" else None
 
 
 class ObjectEditor(Editor):
@@ -213,7 +212,7 @@ class UnionEditor(Editor):
         self.arms = [arm for option in schema.get("anyOf") or schema["oneOf"] for arm in _arms(option)]
         self.wide = self.kind != "direction"
         self.box, self._holder = combo(), column()
-        self.box.addItems(["Default" if "default" in schema else "", *map(_title, self.arms)])
+        self.box.addItems(["Default" if "default" in schema else "None", *map(_title, self.arms)])
         self.box.activated.connect(self._chosen)
         self.inner: Editor | None = None
         self.setLayout(column(self.box, self._holder, spacing=4))

@@ -116,7 +116,7 @@ class Task(QObject):
             self._timer.stop()
             self.session.lane.drop("preview")
             self.session.lane.drop("fix")
-            self.session.after(lambda: self.open and self._send(also))
+            self.session.after(lambda: self._send(also) if self.open else None)
 
     def close(self, made: str | None = None) -> None:
         if self.open:
@@ -139,7 +139,7 @@ class Task(QObject):
             self.close()
         else:
             entry, seen, fields, made = self.entry, self.merge.stored, self.merge.changes(self.form.values()), self.id
-            premise = entry and (lambda log: require_unchanged(entry_in(log, entry.id), seen, fields))
+            premise = (lambda log: require_unchanged(entry_in(log, entry.id), seen, fields)) if entry else None
             self.session.execute(commands, lambda _: self.close(made), self.if_open(self._refused), premise)
 
     def _refused(self, error: ModelloError) -> None:
@@ -194,7 +194,9 @@ class Task(QObject):
             if turn == self._turn:
                 self._complain(error)
                 search = partial(with_fix, workspace, log, commands, error)
-                fixed = self.if_open(lambda found: turn == self._turn and found is not error and self._complain(found))
+                fixed = self.if_open(
+                    lambda found: self._complain(found) if turn == self._turn and found is not error else None
+                )
                 self.session.lane.submit(search, fixed, key="fix", label="Looking for a fix")
 
         self.session.lane.drop("fix")

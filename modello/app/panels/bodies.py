@@ -1,6 +1,6 @@
 """The bodies, to hide, colour and select."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QColorDialog, QTreeWidgetItem, QWidget
 
@@ -15,6 +15,8 @@ NAME, COLOR, EYE = range(3)
 
 
 class Bodies(QWidget):
+    clicked = Signal(str)
+
     def __init__(self, selection: Selection) -> None:
         super().__init__()
         self.selection, self.scenery = selection, selection.scenery
@@ -41,6 +43,7 @@ class Bodies(QWidget):
         body = item.text(NAME)
         if part == NAME:
             self.selection.set([Pick(body, "body")])
+            self.clicked.emit(body)
         else:
             self._mark()
             (self.toggle if part == EYE else self.choose_color)(body)

@@ -1,5 +1,6 @@
 """Requirements, and the check of the model. A click on a finding shows its place."""
 
+from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
@@ -116,7 +117,8 @@ class Checks(QWidget):
         ]
         hint = label("None yet. A requirement is a limit that every later edit must keep.", "muted", wrap=True)
         hint.setMargin(6)
-        for shown in self.requirements or [hint]:
+        listed: Sequence[QWidget] = self.requirements
+        for shown in listed or [hint]:
             self._requirements.addWidget(shown)
         found = [("alert-circle", "error", item) for item in self._result.get("problems", ())]
         found += [("alert-outline", "muted", item) for item in self._result.get("warnings", ())]

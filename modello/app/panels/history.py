@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QPoint, Qt, Signal
+from PySide6.QtCore import QPoint, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QDropEvent
 from PySide6.QtWidgets import QAbstractItemView, QMenu, QSlider, QTreeWidget, QTreeWidgetItem, QWidget
 
@@ -13,6 +13,8 @@ from modello.app.session import WHO
 from modello.app.widgets import column, heading, key, label, row, rows, tip
 from modello.kernel.document.log import Entry
 from modello.kernel.features.base import step
+
+_ROWS_AT_ONCE = 200  # more would stall the window
 
 
 class _Steps(QTreeWidget):
@@ -31,6 +33,7 @@ class _Steps(QTreeWidget):
 
 
 class History(QWidget):
+    clicked = Signal(str)
     edit_wanted = Signal(str)
 
     def __init__(self, selection: Selection) -> None:
@@ -43,6 +46,7 @@ class History(QWidget):
         self.list.customContextMenuRequested.connect(self._show_menu)
         self.list.itemSelectionChanged.connect(self._chosen)
         self.list.itemClicked.connect(self._chosen)
+        self.list.itemClicked.connect(lambda item: self.clicked.emit(item.text(0)))
         self.list.itemDoubleClicked.connect(lambda item: self.edit_wanted.emit(item.text(0)))
         self.list.moved.connect(self._move)
         for keys, action in (("Return", "Edit…"), ("Del", "Delete"), ("Alt+Up", "Move up"), ("Alt+Down", "Move down")):
@@ -56,6 +60,8 @@ class History(QWidget):
             column(heading("History"), self.list, row(self.slider, self.count, margin=6), margin=4, spacing=2)
         )
         self._shown: list[object] = []
+        self._more = QTimer(self, singleShot=True, interval=1)
+        self._more.timeout.connect(self._refresh)
         self.session.changed.connect(self._refresh)
         self.scenery.changed.connect(self._refresh)
         selection.changed.connect(self._mark)
@@ -124,13 +130,18 @@ class History(QWidget):
         self.list.blockSignals(True)
         while self.list.topLevelItemCount() > len(log.features):
             self.list.takeTopLevelItem(self.list.topLevelItemCount() - 1)
-        earlier, self._shown = self._shown, []
+        del self._shown[len(log.features) :]
+        room, theme_name = _ROWS_AT_ONCE, theme.current().name
         for index, entry in enumerate(log.features):
             failure = problem["message"] if entry.id == problem.get("feature") else ""
             look = authors.get(entry.id, ""), index >= built, failure
-            self._shown.append((entry.id, entry.command, entry.suppressed, look, theme.current().name))
-            if earlier[index : index + 1] != self._shown[-1:]:  # a long history redraws only what has changed
+            state: list[object] = [(entry.id, entry.command, entry.suppressed, look, theme_name)]
+            if self._shown[index : index + 1] != state:  # a long history redraws only what has changed
+                self._shown[index : index + 1] = state
                 _fill(self.list.topLevelItem(index) or QTreeWidgetItem(self.list), entry, *look)
+                if not (room := room - 1):
+                    self._more.start()
+                    break
         self.list.blockSignals(False)
         self.slider.blockSignals(True)
         self.slider.setRange(0, len(log.features))

@@ -13,14 +13,11 @@ from PySide6.QtWidgets import QFileDialog, QFrame, QLineEdit, QTreeWidgetItem, Q
 from modello.app import commands, theme
 from modello.app.session import WHO, Session
 from modello.app.widgets import button, column, heading, label, row, rows, scrolling, tip
-from modello.kernel.document.log import Entry, Log
+from modello.kernel.document.log import Entry
 from modello.kernel.features.base import step
+from modello.kernel.features.note import open_questions
 
 _MOST_NOTES = 30
-
-
-def open_questions(log: Log) -> list[Entry]:
-    return [note for note in log.notes if note.input.get("kind") == "question" and not note.input.get("answer")]
 
 
 class NoteCard(QFrame):
@@ -99,7 +96,7 @@ class Live(QWidget):
         for change in self.session.document.changes[:60] if self.session.document else ():
             when = time.strftime("%H:%M", time.localtime(change["at"]))
             summary = re.sub(r"\b[a-z]+\.[a-z_]+\b", lambda found: commands.title(found[0]), change["summary"])
-            item = QTreeWidgetItem(self.changes, [WHO.get(change["author"], change["author"]), summary, when])
+            item = QTreeWidgetItem(self.changes, [WHO.get(change["author"], ""), summary, when])
             item.setForeground(0, QColor(colors.ai if change["author"] == "ai" else colors.muted))
             item.setForeground(2, QColor(colors.faint))
             item.setToolTip(1, tip(f"Revision {change['revision']}: {change['summary']}"))

@@ -64,7 +64,7 @@ class Parameters(QWidget):
         cell = _Cell(self)
         cell.typed.connect(self._set)
         self.list.setItemDelegateForColumn(EXPRESSION, cell)
-        self.list.itemClicked.connect(lambda item, part: part != NAME and self.list.editItem(item, EXPRESSION))
+        self.list.itemClicked.connect(lambda _, part: None if part == NAME else self._edit())
         self.list.itemDoubleClicked.connect(lambda item: self.list.editItem(item, EXPRESSION))
         key(self.list, "Del", self._delete)
         key(self.list, "F2", self._edit)

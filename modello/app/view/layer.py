@@ -9,7 +9,7 @@ from vtkmodules.vtkRenderingCore import vtkActor, vtkPolyDataMapper, vtkProperty
 from modello.app.view.polydata import polydata
 from modello.app.view.shapes import Array
 
-_PIECE = 25_000
+_PIECE = 15_000
 
 
 class Piece(NamedTuple):

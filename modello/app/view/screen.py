@@ -14,7 +14,7 @@ from modello.app.view.layer import Piece
 from modello.app.view.stage import Stage
 
 _SOFTWARE = re.compile(r"llvmpipe|softpipe|SwiftShader|Basic Render|Software Renderer", re.IGNORECASE)
-_SLICE = 30_000  # triangles and segments that software draws in about 20 ms
+_SLICE = 16_000  # triangles and segments that software draws in about 15 ms
 _GL_RENDERER, _GL_LINE_SMOOTH = 0x1F01, 0x0B20
 
 
@@ -26,6 +26,7 @@ class Screen(QVTKRenderWindowInteractor):
         self.stage = Stage()
         self._camera, self._stale, self._in_software = Camera(), True, False
         self._slices: list[list[Piece]] = []  # what is left of the frame that is being drawn
+        self._was_sliced = False
         self._next = QTimer(self, singleShot=True, interval=1)
         self._next.timeout.connect(self._go_on)
         self._window = self.GetRenderWindow()
@@ -39,8 +40,10 @@ class Screen(QVTKRenderWindowInteractor):
     def show_from(self, camera: Camera) -> None:
         """A frame that is under way is finished first, or a moving camera would never let one end."""
         self._camera, self._stale = camera, True
-        if not self._slices:
+        if not self._was_sliced:
             self.update()
+        elif not self._next.isActive():
+            self._next.start()  # a repaint now would only show the last frame again
 
     def initializeGL(self) -> None:
         super().initializeGL()
@@ -49,7 +52,8 @@ class Screen(QVTKRenderWindowInteractor):
         self._window.SetMultiSamples(0 if self._in_software else 8)
         if self._in_software:
             self.context().functions().glEnable(_GL_LINE_SMOOTH)
-            self.stage.edges.width = 1  # VTK makes wider lines of triangles, which are slow and not smoothed
+            # VTK makes wider lines of triangles, which are slow and not smoothed.
+            self.stage.edges.width = self.stage.cap_edges.width = 1
 
     def resizeGL(self, width: int, height: int) -> None:
         self._slices = []
@@ -61,17 +65,16 @@ class Screen(QVTKRenderWindowInteractor):
             self._stale = False
             pieces = self.stage.arrange(self._camera, self.devicePixelRatioF())
             self._slices = _sliced(pieces) if self._in_software else [pieces]
+            self._was_sliced = len(self._slices) > 1
         self.stage.expose(self._slices.pop(0), erase=begins)
         self._window.SetSwapBuffers(not self._slices)
         if self._slices or self._stale:
             self._next.start()
 
     def _go_on(self) -> None:
-        if self._slices and self.isVisible():
+        if not self.is_current and self.isVisible():
             self._window.Render()
             self._window.WaitForCompletion()  # else the last slice would wait for them all
-        elif self._stale:
-            self.update()
 
 
 def _sliced(pieces: list[Piece]) -> list[list[Piece]]:

@@ -8,6 +8,7 @@ from vtkmodules.vtkFiltersGeneral import vtkContourTriangulator
 
 from modello.app.view.polydata import polydata
 from modello.app.view.shapes import Array, Shapes
+from modello.kernel.mesh import Mesh
 
 
 @dataclass(frozen=True)
@@ -28,24 +29,31 @@ class Section:
     def keeps(self, point: Array) -> bool:
         return bool((point[self.axis] - self.position) * self.side >= -1e-6)
 
-    def outline(self, shapes: Shapes) -> Array:
+    def cap(self, shapes: Shapes) -> tuple[Array, Array]:
+        """The cut's outline and its triangles. Bodies are filled one by one, since they may touch or overlap."""
+        outlines = [self._outline(shapes.scene.bodies[name].mesh) for name in shapes.bodies]
+        return np.concatenate([np.empty((0, 2, 3)), *outlines]), np.concatenate(
+            [np.empty((0, 3, 3)), *map(_filled, outlines)]
+        )
+
+    def _outline(self, mesh: Mesh) -> Array:
         """Where the triangles cross the plane, as segments that all run the same way round the material."""
-        heights = (shapes.points[:, self.axis] - self.position) * self.side
-        kept = heights[shapes.triangles] > 1e-7
+        heights = (mesh.points[:, self.axis] - self.position) * self.side
+        kept = heights[mesh.triangles] > 1e-7
         crossing = kept.any(axis=1) & ~kept.all(axis=1)
-        triangles, kept = shapes.triangles[crossing], kept[crossing]
+        triangles, kept = mesh.triangles[crossing], kept[crossing]
         following, next_kept = np.roll(triangles, -1, axis=1), np.roll(kept, -1, axis=1)
 
         def crossings(inner: Array, outer: Array) -> Array:
             share = (heights[inner] / (heights[inner] - heights[outer]))[:, None]
-            return shapes.points[inner] + (shapes.points[outer] - shapes.points[inner]) * share
+            return mesh.points[inner] + (mesh.points[outer] - mesh.points[inner]) * share
 
         leaving, entering = kept & ~next_kept, ~kept & next_kept
         ends = crossings(triangles[leaving], following[leaving]), crossings(following[entering], triangles[entering])
         return np.stack(ends, axis=1)
 
 
-def filled(outline: Array) -> Array:
+def _filled(outline: Array) -> Array:
     """The triangles that cover a section's outline, as (n, 3, 3)."""
     points, numbers = np.unique(outline.reshape(-1, 3).round(5) + 0.0, axis=0, return_inverse=True)
     lines = numbers.reshape(-1, 2)

@@ -85,7 +85,7 @@ class Shapes:
         return self.scene.bodies[pick.body].makers[pick.number] if pick.kind == "face" else None
 
     def lines_of(self, sketch: str | None) -> Array:
-        if sketch not in self.scene.sketches:
+        if sketch is None or sketch not in self.scene.sketches:
             return np.empty((0, 2, 3))
         return self.sketch_lines[sketch] if sketch in self.sketch_lines else self._lines_of(sketch)
 

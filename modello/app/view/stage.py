@@ -130,11 +130,13 @@ class Stage:
         )
         if isinstance(datum, Axis):
             way = np.array(datum.direction)
-            return strip(datum.origin + np.outer((middle - datum.origin) @ way + np.array([-reach, reach]), way))
+            return strip(
+                np.array(datum.origin) + np.outer((middle - datum.origin) @ way + np.array([-reach, reach]), way)
+            )
         if isinstance(datum, Frame):
             axes = np.array([datum.u, datum.v])
             square = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1), (-1, -1)]) * reach
-            return strip(datum.origin + (axes @ (middle - datum.origin) + square) @ axes)
+            return strip(np.array(datum.origin) + (axes @ (middle - datum.origin) + square) @ axes)
         return NO_LINES
 
     def _lay_grid(self) -> None:

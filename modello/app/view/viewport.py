@@ -15,7 +15,7 @@ from modello.app.view.camera import Camera, axes_from
 from modello.app.view.cube import Cube
 from modello.app.view.picking import KINDS, Hit, Picker
 from modello.app.view.screen import Screen
-from modello.app.view.section import Section, filled
+from modello.app.view.section import Section
 from modello.app.view.shapes import Array, Shapes
 from modello.kernel.engine.queries.scene_data import Pick
 
@@ -80,18 +80,18 @@ class Viewport(QWidget):
         self._pressed: QPointF | None = None
         self._last = QPointF()
         self._pivot: Array | None = None  # set while dragging
-        self._flight = QVariantAnimation(self)
-        self._flight.setDuration(220)
-        self._flight.setEasingCurve(QEasingCurve.Type.InOutQuad)
-        self._flight.setStartValue(0.0)
-        self._flight.setEndValue(1.0)
-        self._flight.valueChanged.connect(self._fly)
+        self.flight = QVariantAnimation(self)
+        self.flight.setDuration(220)
+        self.flight.setEasingCurve(QEasingCurve.Type.InOutQuad)
+        self.flight.setStartValue(0.0)
+        self.flight.setEndValue(1.0)
+        self.flight.valueChanged.connect(self._fly)
         self._route = self.camera, self.camera
         theme.follow(self, self._restyle)
 
     @property
     def flying(self) -> bool:
-        return self._flight.state() == QVariantAnimation.State.Running
+        return self.flight.state() == QVariantAnimation.State.Running
 
     @property
     def destination(self) -> Camera:
@@ -128,16 +128,12 @@ class Viewport(QWidget):
             self.redraw()
             return
 
-        def work(_: object) -> tuple[Array, Array]:
-            outline = section.outline(shapes)
-            return outline, filled(outline)
-
         def done(cap: tuple[Array, Array]) -> None:
             if self.section:
                 self.stage.cut(section, *cap)
                 self.redraw()
 
-        self.lane.submit(work, done, key="section")
+        self.lane.submit(lambda _: section.cap(shapes), done, key="section")
 
     def show_edges(self, shown: bool) -> None:
         self.stage.edges.visible = shown
@@ -145,16 +141,17 @@ class Viewport(QWidget):
 
     def redraw(self) -> None:
         self.picture.show_from(self.camera)
-        self.glass.update()
+        if self.canvas:  # else the glass is repainted with the frame under it
+            self.glass.update()
 
     def set_camera(self, camera: Camera) -> None:
-        self._flight.stop()
+        self.flight.stop()
         self._place(camera)
 
     def fly_to(self, camera: Camera) -> None:
-        self._flight.stop()
+        self.flight.stop()
         self._route = self.camera, camera
-        self._flight.start()
+        self.flight.start()
 
     def fit(self) -> None:
         self.moved_by_hand = False
@@ -229,7 +226,7 @@ class Viewport(QWidget):
         self._place(self.camera)
 
     def shut(self) -> None:
-        self._flight.stop()
+        self.flight.stop()
         self.lane.close()
         self.picture.close()
 
