@@ -13,7 +13,9 @@ from tests.fuzz.campaign import FAULTS, SETBACKS, Tally, campaign
 def share(options, index):
     with tempfile.TemporaryDirectory() as folder:
         seeds, transactions = count(options.seed + index, options.servers), options.transactions / options.servers
-        return campaign(Path(folder).resolve(), seeds, transactions, options.timeout, FAULTS + SETBACKS)
+        return campaign(
+            Path(folder).resolve(), seeds, transactions, options.timeout, FAULTS + SETBACKS, options.seconds
+        )
 
 
 def main():
@@ -22,6 +24,7 @@ def main():
     parser.add_argument("--seed", type=int, default=0, help="of the first document")
     parser.add_argument("--servers", type=int, default=1)
     parser.add_argument("--timeout", type=float, default=10, help="seconds for one call")
+    parser.add_argument("--seconds", type=float, default=float("inf"), help="after which no document is begun")
     options, total = parser.parse_args(), Tally()
     with ProcessPoolExecutor(options.servers) as pool:
         for tally in pool.map(share, [options] * options.servers, range(options.servers)):

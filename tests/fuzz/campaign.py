@@ -1,8 +1,10 @@
 """Runs trials on a server, and keeps count."""
 
 import json
+import math
 import os
 import sys
+import time
 from collections import Counter, defaultdict
 from contextlib import suppress
 
@@ -10,7 +12,7 @@ from benchmarks.client import Client, Gone
 from tests.fuzz.trial import Finding, Finished, Trial
 
 FAULTS = ("wrong success", "dead server", "changed state", "internal error", "broken fix", "wrong name", "failed query")
-SETBACKS = ("kernel_crashed", "timeout", "refusal")  # clean failures
+SETBACKS = ("kernel_crashed", "timeout", "refusal", "export refused")  # clean failures
 _COLUMNS = ("transactions", "built", "exact", "bounds", "possible", "possible refused", "unknown refused")
 
 
@@ -55,12 +57,12 @@ class Tally:
         return "\n".join([*table, "", *(f"{what}: {self.total(what)}" for what in others)])
 
 
-def campaign(folder, seeds, transactions, timeout, show=()):
-    """One document for each seed, until there have been enough transactions."""
-    tally, server = Tally(show), Server(folder, timeout)
+def campaign(folder, seeds, transactions, timeout, show=(), seconds=math.inf):
+    """One document for each seed, until there have been enough transactions or the time is up."""
+    tally, server, end = Tally(show), Server(folder, timeout), time.monotonic() + seconds
     try:
         for tally.seed in seeds:
-            if tally.total("transactions") >= transactions:
+            if tally.total("transactions") >= transactions or time.monotonic() > end:
                 break
             trial = Trial(server, tally.seed, tally)
             try:

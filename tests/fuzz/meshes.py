@@ -54,8 +54,7 @@ def prism(outline, plane, low, high):
 
 def turned(outline, plane, degrees=360):
     """An anticlockwise outline of (radius, height), turned about the plane's normal from its u."""
-    steps = max(3, round(SIDES * degrees / 360))
-    return Manifold.revolve(CrossSection([np.array(outline, float)]), steps, degrees).transform(plane)
+    return Manifold.revolve(CrossSection([np.array(outline, float)]), SIDES, degrees).transform(plane)
 
 
 def ball(radius, center):
@@ -107,20 +106,33 @@ def read_stl(path):
     return points.astype(float), index.reshape(-1, 3)
 
 
-def contact(shape):
-    """A point where the surface touches itself along a line: both sides of a crease are material, or neither is."""
+def _skin(shape):
     points, triangles = arrays(shape.as_original().simplify(1e-9))
     corners = points[triangles]
     normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
     areas = np.linalg.norm(normals, axis=1)
-    normals /= np.maximum(areas, 1e-300)[:, None]
+    return points, triangles, normals / np.maximum(areas, 1e-300)[:, None], areas
+
+
+def _alike_on_both_sides(shape, points, outward):
+    step = 1e-3 * outward / np.linalg.norm(outward, axis=1)[:, None]
+    return points[inside(shape, points + step) == inside(shape, points - step)] if len(points) else points
+
+
+def contacts(shape):
+    """Where the surface touches itself: points on lines of contact, and points that may be contacts."""
+    points, triangles, normals, areas = _skin(shape)
     edges = np.sort(np.stack([triangles, np.roll(triangles, -1, 1)], -1).reshape(-1, 2), axis=1)
     pairs = np.lexsort(edges.T).reshape(-1, 2)
     ends, faces = points[edges[pairs[:, 0]]], pairs // 3
     out = normals[faces].sum(1)
     size = np.linalg.norm(out, axis=1)
-    clear = (np.linalg.norm(ends[:, 0] - ends[:, 1], axis=1) > 0.45) & (areas[faces].min(1) > 1e-4)
-    clear &= (size > 0.01) & (size < 2 - 1e-6)
-    at, out = (0.43 * ends[:, 0] + 0.57 * ends[:, 1])[clear], 1e-4 * out[clear] / size[clear, None]
-    touching = inside(shape, at + out) == inside(shape, at - out) if len(at) else np.zeros(0, bool)
-    return at[touching][0] if touching.any() else None
+    creases = (np.linalg.norm(ends[:, 0] - ends[:, 1], axis=1) > 0.45) & (areas[faces].min(1) > 1e-4)
+    creases &= (size > 0.01) & (size < 2 - 1e-6)
+    on_lines = _alike_on_both_sides(shape, (0.43 * ends[:, 0] + 0.57 * ends[:, 1])[creases], out[creases])
+    mean, agreement = np.zeros_like(points), np.ones(len(points))
+    np.add.at(mean, triangles, normals[:, None])
+    np.minimum.at(agreement, triangles, np.einsum("ijk,ik->ij", mean[triangles], normals))
+    places, counts = np.unique(points.round(6) + 0.0, axis=0, return_counts=True)
+    tips = _alike_on_both_sides(shape, points[agreement > 0.3], mean[agreement > 0.3])
+    return on_lines, np.vstack([places[counts > 1], tips])

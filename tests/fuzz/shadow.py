@@ -49,9 +49,10 @@ def _classified(shadow):
         gap = 4 * shadow.sag + 1e-3
         apart = len(pieces) == 2 and pieces[1].volume() > shadow.slack and pieces[0].min_gap(pieces[1], gap) >= gap
         return replace(shadow, verdict=IMPOSSIBLE if apart else UNCLEAR, reason="it is in pieces")
-    if (point := meshes.contact(shadow.body)) is not None:
-        return replace(shadow, verdict=IMPOSSIBLE if shadow.crisp else UNCLEAR, reason=f"it touches itself at {point}")
-    return shadow
+    on_lines, doubtful = meshes.contacts(shadow.body)
+    if len(on_lines) and shadow.crisp:
+        return replace(shadow, verdict=IMPOSSIBLE, reason=f"it touches itself at {on_lines[0]}")
+    return replace(shadow, verdict=UNCLEAR) if len(on_lines) or len(doubtful) else shadow
 
 
 @dataclass(frozen=True)

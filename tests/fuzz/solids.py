@@ -208,7 +208,12 @@ def hole(d):
 def repetition(d):
     """A pattern or a mirror of the last feature."""
     last = d.steps[-1]
-    if not last.tools or last.operation == "intersect" or last.kind in ("boolean", "mirror") or "pattern" in last.kind:
+    if (
+        not last.tools
+        or last.operation == "intersect"
+        or last.kind in ("boolean", "mirror", "split")
+        or "pattern" in last.kind
+    ):
         return None
     kind, count, way, at = d.pick(["linear", "circular", "mirror"]), d.pick([2, 2, 3, 4]), d.way(), d.point()
     features = [last.commands[-1]["id"]]

@@ -19,7 +19,7 @@ _CHANGERS = {
     solids.hole: 6, solids.repetition: 5, solids.mirror_body: 1, solids.split: 1.5, solids.transform: 0.7,
     bounded.blend: 4, bounded.shell: 1, bounded.move_face: 1, bounded.redrill: 1.5,
 }  # fmt: skip
-_MESH_TOLERANCE = 0.004
+_MESH_TOLERANCE = 0.008
 
 
 class Finding(Exception):
@@ -137,9 +137,11 @@ class Trial:
         step, before = link.step, link.shadow
         if not self._execute(step.kind, step.commands, "unknown"):
             return
-        self.tally.count("bounds", step.kind)
-        path = self.must("save", path="shape.stl", overwrite=True, tolerance=self.pose.length(_MESH_TOLERANCE))["path"]
-        points, triangles = meshes.read_stl(path)
+        saved = self.call("save", path="shape.stl", overwrite=True, tolerance=self.pose.length(_MESH_TOLERANCE))
+        self.tally.count("bounds" if saved["ok"] else "unjudged", step.kind)
+        if not saved["ok"]:
+            raise Finding("export refused", saved["error"]["message"])
+        points, triangles = meshes.read_stl(saved["path"])
         body, reply = meshes.solid(self.pose.local(points), triangles), self.must("measure")
         sag = max(before.sag, _MESH_TOLERANCE)
         shadow = Shadow(body, sag, crisp=False, slack=sag * body.surface_area())

@@ -11,7 +11,6 @@ from modello.kernel.document.fields import Round, Size
 from modello.kernel.document.references import Edges, Faces
 from modello.kernel.errors import ModelloError
 from modello.kernel.features.base import BodyFeature, Copies, Repair, Shrink, step
-from modello.kernel.features.patterns import Repetition
 
 if TYPE_CHECKING:
     from modello.kernel.engine.context import Context
@@ -40,12 +39,6 @@ class BlendFeature(BodyFeature):
         body = ctx.heir(original.body())
         if blends := geometry.blends.images(ctx.solid(body), self.blends(original), copies):
             ctx.replace(body, [geometry.blends.build(ctx.solid(body), blends)])
-            return
-        last = max(getattr(ctx.feature, "features", [original.id]), key=ctx.log.position)
-        if ctx.result.bodies is ctx.model.bodies and (
-            last == original.id or isinstance(ctx.earlier(last).feature, Repetition)
-        ):
-            raise ModelloError("no_effect", f"Every copy of {original.id} falls on an edge that is blended already.")
 
     def repairs(self, ctx: Context, error: ModelloError) -> Iterator[Repair]:
         if error.code != "geometry_failed":

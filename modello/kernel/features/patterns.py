@@ -52,6 +52,8 @@ class Repetition(Feature):
             original, copies = work[name]
             if copies:
                 original.feature.repeat(ctx, original, list(copies.items()))
+        if ctx.result.bodies == ctx.model.bodies:
+            raise ModelloError("no_effect", "Every copy falls on something that is there already.")
 
     def _gather(self, ctx: Context, copies: Copies, work: dict[str, tuple[Context, dict[str, Placement]]]) -> None:
         """A pattern among the features stands for its originals and all their copies."""

@@ -1,18 +1,22 @@
 """Checks a boolean's result without a boolean: by its volume, and by asking at points what should be there."""
 
 from collections.abc import Sequence
+from itertools import islice
 
+from modello.kernel.geometry.face import Face
 from modello.kernel.geometry.guards import failure
 from modello.kernel.geometry.solid import Solid
+from modello.kernel.limits import TOUCH
 from modello.kernel.space import Box, Vec
 
 # On the tools' faces; each is tested on both sides. Near free-form faces one test costs a thousand times more.
 _SIMPLE_POINTS, _FREE_FORM_POINTS = 50, 12
+_CROSSINGS, _CROSSING_POINTS = 8, 64  # pairs of curved faces, and the points on all of them
 
 
 def misplaced_material(body: Solid, tools: Sequence[Solid], operation: str, results: Sequence[Solid]) -> None:
     impossible_volume(body, tools, operation, results)
-    for point in _probes(tools):
+    for point in (*_probes(tools), *_crossing_probes(body, tools)):
         in_body = body.contains(point)
         in_tools = [tool.contains(point) for tool in tools if tool.box.overlaps(Box(point, point))]
         in_results = [result.contains(point) for result in results]
@@ -49,3 +53,32 @@ def _probes(tools: Sequence[Solid]) -> list[Vec]:
             for point, normal in face.samples(count):
                 points += [point - normal * depth, point + normal * depth]
     return points
+
+
+def _crossing_probes(body: Solid, tools: Sequence[Solid]) -> list[Vec]:
+    """Where two curved faces may cross, the library traces the curve by steps, and can overlook a whole loop."""
+    theirs = [(tool, face) for tool in tools for face in tool.faces if face.form.type != "plane"]
+    ours = [face for face in body.faces if face.form.type != "plane"] if theirs else []
+    if any(face.form.type == "spline" for face in (*ours, *(face for _, face in theirs))):
+        return []
+    theirs = theirs[:: len(theirs) // (4 * _CROSSINGS) + 1]
+    crossing = ((tool, a, b) for tool, a in theirs for b in ours if _is_traced(a, b) and a.box.overlaps(b.box))
+    pairs, points = list(islice(crossing, _CROSSINGS)), []
+    for tool, first, second in pairs:
+        depth = 0.02 * min(tool.volume / tool.area, body.volume / body.area)
+        count = min(_CROSSING_POINTS // (2 * len(pairs)), 16)
+        for face, other in (first, second), (second, first):
+            near = [(p, normal) for p, normal in face.samples(3 * count) if other.box.overlaps(Box(p, p))]
+            points += [point - normal * depth for point, normal in near[:count]]
+    return points
+
+
+def _is_traced(first: Face, second: Face) -> bool:
+    """Parallel cylinders meet in lines, and round faces on one axis in circles."""
+    a, b = first.form.axis, second.form.axis
+    if not (a and b and a.direction.is_parallel(b.direction)):
+        return True
+    return (
+        not first.form.type == second.form.type == "cylinder"
+        and (b.origin - a.origin).across(a.direction).length > TOUCH
+    )

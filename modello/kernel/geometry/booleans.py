@@ -1,6 +1,7 @@
 """Adding, cutting and intersecting, with names carried and the result checked against its operands."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Literal
 
 from OCP.BOPAlgo import BOPAlgo_Operation
@@ -9,8 +10,10 @@ from OCP.BRepAlgoAPI import BRepAlgoAPI_BooleanOperation
 from modello.kernel.errors import ModelloError
 from modello.kernel.geometry import guards
 from modello.kernel.geometry.boolean_guards import misplaced_material
+from modello.kernel.geometry.contacts import pinched_vertex, resting_ball, without_marks
 from modello.kernel.geometry.imprints import imprinted
 from modello.kernel.geometry.merging import merge_faces
+from modello.kernel.geometry.seams import reseamed
 from modello.kernel.geometry.shapes import faces_of, listed, shape_list
 from modello.kernel.geometry.solid import Solid, carry_names, modified_by, split_solids
 
@@ -21,6 +24,7 @@ _OPERATIONS = {
     "intersect": BOPAlgo_Operation.BOPAlgo_COMMON,
 }
 _FUZZY = 1e-5  # mends operands that almost coincide
+_FEW = 12  # tools that may be applied one by one
 
 
 def combine(body: Solid, tools: Sequence[Solid], operation: Operation, each_counts: bool = True) -> list[Solid]:
@@ -31,12 +35,33 @@ def combine(body: Solid, tools: Sequence[Solid], operation: Operation, each_coun
 
 
 def by_boolean(body: Solid, tools: Sequence[Solid], operation: Operation, each_counts: bool = True) -> list[Solid]:
-    """As `combine`, never by the short cut."""
-    return guards.first_that_works(
-        f"the {operation}",
-        lambda: _checked(body, tools, operation, each_counts, 0.0),
-        lambda: _checked(body, tools, operation, each_counts, _FUZZY),
-    )
+    """As `combine`, never by the short cut. Where one construction fails its guards, the next is tried."""
+    touches: list[ModelloError] = []
+
+    def attempt(fuzzy: float, turn: float = 0.0, in_turn: bool = False) -> list[Solid]:
+        # Only a wider tolerance may overrule a contact: another construction might just overlook it.
+        if touches and (turn or in_turn):
+            raise touches[0]
+        first, *others = (reseamed(solid, turn) if turn else solid for solid in (body, *tools))
+        if (turn and [first, *others] == [body, *tools]) or (in_turn and (len(tools) < 2 or operation == "intersect")):
+            raise guards.failure("This construction does not apply.")
+        try:
+            if in_turn:
+                return _one_by_one(body, tools, operation, each_counts)
+            return _checked(first, others, operation, each_counts, fuzzy)
+        except ModelloError as error:
+            touches.extend([error] if guards.is_no_thickness(error) else [])
+            raise
+
+    attempts = [partial(attempt, 0.0), partial(attempt, _FUZZY)]
+    if all(face.form.type != "spline" for tool in tools for face in tool.faces):  # else each try takes seconds
+        loose = min(max(10 * _FUZZY, 1e-6 * body.box.diagonal), 100 * _FUZZY)
+        attempts += [partial(attempt, _FUZZY, 37.0), partial(attempt, loose), partial(attempt, 0.0, 101.0)]
+        attempts += [partial(attempt, 0.0, in_turn=True)] if len(tools) <= _FEW else []
+    try:
+        return guards.first_that_works(f"the {operation}", *attempts)
+    except ModelloError as error:
+        raise (touches[0] if touches and error.code == "geometry_failed" else error) from None
 
 
 def pieces(body: Solid, tools: Sequence[Solid], operation: Operation) -> list[Solid]:
@@ -49,9 +74,22 @@ def _checked(body: Solid, tools: Sequence[Solid], operation: Operation, each_cou
     results = _named(maker, body, tools, operation)
     misplaced_material(body, tools, operation, results)
     guards.check_solids(results, body, *tools)
+    for result in results:
+        pinched_vertex(result, [body, *tools])
+        resting_ball(result, [body, *tools])
     if each_counts:
         _idle_tool(maker, body, tools, operation, results)
     return [merge_faces(result, body) for result in results]
+
+
+def _one_by_one(body: Solid, tools: Sequence[Solid], operation: Operation, each_counts: bool) -> list[Solid]:
+    """Spares the library from intersecting tools with each other where that does not show in the result."""
+    results = [body]
+    for tool in tools:
+        if len(results) > 1:
+            raise guards.failure("The body falls apart before the last shape.")
+        results = by_boolean(results[0], [tool], operation, each_counts)
+    return results
 
 
 def _run(body: Solid, tools: Sequence[Solid], operation: Operation, fuzzy: float) -> BRepAlgoAPI_BooleanOperation:
@@ -80,7 +118,7 @@ def _named(
         faces = carry_names(result, body.faces, images, born)
     else:
         faces = carry_names(result, [*body.faces, *tool_faces], images)
-    return split_solids(result, faces, body.fused.union(*(tool.fused for tool in tools)))
+    return list(map(without_marks, split_solids(result, faces, body.fused.union(*(tool.fused for tool in tools)))))
 
 
 def _idle_tool(

@@ -17,11 +17,20 @@ from modello.kernel.limits import MAX_COORDINATE
 
 T = TypeVar("T")
 _SIDES = {TopAbs_Orientation.TopAbs_FORWARD, TopAbs_Orientation.TopAbs_REVERSED}
+_NO_THICKNESS = "The material would have zero thickness"
 _LOOSEST = 1e-2  # mm; blends on splines need some 1e-3
 
 
 def failure(message: str, **details: object) -> ModelloError:
     return ModelloError("geometry_failed", message, **details)
+
+
+def no_thickness(where: str) -> ModelloError:
+    return failure(f"{_NO_THICKNESS} {where}. Overlap it, or part it.")
+
+
+def is_no_thickness(error: ModelloError) -> bool:
+    return error.message.startswith(_NO_THICKNESS)
 
 
 def first_that_works(what: str, *attempts: Callable[[], T]) -> T:
@@ -90,7 +99,7 @@ def unpaired_edge(faces: Iterable[Face], sources: Sequence[Solid] = ()) -> None:
         if (names := frozenset(face.names[0] for face, _ in users)) not in old:
             where = f"near {box_of(users[0][1]).center}, at {listing(sorted(names))}"
             if len(users) > 2:
-                raise failure(f"The material would have zero thickness along an edge {where}. Overlap it, or part it.")
+                raise no_thickness(f"along an edge {where}")
             raise failure(f"The geometry library left the surface open {where}.")
 
 
