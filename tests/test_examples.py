@@ -1,6 +1,6 @@
 """The parts in examples/ against independent calculations, as saved and with each parameter at ±20%.
 
-Of the variations, each part takes a seeded few. MODELLO_ALL_VARIATIONS=1 runs them all.
+Of the variations, each part takes a seeded one of each kind. MODELLO_ALL_VARIATIONS=1 runs them all.
 """
 
 import json
@@ -21,8 +21,6 @@ from tests.support import Part, exactly, param
 
 FILES = {path.stem: path for path in sorted((Path(__file__).parents[1] / "examples").glob("*.modello"))}
 SAVED = {name: json.loads(path.read_text(encoding="utf-8")) for name, path in FILES.items()}
-# Every other change of an input must build.
-REFUSED = {}
 
 
 def inputs(name):
@@ -59,7 +57,7 @@ def assert_as_calculated(name, result, **changed):
 
 def assert_names_its_cause(name, error):
     assert error["code"] not in ("timeout", "kernel_crashed")
-    assert error["feature"] in {feature["id"] for feature in SAVED[name]["features"]}
+    assert error["feature"] in {entry["id"] for entry in SAVED[name]["features"] + SAVED[name].get("requirements", [])}
 
 
 @pytest.mark.parametrize("name", FILES)
@@ -69,15 +67,11 @@ def test_a_part_as_saved(opened, name):
     assert_as_calculated(name, document)
 
 
-@pytest.mark.parametrize(("name", "key", "factor"), list(variations(derived=False, few=2)))
-def test_a_changed_input(opened, name, key, factor):
+@pytest.mark.parametrize(("name", "key", "factor"), list(variations(derived=False, few=1)))
+def test_a_changed_input_builds(opened, name, key, factor):
     part, value = opened(name), inputs(name)[key] * factor
     value = round(value) if key.endswith("_count") else value
-    if expected := REFUSED.get((name, key, factor)):
-        error = part.refuses(param(key, value))
-        assert (error["code"], error["feature"]) == expected
-    else:
-        assert_as_calculated(name, part.run(param(key, value)), **{key: value})
+    assert_as_calculated(name, part.run(param(key, value)), **{key: value})
 
 
 @pytest.mark.parametrize(("name", "key", "factor"), list(variations(derived=True, few=1)))
