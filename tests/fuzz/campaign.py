@@ -5,6 +5,7 @@ import math
 import os
 import sys
 import time
+import traceback
 from collections import Counter, defaultdict
 from contextlib import suppress
 
@@ -12,7 +13,7 @@ from benchmarks.client import Client, Gone
 from tests.fuzz.trial import Finding, Finished, Trial
 
 FAULTS = ("wrong success", "dead server", "changed state", "internal error", "broken fix", "wrong name", "failed query")
-SETBACKS = ("kernel_crashed", "timeout", "refusal", "export refused")  # clean failures
+SETBACKS = ("kernel_crashed", "timeout", "refusal", "export refused", "judge failed")
 _COLUMNS = ("transactions", "built", "exact", "bounds", "possible", "possible refused", "unknown refused")
 
 
@@ -71,6 +72,10 @@ def campaign(folder, seeds, transactions, timeout, show=(), seconds=math.inf):
                         trial.run()
                 except Finding as finding:
                     tally.report(*finding.args, trial.sent)
+                except Gone:
+                    raise
+                except Exception:  # a long run is too dear to lose to a fault of the shadow
+                    tally.report("judge failed", traceback.format_exc(-2), trial.sent)
                 trial.call("close_document", discard=True)
             except Gone:
                 tally.report("dead server", "The server ended.", trial.sent)

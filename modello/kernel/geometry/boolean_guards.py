@@ -3,8 +3,11 @@
 from collections.abc import Sequence
 from itertools import islice
 
+from OCP.gp import gp_Dir
+
 from modello.kernel.geometry.face import Face
 from modello.kernel.geometry.guards import failure
+from modello.kernel.geometry.rays import WAYS, Rays
 from modello.kernel.geometry.solid import Solid
 from modello.kernel.limits import TOUCH
 from modello.kernel.space import Box, Vec
@@ -16,16 +19,21 @@ _CROSSINGS, _CROSSING_POINTS = 8, 64  # pairs of curved faces, and the points on
 
 def misplaced_material(body: Solid, tools: Sequence[Solid], operation: str, results: Sequence[Solid]) -> None:
     impossible_volume(body, tools, operation, results)
-    for point in (*_probes(tools), *_crossing_probes(body, tools)):
-        in_body = body.contains(point)
-        in_tools = [tool.contains(point) for tool in tools if tool.box.overlaps(Box(point, point))]
-        in_results = [result.contains(point) for result in results]
+    before, shapes, after = Rays(body), list(map(Rays, tools)), list(map(Rays, results))
+
+    def fault(point: Vec, ways: Sequence[gp_Dir]) -> str | None:
+        in_body = before.contains(point, ways)
+        in_tools = [tool.contains(point, ways) for tool in shapes]
+        in_results = [result.contains(point, ways) for result in after]
         if None in (in_body, *in_tools, *in_results):
-            continue
+            return None
         in_tool = any(in_tools)
         expected = {"add": in_body or in_tool, "cut": in_body and not in_tool, "intersect": in_body and in_tool}
-        if any(in_results) != expected[operation]:
-            state = "lost" if expected[operation] else "left"
+        return None if any(in_results) == expected[operation] else "lost" if expected[operation] else "left"
+
+    for point in (*_probes(tools), *_crossing_probes(body, tools)):
+        # One ray can slip between two faces, so a fault counts when a second one finds it too.
+        if (state := fault(point, WAYS)) and any(fault(point, [way]) == state for way in WAYS[1:]):
             raise failure(f"The geometry library wrongly {state} material near {point}.")
 
 

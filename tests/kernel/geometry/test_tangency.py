@@ -46,7 +46,7 @@ CUBE = box((0, 0, 0), (10, 10, 10))
 BRACKET = CUBE, ("cut", box((2, -1, 2), (11, 11, 11)))
 SHAFT = rod(ORIGIN, Z, 2, 10)
 POSSIBLE = {
-    "pin that grazes its shaft from inside": (80 * pi + 20 * pi, rod(ORIGIN, Z, 4, 5), ("add", rod((2, 0, 2), Z, 2, 8))),
+    "pin that grazes its shaft from inside": (100 * pi, rod(ORIGIN, Z, 4, 5), ("add", rod((2, 0, 2), Z, 2, 8))),
     "boss that grazes a wall from inside": (1000 + 12 * pi, CUBE, ("add", rod((2, 5, 6), Z, 2, 7))),
     "capsule": (40 * pi + 4 * BALL, SHAFT, ("add", ball((0, 0, 10), 2))),
     "ball on a bar's end": (160 + 4 * BALL, box((0, -2, -2), (10, 2, 2)), ("add", ball(ORIGIN, 2))),
