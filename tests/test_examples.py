@@ -1,6 +1,6 @@
 """The parts in examples/ against independent calculations, as saved and with each parameter at ±20%.
 
-Of the variations, each part takes a seeded one of each kind. MODELLO_ALL_VARIATIONS=1 runs them all.
+A seeded slice of the variations runs by default. MODELLO_ALL_VARIATIONS=1 runs them all.
 """
 
 import json
@@ -27,12 +27,17 @@ def inputs(name):
     return {key: value for key, value in SAVED[name]["parameters"].items() if not isinstance(value, str)}
 
 
-def variations(derived, few):
-    for name, saved in SAVED.items():
-        keys = [key for key in saved["parameters"] if (key not in inputs(name)) == derived]
-        cases = [(name, key, factor) for key in keys for factor in (0.8, 1.2)]
-        everything = os.environ.get("MODELLO_ALL_VARIATIONS")
-        yield from cases if everything else random.Random(name).sample(cases, min(few, len(cases)))
+def variations(name, keys):
+    return [(name, key, factor) for key in keys for factor in (0.8, 1.2)]
+
+
+def some(cases, count):
+    return cases if os.environ.get("MODELLO_ALL_VARIATIONS") else random.Random(str(cases)).sample(cases, count)
+
+
+CHANGED_INPUTS = [case for name in FILES for case in some(variations(name, inputs(name)), 1)]
+FORMULAS = {name: [key for key in SAVED[name]["parameters"] if key not in inputs(name)] for name in FILES}
+OVERRIDDEN_FORMULAS = some([case for name in FILES for case in variations(name, FORMULAS[name])], 3)
 
 
 @pytest.fixture
@@ -67,14 +72,14 @@ def test_a_part_as_saved(opened, name):
     assert_as_calculated(name, document)
 
 
-@pytest.mark.parametrize(("name", "key", "factor"), list(variations(derived=False, few=1)))
+@pytest.mark.parametrize(("name", "key", "factor"), CHANGED_INPUTS)
 def test_a_changed_input_builds(opened, name, key, factor):
     part, value = opened(name), inputs(name)[key] * factor
     value = round(value) if key.endswith("_count") else value
     assert_as_calculated(name, part.run(param(key, value)), **{key: value})
 
 
-@pytest.mark.parametrize(("name", "key", "factor"), list(variations(derived=True, few=1)))
+@pytest.mark.parametrize(("name", "key", "factor"), OVERRIDDEN_FORMULAS)
 def test_an_overridden_formula(opened, name, key, factor):
     """This breaks the proportions that the calculations rest on, so the part need only change or say why not."""
     part = opened(name)
