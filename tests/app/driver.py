@@ -99,6 +99,7 @@ class User:
 
     def _target(self, widget, place):
         self.focus()
+        QApplication.sendPostedEvents(None, QEvent.Type.MetaCall)  # shows the widgets that were just added
         for _ in range(12):  # each round lays out one more level of nesting
             QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
         holder = widget.parentWidget()

@@ -26,7 +26,6 @@ class Screen(QVTKRenderWindowInteractor):
         self.stage = Stage()
         self._camera, self._stale, self._in_software = Camera(), True, False
         self._slices: list[list[Piece]] = []  # what is left of the frame that is being drawn
-        self._was_sliced = False
         self._next = QTimer(self, singleShot=True, interval=1)
         self._next.timeout.connect(self._go_on)
         self._window = self.GetRenderWindow()
@@ -40,7 +39,7 @@ class Screen(QVTKRenderWindowInteractor):
     def show_from(self, camera: Camera) -> None:
         """A frame that is under way is finished first, or a moving camera would never let one end."""
         self._camera, self._stale = camera, True
-        if not self._was_sliced:
+        if not (self._in_software and self.stage.cells > _SLICE):
             self.update()
         elif not self._next.isActive():
             self._next.start()  # a repaint now would only show the last frame again
@@ -65,7 +64,6 @@ class Screen(QVTKRenderWindowInteractor):
             self._stale = False
             pieces = self.stage.arrange(self._camera, self.devicePixelRatioF())
             self._slices = _sliced(pieces) if self._in_software else [pieces]
-            self._was_sliced = len(self._slices) > 1
         self.stage.expose(self._slices.pop(0), erase=begins)
         self._window.SetSwapBuffers(not self._slices)
         if self._slices or self._stale:

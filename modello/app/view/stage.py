@@ -58,6 +58,10 @@ class Stage:
         self._shapes = Shapes()
         self.cut(None)
 
+    @property
+    def cells(self) -> int:
+        return sum(piece.cells for layer in self._layers if layer.visible for piece in layer.pieces)
+
     def paint(self, theme: Theme) -> None:
         self._theme = theme
         self.renderer.SetBackground(*_rgb(theme.view))
