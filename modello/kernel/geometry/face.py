@@ -17,6 +17,7 @@ from OCP.TopAbs import TopAbs_State
 from OCP.TopoDS import TopoDS, TopoDS_Edge, TopoDS_Face, TopoDS_Shape
 
 from modello.kernel.geometry import mass
+from modello.kernel.geometry.face_boxes import trimmed_box
 from modello.kernel.geometry.forms import Form, surface_form
 from modello.kernel.geometry.quadrature import Moments, moments_of
 from modello.kernel.geometry.shapes import Kind, box_of, explore, vec
@@ -51,7 +52,11 @@ class Face:
 
     @property
     def box(self) -> Box:
-        return self.fact("box", lambda: box_of(self.shape))
+        def box() -> Box:
+            ruled = self.form.type in ("plane", "cylinder", "cone")
+            return box_of(self.shape) if ruled or not self.edges else trimmed_box(self.shape, self.edges)
+
+        return self.fact("box", box)
 
     @property
     def is_simple(self) -> bool:

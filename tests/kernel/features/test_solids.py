@@ -119,6 +119,15 @@ def test_volume(new, name):
     assert new(*steps).volume == exactly(volume, 1e-6)
 
 
+@pytest.mark.parametrize("turn", [0, 50, 110])
+def test_the_box_of_a_cut_sphere_leaves_out_what_was_cut_away(new, turn):
+    turned = [cmd("transform", rotate={"axis": [1, 1, 0], "angle": turn})] * bool(turn)
+    box = new(cmd("sphere", radius=10), *turned, cmd("split", plane="XY", offset=7, keep="below")).call("measure")[
+        "bbox"
+    ]
+    assert box["min"] + box["max"] == exactly([-10, -10, -10, 10, 10, 7])
+
+
 def test_part_of_a_round_face_shows_a_point_of_its_axis(new):
     part = new(PLATE, cmd("fillet", "f", edges=["base.top|base.front"], radius=3))
     assert part.find(created_by="f")[0]["axis_point"] == exactly([30, 3, 7])
