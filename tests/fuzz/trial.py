@@ -129,8 +129,8 @@ class Trial:
         reply, known_error = self.must("measure"), Measures() if fresh else self.error
         if complaint := disagreement(reply, self.pose, shadow, known_error, links[-1].step.placed):
             raise Finding("wrong success", f"{kind}: {complaint}")
-        if len(self.state["bodies"]) > 1 or self.state["bodies"][0]["name"] != "f0":
-            raise Finished  # a split left several bodies
+        if shadow.body.is_empty() or len(self.state["bodies"]) > 1 or self.state["bodies"][0]["name"] != "f0":
+            raise Finished  # only a sliver is left, or a split left several bodies
         self._accept(links, reply)
 
     def _bounded(self, link):
@@ -166,8 +166,8 @@ class Trial:
             return True
         error = reply["error"]
         self.tally.count(f"{verdict} refused", kind)
-        if self._state() != self.state:
-            raise Finding("changed state", error["message"])
+        if changes := _changes(self.state, self._state()):
+            raise Finding("changed state", f"{changes} after: {error['message']}")
         if not (error.get("code") and error.get("message")) or "(internal " in error["message"]:
             self.tally.report("internal error", f"{kind}: {error}", self.sent)
         elif error["code"] in ("timeout", "kernel_crashed"):
@@ -185,7 +185,9 @@ class Trial:
 
     def _state(self):
         reply = self.must("get_document")
-        return {key: reply.get(key) for key in ("revision", "parameters", "features", "bodies", "volume")}
+        # A new worker may sum the faces in another order, which moves a volume's last digit.
+        bodies = [body | {"volume": f"{body['volume']:.10g}"} for body in reply["bodies"]]
+        return {key: reply.get(key) for key in ("revision", "parameters", "features")} | {"bodies": bodies}
 
     def _find(self, kind):
         return self.must("find", select={"kind": kind})["matches"]
@@ -213,6 +215,10 @@ class Trial:
         same = np.allclose(*([m["volume"], *m["center_of_mass"]] for m in (live, again)), rtol=1e-9)
         if not same or self._state()["features"] != self.state["features"]:
             raise Finding("changed state", "the reopened file differs from the live model")
+
+
+def _changes(old, new):
+    return {key: (old[key], new[key]) for key in old if old[key] != new[key]}
 
 
 def _drawn(maker, draw):

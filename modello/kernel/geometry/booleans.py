@@ -10,7 +10,7 @@ from OCP.BRepAlgoAPI import BRepAlgoAPI_BooleanOperation
 from modello.kernel.errors import ModelloError
 from modello.kernel.geometry import guards
 from modello.kernel.geometry.boolean_guards import misplaced_material
-from modello.kernel.geometry.contacts import pinched_vertex, resting_ball, without_marks
+from modello.kernel.geometry.contacts import is_film, pinched_vertex, resting_ball, without_marks
 from modello.kernel.geometry.imprints import imprinted
 from modello.kernel.geometry.merging import merge_faces
 from modello.kernel.geometry.seams import reseamed
@@ -118,7 +118,8 @@ def _named(
         faces = carry_names(result, body.faces, images, born)
     else:
         faces = carry_names(result, [*body.faces, *tool_faces], images)
-    return list(map(without_marks, split_solids(result, faces, body.fused.union(*(tool.fused for tool in tools)))))
+    solids = split_solids(result, faces, body.fused.union(*(tool.fused for tool in tools)))
+    return [without_marks(solid) for solid in solids if not is_film(solid)]
 
 
 def _idle_tool(

@@ -10,7 +10,7 @@ from OCP.TopoDS import TopoDS_Shape
 from modello.kernel.errors import listing
 from modello.kernel.geometry.face import Face
 from modello.kernel.geometry.guards import no_thickness
-from modello.kernel.geometry.shapes import Kind, children, explore, nearest_points, position, vertex_at
+from modello.kernel.geometry.shapes import Kind, children, compound, explore, nearest_points, position, vertex_at
 from modello.kernel.geometry.solid import Solid, carry_names
 from modello.kernel.geometry.topology import connected, edge_uses, edge_vertices
 from modello.kernel.geometry.validity import with_outlines
@@ -42,6 +42,11 @@ def without_marks(solid: Solid) -> Solid:
     return Solid(shape, carry_names(shape, solid.faces, lambda face: images.get(hash(face), ())), solid.fused)
 
 
+def is_film(solid: Solid) -> bool:
+    """What is left between two faces that miss each other only by rounding."""
+    return abs(solid.volume) < TOUCH * solid.box.diagonal**2 and abs(solid.volume) < TOUCH * solid.area
+
+
 def pinched_vertex(solid: Solid, sources: Sequence[Solid]) -> None:
     """Around a vertex of a solid with real thickness, the faces form one fan."""
     if not (pinches := list(_pinches(solid))):
@@ -71,8 +76,17 @@ def resting_ball(solid: Solid, sources: Sequence[Solid]) -> None:
             if (heights[index] > 0) != _is_convex(ball, center) or _in_one(sources, ball, flat):
                 continue
             point = center - frame.normal * float(heights[index])
-            if all((nearest_points(f.shape, vertex_at(point))[0] - point).length < 2 * TOUCH for f in (flat, ball)):
+            # On the plane's outline the material only tapers to a point, as at a dimple tangent to an edge.
+            if (
+                _lies_on(point, flat.shape)
+                and _lies_on(point, ball.shape)
+                and not _lies_on(point, compound(flat.edges))
+            ):
                 raise no_thickness(f"at the point {point}, between {ball.names[0]} and {flat.names[0]}")
+
+
+def _lies_on(point: Vec, shape: TopoDS_Shape) -> bool:
+    return (nearest_points(shape, vertex_at(point))[0] - point).length < 2 * TOUCH
 
 
 def _is_convex(ball: Face, center: Vec) -> bool:

@@ -54,6 +54,7 @@ POSSIBLE = {
         1000 - 80 * pi + 128 / 3, CUBE, ("cut", rod((5, 5, -1), Z, 2, 12)), ("cut", rod((-1, 5, 5), X, 2, 12)),
     ),
     "countersink tangent to an edge": (1000 - 8 * pi / 3, CUBE, ("cut", rod((2, 5, 10), -Z, 2, 2, 0))),
+    "dimple tangent to an edge": (1000 - 4 * BALL, CUBE, ("cut", ball((2, 5, 10), 2))),
     "almost coaxial": (60 * pi, SHAFT, ("add", rod((1e-6, 0, 5), Z, 2, 10))),
 }  # fmt: skip
 IMPOSSIBLE = {
@@ -101,3 +102,8 @@ def test_a_counterbore_that_clips_a_ball_is_not_overlooked(turn):
     height, away = np.sqrt(np.maximum(4 - x * x - y * y, 0)), np.hypot(x - 2, y - 1)
     removed = np.where(away < 0.5, height, np.maximum(height - 1, 0) * (away < 1)).sum() * 0.002**2
     assert body.volume - result.volume == pytest.approx(removed, rel=2e-3)
+
+
+def test_a_film_between_faces_that_almost_coincide_is_not_a_body():
+    with pytest.raises(ModelloError, match="No material"):
+        built(POSES[0], CUBE, ("intersect", box((1, 1, 10 - 5e-7), (5, 5, 12))))
