@@ -181,6 +181,7 @@ class User:
         line.selectAll()
         QTest.keyClicks(line, str(path))
         QTest.keyClick(line, Qt.Key.Key_Return)
+        assert not line.isVisible(), f"the dialog did not take {line.text()}"
         self.settle()
 
     def answer(self, button):
