@@ -3,7 +3,6 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode
-DISPLAYED := $(if $(filter Linux,$(shell uname -s)),xvfb-run --auto-servernum --server-args="-screen 0 1600x1000x24")
 
 .PHONY: setup system test lint demo docs bench fuzz
 
@@ -25,11 +24,11 @@ lint: setup
 	$(BIN)/lint-imports --no-cache
 
 test: lint
-	$(DISPLAYED) $(BIN)/pytest --quiet --numprocesses auto --maxprocesses 4 --dist loadfile
+	$(BIN)/pytest --quiet --numprocesses auto --maxprocesses 4 --dist loadfile
 
 demo: setup
 	$(BIN)/python examples/demo.py out
-	$(DISPLAYED) $(BIN)/pytest --quiet tests/app/test_demo_file.py
+	$(BIN)/pytest --quiet tests/app/test_demo_file.py
 
 docs: setup
 	$(BIN)/python scripts/command_reference.py

@@ -18,7 +18,7 @@ from modello.kernel.workspace.workspace import Workspace
 Part = Annotated[Path, typer.Argument(help="A .modello file, or a STEP, IGES or BREP file.", show_default=False)]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the reply as JSON.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace a file that exists.")]
-Timeout = Annotated[float, typer.Option(min=0.01, max=1e6, help="Seconds that one call may take.")]
+Timeout = Annotated[float, typer.Option(min=1e-6, max=1e6, help="Seconds that one call may take.")]
 
 
 @contextlib.contextmanager

@@ -53,7 +53,7 @@ def listing(words: Iterable[str], most: int = 8) -> str:
 
 def quoted(value: object, most: int = 80) -> str:
     """A user's value, short enough for a message."""
-    text = repr(value)
+    text = repr(value[:most] if isinstance(value, str | list) else value)
     return text if len(text) <= most else text[:most] + "…"
 
 

@@ -41,6 +41,7 @@ def test_save_close_and_open_recent(user, tmp_path):
     user.press("Ctrl+S")
     user.name_file(tmp_path / "lid v1.2")
     path = tmp_path / "lid v1.2.modello"
+    wait_for(path.exists)
     assert json.loads(path.read_text())["features"][0]["id"] == "base" and not user.window.isWindowModified()
     user.press("Ctrl+W")
     assert user.steps == []

@@ -6,6 +6,7 @@ import operator
 import re
 from collections.abc import Callable, Mapping
 from functools import lru_cache
+from itertools import accumulate
 
 from modello.kernel.document.quantities import CONSTANTS, FUNCTIONS, UNITS, Quantity, alike, divide, multiply, power
 from modello.kernel.errors import ModelloError, did_you_mean, listing, quoted
@@ -66,6 +67,10 @@ def _refusal(source: object, reason: str) -> ModelloError:
     return ModelloError("invalid_input", f"Cannot evaluate {quoted(source)}: {reason}" + "." * (reason[-1] not in ".?"))
 
 
+def _too_deep() -> ModelloError:
+    return ModelloError("limit_exceeded", f"An expression may nest at most {MAX_EXPRESSION_DEPTH} deep.")
+
+
 def _unit(match: re.Match[str]) -> str:
     """In 5 cm^3 the power belongs to the unit alone."""
     return f"{_UNIT_NAMES[match['unit']]}**{match['power'] or 1}"
@@ -85,6 +90,8 @@ def _parse(source: str) -> ast.expr:
     text = source.translate(_TYPOGRAPHY).strip()
     if _HYPHENATED.search(text):
         raise ValueError("a hyphen before a fraction may mean plus or minus; write 1 3/8 in, or put spaces round the -")
+    if max(accumulate((letter == "(") - (letter == ")") for letter in text), default=0) > MAX_EXPRESSION_DEPTH:
+        raise _too_deep()
     if "#" in text:
         raise ValueError("# has no meaning in an expression")
     text = _BRACKET_UNIT.sub(lambda match: f")*{_unit(match)}", _MEASURE.sub(_measure, text))
@@ -98,7 +105,7 @@ def _parse(source: str) -> ast.expr:
     for _ in range(MAX_EXPRESSION_DEPTH):
         level = [child for node in level for child in ast.iter_child_nodes(node)]
     if level:
-        raise ModelloError("limit_exceeded", f"An expression may nest at most {MAX_EXPRESSION_DEPTH} deep.")
+        raise _too_deep()
     return tree
 
 

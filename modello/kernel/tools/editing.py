@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, WithJsonSchema
 
+from modello.kernel.document.fields import InputProblem
 from modello.kernel.document.validation import check_plain
 from modello.kernel.errors import Json, ModelloError
 from modello.kernel.limits import MAX_COMMANDS
@@ -31,12 +32,14 @@ _COMMAND = {
 def _commands(value: Any) -> Any:
     if isinstance(decoded(value), str):
         raise ValueError("expected a list of commands, or that list as valid JSON text")
-    commands = [decoded(command) for command in decoded_list(value)]
+    if len(listed := decoded_list(value)) > MAX_COMMANDS:
+        raise InputProblem(ModelloError("limit_exceeded", f"one call may have at most {MAX_COMMANDS} commands"))
+    commands = map(decoded, listed)
     return [c | {"input": decoded(c["input"])} if isinstance(c, dict) and "input" in c else c for c in commands]
 
 
 Commands = Annotated[
-    list[Any], Field(min_length=1, max_length=MAX_COMMANDS), BeforeValidator(_commands),
+    list[Any], Field(min_length=1), BeforeValidator(_commands),
     WithJsonSchema({"type": "array", "items": _COMMAND}),
 ]  # fmt: skip
 

@@ -39,9 +39,18 @@ class _Process:
         except OSError as error:
             raise ModelloError("kernel_crashed", f"The geometry process could not be started: {error}.") from None
         self.ready = False
+        self.outbox: queue.SimpleQueue[wire.Request | None] = queue.SimpleQueue()
         self.inbox: queue.SimpleQueue[wire.Reply | None] = queue.SimpleQueue()
         self.working, self.working_since = wire.Working(None, 0, 0), 0.0
         threading.Thread(target=self._listen, daemon=True, name="modello-worker-reader").start()
+        threading.Thread(target=self._speak, daemon=True, name="modello-worker-writer").start()
+
+    def _speak(self) -> None:
+        """On its own thread, because writing to a worker that hangs blocks, and the time limit must still hold."""
+        assert self.popen.stdin
+        with contextlib.suppress(OSError), self.popen.stdin as requests:  # a dead worker shows in the wait
+            while request := self.outbox.get():
+                wire.send(requests, request)
 
     def _listen(self) -> None:
         assert self.popen.stdout
@@ -54,9 +63,7 @@ class _Process:
         self.inbox.put(None)
 
     def stop(self, grace: float = 0) -> None:
-        assert self.popen.stdin
-        with contextlib.suppress(OSError):
-            self.popen.stdin.close()
+        self.outbox.put(None)
         with contextlib.suppress(subprocess.TimeoutExpired):
             self.popen.wait(grace if self.ready else 0)
         self.popen.kill()
@@ -104,10 +111,8 @@ class Worker:
     def _exchange(self, request: wire.Request, watch: Watch) -> wire.Reply:
         process = self._running(watch)
         try:
-            assert process.popen.stdin
             process.working = wire.Working(None, 0, 0)
-            with contextlib.suppress(OSError):  # a dead worker shows in the wait
-                wire.send(process.popen.stdin, request)
+            process.outbox.put(request)
             return self._wait(process, request.timeout, watch)
         except BaseException:
             process.stop()

@@ -35,6 +35,7 @@ def test_value(source, value):
         ("sin(w)", "takes an angle"), ("1,5", "comma"), ("1/0", "divides by zero"), ("9**9**9", "too large"),
         ("sqrt(-1)", "no such root"), ("hohe", "Did you mean höhe"), ("open('x')", "only numbers"), ("5 h", "units"),
         ("w.real", "only numbers"), ("1-3/8 in", "hyphen"), ("", "not arithmetic"), ("1e999", "finite"),
+        ("(" * 900 + "1" + ")" * 900, "nest"),
         ("-" * 500 + "1", "nest"), ("1+" * 5000, "characters"), (True, "Expected a number"), (10**400, "too large"),
     ],
     ids=lambda value: str(value)[:20],

@@ -49,6 +49,14 @@ def test_a_time_out(part, monkeypatch):
     assert part.volume == exactly(19200)
 
 
+def test_a_worker_that_no_longer_reads_still_times_out(part, monkeypatch):
+    psutil.Process(part.workspace.worker.pid).suspend()
+    with monkeypatch.context() as patch:
+        patch.setattr(part.workspace.worker, "timeout", 0.3)
+        part.refuses(*SLOW * 10, code="timeout")
+    assert part.volume == exactly(19200)
+
+
 def test_the_memory_limit(part, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(worker, "MAX_WORKER_BYTES", 2**20)
