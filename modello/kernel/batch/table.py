@@ -14,6 +14,8 @@ from modello.kernel.limits import MAX_VARIANTS
 _HEADING = re.compile(r"(?P<name>.*?)(?:\s*[(\[]\s*(?P<unit>[^)\]]*?)\s*[)\]])?", re.DOTALL)
 _WITH_COMMA = re.compile(r"[-+]?\d+,\d+(?:[eE][-+]?\d+)?(?:\s*[a-zµ°\"]+)?")
 _MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}(?:\s*[a-zµ°\"]+)?")
+_GROUPED = re.compile(r"([-+]?[1-9]\d{0,2}(?:([., \u00a0\u202f])\d{3})+)(?!\2)[.,](\d+)")
+_FOR_PEOPLE = "#"  # stands for the parameter of a column of remarks
 _DATE = re.compile(r"\d{1,4}([-/])\d{1,2}\1\d{1,4}")
 
 
@@ -46,10 +48,15 @@ def read_table(data: bytes, parameters: Collection[str], file: str) -> Table:
     if not body:
         raise ModelloError("file_error", f"{file} has a header but no rows.")
     columns = [_column(cell, parameters, file) if cell else None for cell in header]
-    for name, count in Counter(column[0] for column in columns if column).most_common(1):
+    for name, count in Counter(column[0] for column in columns if column and column[0] != _FOR_PEOPLE).most_common(1):
         if count > 1:
             raise ModelloError("file_error", f"{file} has {count} columns for {name or 'the name'}.")
-    numbers = [cell for _, cells in body for column, cell in zip(columns, cells, strict=False) if column and column[0]]
+    numbers = [
+        cell
+        for _, cells in body
+        for column, cell in zip(columns, cells, strict=False)
+        if column and column[0] in parameters
+    ]
     plain = [cell for cell in numbers if not _MAYBE_THOUSANDS.fullmatch(cell)]
     marks = {"," for cell in plain if _WITH_COMMA.fullmatch(cell)} | {
         "." for cell in plain if re.search(r"\d\.\d", cell)
@@ -57,7 +64,7 @@ def read_table(data: bytes, parameters: Collection[str], file: str) -> Table:
     # Semicolons and commas between cells say which mark is the decimal one, unless the numbers say otherwise.
     decimal = marks.pop() if len(marks) == 1 else None if marks else {";": ",", ",": "."}.get(delimiter)
     rows = [_row(line, cells, columns, decimal) for line, cells in body if cells != header]
-    return Table([column[0] for column in columns if column and column[0]], rows, delimiter)
+    return Table([column[0] for column in columns if column and column[0] in parameters], rows, delimiter)
 
 
 def _from_the_header(text: str, parameters: Collection[str], file: str) -> tuple[str, list[tuple[int, list[str]]]]:
@@ -93,6 +100,8 @@ def _column(heading: str, parameters: Collection[str], file: str) -> tuple[str, 
     matches = [name] if name in parameters else [other for other in parameters if other.lower() == name.lower()]
     if not matches and name.lower() in ("name", "variant"):
         return "", None
+    if not matches and name.lower().removesuffix("s") in ("note", "remark", "comment", "description"):
+        return _FOR_PEOPLE, None
     if len(matches) != 1:
         raise unknown("file_error", f"parameter for {file}'s column", name, parameters)
     if unit and unit not in UNITS:
@@ -106,7 +115,7 @@ def _row(line: int, cells: list[str], columns: list[tuple[str, str | None] | Non
         faults.append(f"It has only {len(cells)} of the {len(columns)} cells.")
     for index, cell in enumerate(cells):
         column = columns[index] if index < len(columns) else None
-        if not cell:
+        if not cell or (column and column[0] == _FOR_PEOPLE):
             continue
         if column is None:
             faults.append(f"The value {quoted(cell)} stands under no heading; a decimal comma may need quotes.")
@@ -118,6 +127,8 @@ def _row(line: int, cells: list[str], columns: list[tuple[str, str | None] | Non
             faults.append(f"In {column[0]} = {cell} the mark may be for thousands. Drop it, or add a fourth decimal.")
         else:
             value = cell.replace(",", ".") if _WITH_COMMA.fullmatch(cell) else cell
+            if both := _GROUPED.fullmatch(cell):
+                value = f"{both[1].replace(both[2], '')}.{both[3]}"
             values[column[0]] = (
                 f"{value} {column[1]}" if column[1] and not re.search(r"[^\W\d_eE]|[\"°]", value) else value
             )

@@ -25,6 +25,7 @@ def values(text):
         "\ufeffwidth;r\r\n;\r\n10,5;2\r\n\r\n",
         'Sizes for March,,\n\n"Width", R ,\n"10,5",2,\n',
         "sep=;\nname;width;r\nsmall;10.5;2",
+        "width,Notes,r\n10.5,as drawn,2",
         "width\tr\n10,5\t2\n",
     ],
 )
@@ -37,6 +38,7 @@ def test_units_empty_cells_and_a_lone_column():
         {"width": "1 1/2 in"},
         {"width": "3 mm", "r": "width / 9"},
     ]
+    assert values("width;r\n1.250,25;1,250.25") == [{"width": "1250.25", "r": "1250.25"}]
     assert values("width\n1,5\n2") == [{"width": "1.5"}, {"width": "2"}]
 
 
