@@ -8,12 +8,14 @@ from OCP.gp import gp_Dir
 from modello.kernel.geometry.face import Face
 from modello.kernel.geometry.guards import failure
 from modello.kernel.geometry.rays import WAYS, Rays
+from modello.kernel.geometry.shapes import loose_box_of
 from modello.kernel.geometry.solid import Solid
 from modello.kernel.limits import TOUCH
 from modello.kernel.space import Box, Vec
 
 # On the tools' faces; each is tested on both sides. Near free-form faces one test costs a thousand times more.
 _SIMPLE_POINTS, _FREE_FORM_POINTS = 50, 12
+_BODY_FACES = 32
 _CROSSINGS, _CROSSING_POINTS = 8, 64  # pairs of curved faces, and the points on all of them
 
 
@@ -31,7 +33,7 @@ def misplaced_material(body: Solid, tools: Sequence[Solid], operation: str, resu
         expected = {"add": in_body or in_tool, "cut": in_body and not in_tool, "intersect": in_body and in_tool}
         return None if any(in_results) == expected[operation] else "lost" if expected[operation] else "left"
 
-    for point in (*_probes(tools), *_crossing_probes(body, tools)):
+    for point in (*_probes(tools), *_body_probes(body, tools), *_crossing_probes(body, tools)):
         # One ray can slip between two faces, so a fault counts when a second one finds it too.
         if (state := fault(point, WAYS)) and any(fault(point, [way]) == state for way in WAYS[1:]):
             raise failure(f"The geometry library wrongly {state} material near {point}.")
@@ -61,6 +63,16 @@ def _probes(tools: Sequence[Solid]) -> list[Vec]:
             for point, normal in face.samples(count):
                 points += [point - normal * depth, point + normal * depth]
     return points
+
+
+def _body_probes(body: Solid, tools: Sequence[Solid]) -> list[Vec]:
+    """Beside the body's faces within the tools' reach: a hole that stays unfilled shows on no face of a tool."""
+    reach = Box.union(tool.box for tool in tools)
+    depth = 0.05 * min(solid.volume / solid.box.diagonal**2 for solid in (body, tools[0]))
+    faces = [face for face in body.faces if face.form.type != "spline"]
+    faces = [face for face in faces[:: len(faces) // (8 * _BODY_FACES) + 1] if loose_box_of(face.shape).overlaps(reach)]
+    samples = (sample for face in faces[:: len(faces) // _BODY_FACES + 1] for sample in face.samples(1))
+    return [p + normal * side for p, normal in samples if reach.overlaps(Box(p, p)) for side in (-depth, depth)]
 
 
 def _crossing_probes(body: Solid, tools: Sequence[Solid]) -> list[Vec]:

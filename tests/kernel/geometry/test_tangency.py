@@ -7,6 +7,7 @@ import pytest
 
 from modello.kernel.errors import ModelloError
 from modello.kernel.geometry import booleans, primitives
+from modello.kernel.geometry.boolean_guards import misplaced_material
 from modello.kernel.geometry.seams import reseamed
 from modello.kernel.space import ORIGIN, Axis, Frame, Placement, Vec, X, Y, Z
 from tests.support import exactly
@@ -107,3 +108,13 @@ def test_a_counterbore_that_clips_a_ball_is_not_overlooked(turn):
 def test_a_film_between_faces_that_almost_coincide_is_not_a_body():
     with pytest.raises(ModelloError, match="No material"):
         built(POSES[0], CUBE, ("intersect", box((1, 1, 10 - 5e-7), (5, 5, 12))))
+
+
+def test_a_hole_that_a_tool_should_have_filled_is_noticed():
+    pose = POSES[2]
+    body, tool = built(pose, CUBE, ("cut", rod((5, 5, 4), Z, 0.2, 7))), box((1, 1, 1), (9, 9, 12))("tool", pose)
+    (filled,) = booleans.combine(body, [tool], "add")
+    assert filled.volume / pose.scale**3 == exactly(1128)
+    (unfilled,) = booleans.combine(filled, [rod((5, 5, 4), Z, 0.2, 6)("drill", pose)], "cut")
+    with pytest.raises(ModelloError, match="wrongly lost"):
+        misplaced_material(body, [tool], "add", [unfilled])
