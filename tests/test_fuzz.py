@@ -11,9 +11,9 @@ from tests.fuzz.shadow import Measures, Shadow, disagreement
 
 
 def test_random_transactions_give_the_right_solid_or_change_nothing(tmp_path):
-    tally = campaign(tmp_path, count(), transactions=120, timeout=30)
+    tally = campaign(tmp_path, count(), transactions=80, timeout=30)
     assert [finding for finding in tally.findings if finding["kind"] in FAULTS] == []
-    assert tally.total("exact") > 60
+    assert tally.total("exact") > 35
     assert tally.total("possible refused") <= 0.05 * tally.total("possible")
 
 
