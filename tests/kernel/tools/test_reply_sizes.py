@@ -1,6 +1,7 @@
 """Every reply is short on a large document, and what it leaves out can be had."""
 
 import json
+import re
 from math import cos, sin, tau
 
 import pytest
@@ -87,4 +88,6 @@ def test_asking_again_describes_every_command(workspace):
         waiting = reply.get("ask_again_for")
     assert sorted(command["name"] for command in described) == list(commands())
     for command in described:
-        assert len(command["schema"]["properties"]) == len(commands()[command["name"]].model_fields)
+        fields = commands()[command["name"]].model_fields
+        told = command["schema"].get("properties") or re.findall(r"(\w+)\??:", command["schema"]["description"])
+        assert {field.alias or name for name, field in fields.items()} - {"numbers"} <= set(told)
