@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
@@ -16,6 +17,7 @@ from modello.kernel.document.references import Destination, Plane
 from modello.kernel.errors import Json, ModelloError, listing, quoted
 from modello.kernel.fasteners import METRIC
 from modello.kernel.features.base import (
+    Repair,
     ToolFeature,
     step,
 )
@@ -156,6 +158,12 @@ class Hole(ToolFeature):
 
         ctx.report(frame=frame.to_json(), **({"diameter": 2 * self._bore} if self.size else {}))
         return tools
+
+    def repairs(self, ctx: Context, error: ModelloError) -> Iterator[Repair]:
+        if error.code == "no_effect" and not self.to and ctx.plane_and_face(self.face)[1] is None:
+            frame = ctx.plane(self.face)
+            turned = {"origin": frame.origin.rounded(9), "normal": (-frame.normal).rounded(12)}
+            yield {"face": turned, "at": [frame.point(*frame.coordinates(point)).rounded(9) for point in self.at]}
 
     def _outline(self, depth: float, pointed: bool) -> tuple[tuple[float, float, str], ...]:
         bore, (head, sunk) = self._bore, self._head

@@ -169,6 +169,12 @@ def test_a_target_that_does_not_stop_the_profile_is_refused(new):
     assert "does not stop" in part.refuses(cmd("extrude", sketch="s", to="rod.side"))["message"]
 
 
+def test_a_hole_drilled_away_from_the_body_is_turned_round_by_its_fix(new):
+    part = new(PLATE)
+    part.run(part.refuses(hole([9, 20], face="XY", diameter=2, depth=4), code="no_effect")["fix"])
+    assert part.find("h.floor")[0]["center"] == exactly([9, 20, 4])
+
+
 def test_a_backward_cut_is_turned_round_by_its_fix_also_after_an_edit(new):
     part = new(PLATE, sketch("top", circle(2, 20, 12)))
     fix = part.refuses(cmd("extrude", "e", sketch="s", distance="2 + 3", operation="cut"), code="no_effect")["fix"]
