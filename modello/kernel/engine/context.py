@@ -93,19 +93,19 @@ class Context(Resolver):
         """`like` is a body whose colour and material it takes."""
         self._swap(None, {name: replace(self.model.bodies[like], solid=solid) if like else Body(solid, color)})
 
-    def create(self, solids: Sequence[Solid], split: bool = False, like: str | None = None) -> None:
-        """A new body, named after the feature."""
-        for name, solid in self._named_pieces(self.id, solids, split).items():
+    def create(self, solids: Sequence[Solid], like: str | None = None) -> None:
+        """A new body, named after the feature. `like` is the body that it was part of."""
+        for name, solid in self._named_pieces(self.id, solids, like).items():
             self.add_body(name, solid, like=like)
 
     def combine(self, body: str, tools: Sequence[Solid], operation: booleans.Operation) -> None:
         self.replace(body, booleans.combine(self.solid(body), tools, operation))
 
-    def replace(self, body: str, solids: Sequence[Solid], split: bool = False) -> None:
-        """Gives a body its new, checked solid. Several pieces need `split` here or `allow_split` in the input."""
+    def replace(self, body: str, solids: Sequence[Solid]) -> None:
+        """Gives a body its new, checked solid. Several pieces need `allow_split` in the input."""
         old = self.result.bodies[body]
         self._swap(
-            body, {name: replace(old, solid=solid) for name, solid in self._named_pieces(body, solids, split).items()}
+            body, {name: replace(old, solid=solid) for name, solid in self._named_pieces(body, solids, body).items()}
         )
 
     def restyle(self, body: str | None, **changes: Any) -> None:
@@ -132,14 +132,12 @@ class Context(Resolver):
             bodies |= new if name == old else {name: body}
         self.result = replace(self.result, bodies=bodies | new)
 
-    def _named_pieces(self, name: str, solids: Sequence[Solid], split: bool = False) -> dict[str, Solid]:
+    def _named_pieces(self, name: str, solids: Sequence[Solid], source: str | None) -> dict[str, Solid]:
         if len(solids) == 1:
             return {name: solids[0]}
-        if not (split or getattr(self.feature, "allow_split", False)):
+        if not getattr(self.feature, "allow_split", False):
             places = listing((f"{solid.box.low} to {solid.box.high}" for solid in solids), most=4)
-            fell_apart = (
-                name in self.model.bodies and sum(s.volume for s in solids) < self.model.bodies[name].solid.volume
-            )
+            fell_apart = source and sum(solid.volume for solid in solids) < self.solid(source).volume
             advice = (
                 'It cuts the body apart. Set "allow_split": true if that is meant.'
                 if fell_apart

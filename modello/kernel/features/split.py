@@ -33,6 +33,7 @@ class Split(BodyFeature):
     plane: Plane
     offset: Length = Field(0, description="Along the normal.")
     keep: Literal["both", "above", "below"] = Field("both", description="One part alone keeps the body's name.")
+    allow_split: bool = Field(False, description="Let a side that is in several pieces become several bodies.")
 
     def defaults(self, ctx: Context) -> Json:
         return {"body": ctx.body()}
@@ -49,5 +50,5 @@ class Split(BodyFeature):
         if abs(sum(piece.volume for piece in (*below, *above)) - solid.volume) > 1e-5 * solid.volume:
             raise ModelloError("geometry_failed", "The geometry library's two parts do not add up to the body.")
         if self.keep == "both":
-            ctx.create(above, split=True, like=body)
-        ctx.replace(body, above if self.keep == "above" else below, split=True)
+            ctx.create(above, like=body)
+        ctx.replace(body, above if self.keep == "above" else below)

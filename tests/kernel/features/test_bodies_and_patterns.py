@@ -81,6 +81,13 @@ def test_split_names_the_part_above_after_itself(new):
     assert part.call("measure", of="wedge.above")["area"] == exactly(10 * sqrt(125))
 
 
+def test_a_side_in_several_pieces_needs_allow_split(new):
+    part = new(block(30, 10, 10), block(10, 10, 6, "gap", origin=[10, 0, 4], operation="cut"))
+    part.refuses(cmd("split", plane="XY", offset=7, keep="above"), code="disconnected")
+    part.run(cmd("split", "tips", plane="XY", offset=7, allow_split=True))
+    assert sorted(volumes(part).values()) == exactly([300, 300, 1800])
+
+
 def test_a_copy_is_scaled_then_turned_then_moved(new):
     move = cmd("transform", "big", scale=2, rotate={"axis": "Z", "angle": 90}, translate=[100, 0, 0], copy=True)
     part = new(block(4, 2, 1), move)
