@@ -14,7 +14,7 @@ LINUX_LIBRARIES = (
 def run(file: Path | None) -> int:
     """Shows the window until it is closed, and returns the exit code."""
     if missing := [name for name in ("PySide6", "pyvistaqt", "qtawesome") if not importlib.util.find_spec(name)]:
-        return refuse(f'It needs the app extra ({", ".join(missing)}): pip install "modello-cad[app]"')
+        return refuse(f'It needs the app extra ({", ".join(missing)}). In its checkout: pip install ".[app]"')
     if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
         return refuse(
             "It needs a display, and neither DISPLAY nor WAYLAND_DISPLAY is set. "

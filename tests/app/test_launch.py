@@ -17,7 +17,7 @@ def launched(first="", **variables):
 
 
 def test_without_the_extra_it_says_what_to_install():
-    assert 'pip install "modello-cad[app]"' in launched("sys.modules['PySide6'] = None")
+    assert 'pip install ".[app]"' in launched("sys.modules['PySide6'] = None")
 
 
 @on_linux
