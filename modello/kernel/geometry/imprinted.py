@@ -11,15 +11,14 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from OCP.BRep import BRep_Builder
-from OCP.TopoDS import TopoDS_Shape, TopoDS_Shell, TopoDS_Solid
+from OCP.TopoDS import TopoDS_Shape
 
 from modello.kernel.document.names import owner
 from modello.kernel.geometry import guards
 from modello.kernel.geometry.face import Face
 from modello.kernel.geometry.footprints import Footprint
 from modello.kernel.geometry.mass import Extent
-from modello.kernel.geometry.shapes import children
+from modello.kernel.geometry.shapes import children, solid_of
 from modello.kernel.geometry.solid import Placed, Solid, facing_height
 from modello.kernel.geometry.survey import Survey, overlapping, rows
 from modello.kernel.geometry.validity import with_outlines
@@ -152,14 +151,7 @@ class Imprinted(Solid):
                 faces[host] = faces[host].renamed([*faces[host].names, name])
         for host, added in gained.items():
             faces[host] = _pierced(faces[host], added)
-        builder, shell, solid = BRep_Builder(), TopoDS_Shell(), TopoDS_Solid()
-        builder.MakeShell(shell)
-        for face in faces:
-            builder.Add(shell, face.shape)
-        shell.Closed(True)
-        builder.MakeSolid(solid)
-        builder.Add(solid, shell)
-        return solid, faces
+        return solid_of(face.shape for face in faces), faces
 
 
 def _pierced(host: Face, outlines: list[tuple[TopoDS_Shape, float]]) -> Face:

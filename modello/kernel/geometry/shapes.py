@@ -12,7 +12,17 @@ from OCP.BRepExtrema import BRepExtrema_DistShapeShape
 from OCP.gp import gp_Ax1, gp_Ax2, gp_Dir, gp_Pnt, gp_Trsf, gp_Vec
 from OCP.TopAbs import TopAbs_ShapeEnum
 from OCP.TopExp import TopExp_Explorer
-from OCP.TopoDS import TopoDS, TopoDS_Compound, TopoDS_Edge, TopoDS_Face, TopoDS_Iterator, TopoDS_Shape, TopoDS_Vertex
+from OCP.TopoDS import (
+    TopoDS,
+    TopoDS_Compound,
+    TopoDS_Edge,
+    TopoDS_Face,
+    TopoDS_Iterator,
+    TopoDS_Shape,
+    TopoDS_Shell,
+    TopoDS_Solid,
+    TopoDS_Vertex,
+)
 from OCP.TopTools import TopTools_ListOfShape
 
 from modello.kernel.errors import ModelloError
@@ -106,6 +116,18 @@ def compound(shapes: Iterable[TopoDS_Shape]) -> TopoDS_Compound:
     for shape in shapes:
         builder.Add(result, shape)
     return result
+
+
+def solid_of(faces: Iterable[TopoDS_Shape]) -> TopoDS_Solid:
+    """From faces that already share their edges and close one shell."""
+    builder, shell, solid = BRep_Builder(), TopoDS_Shell(), TopoDS_Solid()
+    builder.MakeShell(shell)
+    for face in faces:
+        builder.Add(shell, face)
+    shell.Closed(True)
+    builder.MakeSolid(solid)
+    builder.Add(solid, shell)
+    return solid
 
 
 def box_of(shape: TopoDS_Shape) -> Box:

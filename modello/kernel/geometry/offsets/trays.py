@@ -1,18 +1,18 @@
 """The commonest shell, made with no intersections: a straight extrusion of lines and arcs, hollowed from one end."""
 
-from OCP.BRep import BRep_Builder
 from OCP.BRepBuilderAPI import BRepBuilderAPI_MakeEdge, BRepBuilderAPI_MakeFace, BRepBuilderAPI_MakeWire
 from OCP.BRepPrimAPI import BRepPrimAPI_MakePrism
 from OCP.BRepTools import BRepTools_WireExplorer
 from OCP.gp import gp_Ax2, gp_Circ, gp_Dir, gp_Pln, gp_Pnt, gp_Vec
-from OCP.TopoDS import TopoDS, TopoDS_Edge, TopoDS_Shell, TopoDS_Solid
+from OCP.TopoDS import TopoDS, TopoDS_Edge
 
 from modello.kernel.geometry.face import Face
 from modello.kernel.geometry.offsets.gauges import bulges
 from modello.kernel.geometry.offsets.shell_guards import derived
 from modello.kernel.geometry.offsets.wall import Wall
-from modello.kernel.geometry.shapes import built, children, faces_of, listed, position, vertex_at
+from modello.kernel.geometry.shapes import built, children, faces_of, listed, position, solid_of, vertex_at
 from modello.kernel.geometry.solid import Solid
+from modello.kernel.geometry.validity import with_outlines
 from modello.kernel.space import Frame, Vec
 
 
@@ -43,18 +43,10 @@ def tray(name: str, wall: Wall) -> Solid | None:
     cavity = {hash(face): face for face in faces_of(built(maker, "the cavity"))}
     lining = {side: listed(maker.Generated(edge))[0] for edge, side in outline} | {floors[0]: maker.LastShape()}
 
-    builder, rim, skin, shape = BRep_Builder(), top.shape.EmptyCopied(), TopoDS_Shell(), TopoDS_Solid()
-    for loop in (*children(top.shape), *children(cavity[hash(maker.FirstShape())].Reversed())):
-        builder.Add(rim, loop)
+    rim = with_outlines(top.shape, [*children(top.shape), *children(cavity[hash(maker.FirstShape())].Reversed())])
     faces = [*wall.kept, *(Face(cavity[hash(lining[f])].Reversed(), derived(name, "inner", f)) for f in wall.kept)]
     faces.append(Face(rim, derived(name, "rim", top)))
-    builder.MakeShell(skin)
-    for face in faces:
-        builder.Add(skin, face.shape)
-    skin.Closed(True)
-    builder.MakeSolid(shape)
-    builder.Add(shape, skin)
-    return Solid(shape, faces, wall.solid.fused)
+    return Solid(solid_of(face.shape for face in faces), faces, wall.solid.fused)
 
 
 def _is_upright(face: Face, up: Vec) -> bool:
