@@ -18,7 +18,7 @@ from pydantic import (
     model_validator,
 )
 
-from modello.kernel.document.expressions import evaluate, names_in
+from modello.kernel.document.expressions import evaluate_as, names_in
 from modello.kernel.document.quantities import Quantity
 from modello.kernel.errors import ModelloError, quoted
 from modello.kernel.limits import MAX_COORDINATE, MIN_SIZE
@@ -31,6 +31,7 @@ class Scope:
 
     values: Mapping[str, Quantity] = field(default_factory=dict)
     used: set[str] = field(default_factory=set)
+    refused: list[object] = field(default_factory=list)  # the expressions that could not be used
 
 
 class Input(BaseModel):
@@ -55,21 +56,21 @@ class InputProblem(ValueError):
         self.code = error.code
 
 
-def _number(source: object, info: ValidationInfo, expected: str, length: int = 0, angle: int = 0) -> float:
+def number_in(source: object, info: ValidationInfo, length: int = 0, angle: int = 0) -> float:
+    """For validators: the value of an expression that must have these powers of length and angle."""
     scope = info.context or Scope()
     try:
-        quantity = evaluate(source, scope.values)
+        value = evaluate_as(source, scope.values, length, angle)
     except ModelloError as error:
+        scope.refused.append(source)
         raise InputProblem(error) from None
     if isinstance(source, str):
         scope.used |= names_in(source)
-    if not quantity.fits(length, angle):
-        raise ValueError(f"expected {expected}, but {quoted(source)} is {quantity.kind}")
-    return quantity.value
+    return value
 
 
 def _length(source: object, info: ValidationInfo) -> float:
-    value = _number(source, info, "a length", length=1)
+    value = number_in(source, info, length=1)
     if abs(value) > MAX_COORDINATE:
         raise InputProblem(ModelloError("limit_exceeded", f"{value:g} mm is past the limit of {MAX_COORDINATE:g} mm"))
     return value
@@ -84,7 +85,7 @@ def _size(source: object, info: ValidationInfo) -> float:
 
 
 def _count(source: object, info: ValidationInfo) -> int:
-    value = _number(source, info, "a whole number")
+    value = number_in(source, info)
     if abs(value - round(value)) > 1e-9 or value < 0:
         raise ValueError(f"must be a whole number, but is {value:g}")
     return round(value)
@@ -117,9 +118,9 @@ def _array(least: int, most: int) -> dict[str, Any]:
     return {"type": "array", "items": {"type": ["number", "string"]}, "minItems": least, "maxItems": most}
 
 
-def _with_unit(expected: str, length: int = 0, angle: int = 0) -> BeforeValidator:
+def _with_unit(length: int = 0, angle: int = 0) -> BeforeValidator:
     def check(source: object, info: ValidationInfo) -> float:
-        return _number(source, info, expected, length, angle)
+        return number_in(source, info, length, angle)
 
     return BeforeValidator(check)
 
@@ -130,9 +131,9 @@ def _plane_point(source: object, info: ValidationInfo) -> tuple[float, ...]:
 
 Length = Annotated[float, BeforeValidator(_length), _numeric("length")]  # signed
 Size = Annotated[float, BeforeValidator(_size), _numeric("size")]  # a positive length
-Angle = Annotated[float, _with_unit("an angle", angle=1), _numeric("angle")]
-Area = Annotated[float, _with_unit("an area", length=2), _numeric("area")]
-Number = Annotated[float, _with_unit("a plain number"), _numeric("number")]
+Angle = Annotated[float, _with_unit(angle=1), _numeric("angle")]
+Area = Annotated[float, _with_unit(length=2), _numeric("area")]
+Number = Annotated[float, _with_unit(), _numeric("number")]
 Count = Annotated[int, BeforeValidator(_count), _numeric("count")]
 Point = Annotated[Vec, PlainValidator(_point), WithJsonSchema(_array(3, 3) | {"x-kind": "point"})]
 PlanePoint = Annotated[

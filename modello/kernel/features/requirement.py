@@ -1,12 +1,10 @@
 import re
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, TypeAdapter, ValidationInfo, WithJsonSchema, field_validator, model_validator
+from pydantic import Field, ValidationInfo, WithJsonSchema, field_validator, model_validator
 
-from modello.kernel.document.expressions import evaluate
-from modello.kernel.document.fields import InputProblem, Length, Number, Scope
+from modello.kernel.document.fields import number_in
 from modello.kernel.document.references import Reference, Target
-from modello.kernel.errors import ModelloError, quoted
 from modello.kernel.features.base import Stored, step
 
 UNITS = {"volume": "mm³", "mass": "g", "count": ""}  # the other quantities are in mm
@@ -47,21 +45,13 @@ class Requirement(Stored):
     @field_validator("min", "max", mode="before")
     @classmethod
     def _in_its_unit(cls, source: Any, info: ValidationInfo) -> float | None:
-        quantity, scope = info.data.get("quantity"), info.context or Scope()
+        quantity = info.data.get("quantity")
         if source is None or quantity is None:
             return None
         written = _WITH_SUFFIX.fullmatch(source) if isinstance(source, str) else None
         if written and (size := _SUFFIXES.get(quantity, {}).get(written[2].lower())):
             return float(written[1]) * size
-        if quantity != "volume":
-            return TypeAdapter(Number if quantity in UNITS else Length).validate_python(source, context=scope)
-        try:
-            value = evaluate(source, scope.values)
-        except ModelloError as error:
-            raise InputProblem(error) from None
-        if not value.fits(length=3):
-            raise ValueError(f"expected a volume, but {quoted(source)} is {value.kind}")
-        return value.value
+        return number_in(source, info, length=3 if quantity == "volume" else quantity not in UNITS)
 
     @model_validator(mode="after")
     def _makes_sense(self) -> Self:
