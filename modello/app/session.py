@@ -206,8 +206,9 @@ class Session(QObject):
                 self._current = None
                 self.lane.post(partial(self.lost.emit, handle))
             elif _plain(record) != self._seen:
-                self.workspace.presence.join(handle)
-                document = Document(record, journal.log(record.state), journal.authors(record), journal.changes(record))
+                snapshot = self.workspace.snapshot(handle)
+                record = snapshot.record
+                document = Document(record, snapshot.log, journal.authors(record), journal.changes(record))
                 self._seen = _plain(record)
                 self.lane.post(partial(self._take, document))
 

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from modello.kernel.errors import ModelloError
 from modello.kernel.limits import PARALLEL, TOUCH
 
+_STEEP = 0.9  # a normal's z; the plane then slopes by more than about 26°
 _new = tuple.__new__  # a NamedTuple's own constructor takes twice as long
 
 
@@ -135,6 +136,19 @@ class Frame:
 
     def offset(self, distance: float) -> Frame:
         return Frame(self.origin + self.normal * distance, self.normal, self.u)
+
+    def carried_from(self, first: Vec) -> Frame:
+        """For a plane whose normal was `first`: with the u that it had then, taken along by the least turn.
+
+        The conventional u jumps near the horizontal. Between two steep normals it is sound, and keeps v upright.
+        """
+        turn = first.cross(self.normal)
+        if turn.length < 1e-11 or max(abs(first.z), abs(self.normal.z)) < _STEEP:
+            return self
+        u = Placement.rotation(Axis(ORIGIN, turn.unit()), first.degrees_to(self.normal)).vector(
+            Frame.at(ORIGIN, first).u
+        )
+        return Frame(self.origin, self.normal, u.across(self.normal).unit())
 
     def is_coplanar(self, other: Frame) -> bool:
         """In one plane and facing the same way."""

@@ -8,18 +8,22 @@ from modello.kernel.document.file_format import SECTIONS
 from modello.kernel.document.log import Entry, Log
 from modello.kernel.errors import Json
 
+_WHOLE = ("parameters", "last_ids", "version")
+NOTHING = Log(version=1)  # what a document's first delta applies to
+
 
 def difference(old: Log, new: Log) -> Json:
     delta: Json = {name: _runs(getattr(old, name), getattr(new, name)) for name in SECTIONS}
-    if list(old.parameters.items()) != list(new.parameters.items()):
-        delta["parameters"] = dict(new.parameters)
+    for name in _WHOLE:
+        if repr(getattr(old, name)) != repr(getattr(new, name)):  # 10 == 10.0, but they are stored differently
+            delta[name] = getattr(new, name)
     if old.files.keys() != new.files.keys():
         delta["files"] = {key: None if key in old.files else packed for key, packed in new.files.items()}
     return delta
 
 
 def patched(old: Log, delta: Json) -> Log:
-    changes: Json = {"parameters": delta.get("parameters", old.parameters)}
+    changes: Json = {name: delta[name] for name in _WHOLE if name in delta}
     for name in SECTIONS:
         entries: list[Entry] = []
         for run in delta[name]:

@@ -1,5 +1,6 @@
 """A log under edit: what one transaction's commands work on before anything is built."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 
@@ -14,6 +15,7 @@ class Draft:
     def __init__(self, log: Log) -> None:
         self.parameters = dict(log.parameters)
         self.files = dict(log.files)
+        self.last_ids = dict(log.last_ids)
         self.sections = {name: [e.id for e in getattr(log, name)] for name in ("features", "requirements", "notes")}
         self.entries = {entry.id: entry for entry in (*log.features, *log.requirements, *log.notes)}
         self.fresh: Fresh = {}
@@ -25,7 +27,7 @@ class Draft:
         self._counters: dict[str, int] = {}
 
     def new_id(self, stem: str) -> str:
-        number = self._counters.get(stem, 0) + 1
+        number = max(self._counters.get(stem, 0), self.last_ids.get(stem, 0)) + 1
         while f"{stem}{number}" in self.reserved:
             number += 1
         self._counters[stem] = number
@@ -66,8 +68,18 @@ class Draft:
         next(order for order in self.sections.values() if name in order).remove(name)
         del self.entries[name]
         self.fresh.pop(name, None)
+        retire(name, self.last_ids)
 
     def log(self) -> Log:
         sections = {name: tuple(self.entries[key] for key in order) for name, order in self.sections.items()}
         used = sorted({key for entry in sections["features"] for key in entry.files.values()})
-        return Log(self.parameters, files={key: self.files[key] for key in used}, **sections)
+        files = {key: self.files[key] for key in used}
+        return Log(
+            self.parameters, sections["features"], sections["requirements"], sections["notes"], files, self.last_ids
+        )
+
+
+def retire(name: str, last_ids: dict[str, int]) -> None:
+    """Sees that this id is never generated again, so that nothing which named it lands on another feature."""
+    if match := re.fullmatch(r"([a-z_]+)([1-9]\d{0,8})", name):
+        last_ids[match[1]] = max(last_ids.get(match[1], 0), int(match[2]))

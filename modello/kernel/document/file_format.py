@@ -8,14 +8,13 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, StrictBool, StrictFloat, StrictInt, StrictStr
 
 from modello.kernel.document.fields import Input
-from modello.kernel.document.log import Entry, Log, digest, unpack
+from modello.kernel.document.log import FORMAT_VERSION, Entry, Log, digest, unpack
 from modello.kernel.document.parameters import check_name
 from modello.kernel.document.validation import check_plain, validate
 from modello.kernel.errors import ModelloError, quoted
 from modello.kernel.limits import MAX_FEATURES, MAX_FILE_BYTES, MAX_FILE_VALUES
 from modello.kernel.space import DIRECTIONS, PLANES
 
-FORMAT_VERSION = 1
 EXTENSION = ".modello"
 SECTIONS = ("features", "requirements", "notes")
 
@@ -37,6 +36,7 @@ class _Entry(Input):
     input: dict[str, Any]
     suppressed: StrictBool = False
     files: dict[str, str] = {}
+    choices: dict[str, Any] = {}
 
 
 class _File(Input):
@@ -45,14 +45,14 @@ class _File(Input):
     features: list[_Entry]
     requirements: list[_Entry] = []
     notes: list[_Entry] = []
+    last_ids: dict[str, StrictInt] = {}
     files: dict[str, str] = {}
 
 
 def to_bytes(log: Log) -> bytes:
-    content: dict[str, Any] = {"format_version": FORMAT_VERSION, "parameters": dict(log.parameters)}
+    content: dict[str, Any] = {"format_version": log.version, "parameters": dict(log.parameters)}
     content |= {section: [entry.to_json() for entry in getattr(log, section)] for section in SECTIONS}
-    if log.files:
-        content["files"] = log.files
+    content |= {name: value for name in ("last_ids", "files") if (value := getattr(log, name))}
     data = (json.dumps(content, indent=2, ensure_ascii=False, sort_keys=False) + "\n").encode()
     _check_size(data)  # or it could not be opened again
     return data
@@ -123,4 +123,6 @@ def _log(content: _File) -> Log:
         if key not in content.files or digest(data := unpack(content.files[key], room)) != key:
             raise _damaged(f"The embedded copy of {quoted(path)} is missing or damaged.")
         room -= len(data)
-    return Log(content.parameters, files=content.files, **sections)
+    return Log(
+        content.parameters, files=content.files, last_ids=content.last_ids, version=content.format_version, **sections
+    )

@@ -14,6 +14,9 @@ from functools import cached_property
 from modello.kernel.errors import Json, ModelloError, unknown
 from modello.kernel.limits import MAX_FILE_BYTES
 
+FORMAT_VERSION = 2
+WAIVED = "waived"  # among a feature's choices: the newer rules that it was stored without
+
 
 def digest(data: object) -> str:
     raw = data if isinstance(data, bytes) else json.dumps(data, sort_keys=True).encode()
@@ -29,13 +32,14 @@ class Entry:
     input: Json
     suppressed: bool = False
     files: Mapping[str, str] = field(default_factory=dict)  # path as given → key in `Log.files`
+    choices: Json = field(default_factory=dict)  # what its first build decided, which later builds keep to
 
     @cached_property
     def digest(self) -> str:
         return digest(self.to_json())
 
     def to_json(self) -> Json:
-        optional = {"suppressed": self.suppressed, "files": dict(self.files)}
+        optional = {"suppressed": self.suppressed, "files": dict(self.files), "choices": self.choices}
         return {"id": self.id, "command": self.command, "input": self.input} | {k: v for k, v in optional.items() if v}
 
 
@@ -46,11 +50,14 @@ class Log:
     requirements: tuple[Entry, ...] = ()
     notes: tuple[Entry, ...] = ()
     files: Mapping[str, str] = field(default_factory=dict)  # a file's digest → its packed content
+    last_ids: Mapping[str, int] = field(default_factory=dict)  # hole → 3, once hole3 has been deleted
+    version: int = FORMAT_VERSION  # an older log is upgraded before it is built or edited
 
     @cached_property
     def digest(self) -> str:
         sections = self.features, self.requirements, self.notes
-        return digest([dict(self.parameters), *("".join(entry.digest for entry in section) for section in sections)])
+        content = [dict(self.parameters), *("".join(entry.digest for entry in section) for section in sections)]
+        return digest(content + [dict(self.last_ids), self.version] * (self.version > 1))
 
     @cached_property
     def positions(self) -> dict[str, int]:

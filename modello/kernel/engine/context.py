@@ -4,26 +4,34 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 from pydantic import BaseModel
 
-from modello.kernel.document.log import Entry, Log, unpack
+from modello.kernel.document.inputs import Path, dotted, parameters_in, part_at
+from modello.kernel.document.log import WAIVED, Entry, Log, unpack
 from modello.kernel.document.names import qualified
-from modello.kernel.document.references import Destination, Entities, OneFace, Plane, Reference
+from modello.kernel.document.references import Destination, Entities, GivenPlane, Line, OneFace, Plane, Reference
 from modello.kernel.engine.model import Body, Model
 from modello.kernel.engine.pieces import distinguish
+from modello.kernel.engine.record import Effect, Record, reads, writes
 from modello.kernel.engine.resolver import Resolver
 from modello.kernel.errors import ModelloError, listing
 from modello.kernel.features.base import Feature
 from modello.kernel.geometry import booleans, guards
 from modello.kernel.geometry.solid import Solid
+from modello.kernel.limits import TOUCH
+from modello.kernel.materials import Material
 from modello.kernel.sketch.curves import Sketch
-from modello.kernel.space import Axis, Frame
+from modello.kernel.space import Axis, Frame, Vec
 
 
 class Context(Resolver):
-    """References resolve against `model`, which stays as it was; changes gather in `result`."""
+    """References resolve against `model`, which stays as it was; changes gather in `result`.
+
+    A feature uses only the methods here, which record what it reads and writes.
+    """
 
     def __init__(
         self,
@@ -38,9 +46,70 @@ class Context(Resolver):
         super().__init__(model, getattr(feature, "body", None), stored)
         self.id, self.entry, self.feature, self.log = entry.id, entry, feature, log
         self.key = key  # of its evaluated input
-        self.earlier = earlier  # the context in which an earlier feature was built
-        self.result = replace(model, report={}, effect=None)
+        self.result = replace(model, report={}, choices={}, effect=None)
+        self.record, self.route = Record(), tuple[str, ...]()
+        self._open_earlier, self._earlier = earlier, dict[str, Context]()
 
+    faces, edges = reads(Resolver.faces), reads(Resolver.edges)
+    plane, plane_and_face = reads(Resolver.plane), reads(Resolver.plane_and_face)
+    destination, sketch = reads(Resolver.destination), reads(Resolver.sketch)
+    body_named = reads(Resolver.body_named)
+
+    def frame(self, reference: Plane) -> Frame:
+        """A plane whose u and v matter. They follow it smoothly from where it first was."""
+        plane, given = self.plane(reference), reference.root
+        if isinstance(given, GivenPlane):
+            if given.x_dir or not parameters_in(part_at(self.entry.input, self._paths[id(reference)])):
+                return plane
+        elif self._has_own_frame(reference):
+            return plane
+        return plane.carried_from(self._direction_chosen(reference, plane.normal))
+
+    def axis(self, reference: Line) -> Axis:
+        """That of an edge or a face keeps the sense that it first had."""
+        axis, has_own_sense = self._axis(reference)
+        if has_own_sense or axis.direction.dot(self._direction_chosen(reference, axis.direction)) > -TOUCH:
+            return axis
+        return Axis(axis.origin, -axis.direction)
+
+    @reads
+    def chosen(self, name: str) -> Any:
+        """What an earlier build chose, or None."""
+        return self.entry.choices.get(name)
+
+    def choose(self, name: str, value: Any) -> Any:
+        """Stores a choice, as JSON data, with the commit. One that a build does not make again is dropped.
+
+        One whose name is a field's lasts until that field is edited.
+        """
+        self.result.choices[name] = value
+        return value
+
+    def waived(self, rule: str) -> bool:
+        """Whether the feature is older than one of its `rules`, and excused. Ask only where that makes a difference."""
+        waivers = self.chosen(WAIVED)
+        if waived := waivers is True or (isinstance(waivers, list) and rule in waivers):
+            self.choose(WAIVED, sorted({rule, *self.result.choices.get(WAIVED, ())}))
+        return waived
+
+    def earlier(self, name: str) -> Context:
+        """The context in which an earlier feature was built."""
+        self._earlier_key(name)
+        return self._earlier[name]
+
+    @reads
+    def in_order(self, features: tuple[str, ...]) -> list[str]:
+        return sorted(features, key=self.log.position)
+
+    @reads
+    def has_bodies(self) -> bool:
+        return bool(self.model.bodies)
+
+    @reads
+    def bodies(self) -> list[str]:
+        return list(self.model.bodies)
+
+    @reads
     def body(self) -> str:
         """The body that the feature works on: the one it names, the only one, or the one its references are in."""
         named = self.within and self.body_named(self.within)
@@ -65,13 +134,20 @@ class Context(Resolver):
 
     def heir(self, body: str) -> str:
         """What an earlier body is called now, after any renaming or joining."""
-        while body not in self.result.bodies and body in self.result.successors:
-            body = self.result.successors[body]
-        return body if body in self.result.bodies else self.body_named(body)
+        name = self._successor(body)
+        return name if name in self.result.bodies else Resolver(self.result).body_named(name)
 
     def solid(self, body: str) -> Solid:
         """With the changes made so far."""
+        self._solid_before(body)
         return self.result.bodies[body].solid
+
+    def changed(self) -> list[Solid]:
+        """The solids that the feature has made or changed so far."""
+        before = self.model.bodies
+        return [
+            b.solid for name, b in self.result.bodies.items() if name not in before or before[name].solid is not b.solid
+        ]
 
     def file(self, path: str) -> bytes:
         """An embedded file."""
@@ -83,44 +159,118 @@ class Context(Resolver):
         """Adds to this step's part of the reply."""
         self.result.report.update(facts)
 
+    @writes
     def add_sketch(self, sketch: Sketch) -> None:
         self.result = replace(self.result, sketches={**self.result.sketches, sketch.id: sketch})
 
+    @writes
     def add_datum(self, datum: Frame | Axis) -> None:
         self.result = replace(self.result, datums={**self.result.datums, self.id: datum})
 
-    def add_body(self, name: str, solid: Solid, color: str | None = None, like: str | None = None) -> None:
-        """`like` is a body whose colour and material it takes."""
-        self._swap(None, {name: replace(self.model.bodies[like], solid=solid) if like else Body(solid, color)})
+    @writes
+    def add_body(self, name: str, solid: Solid, color: str | None = None) -> None:
+        self._swap(None, {name: Body(solid, color)})
+
+    @writes
+    def add_copy(self, name: str, solid: Solid, like: str) -> None:
+        """A body that takes the colour and material of another."""
+        self._swap(None, {name: replace(self.model.bodies[like], solid=solid)})
 
     def create(self, solids: Sequence[Solid], like: str | None = None) -> None:
         """A new body, named after the feature. `like` is the body that it was part of."""
         for name, solid in self._named_pieces(self.id, solids, like).items():
-            self.add_body(name, solid, like=like)
+            self.add_copy(name, solid, like) if like else self.add_body(name, solid)
 
     def combine(self, body: str, tools: Sequence[Solid], operation: booleans.Operation) -> None:
         self.replace(body, booleans.combine(self.solid(body), tools, operation))
 
     def replace(self, body: str, solids: Sequence[Solid]) -> None:
         """Gives a body its new, checked solid. Several pieces need `allow_split` in the input."""
-        old = self.result.bodies[body]
-        self._swap(
-            body, {name: replace(old, solid=solid) for name, solid in self._named_pieces(body, solids, body).items()}
-        )
+        self._set_solids(body, self._named_pieces(body, solids, body))
 
-    def restyle(self, body: str | None, **changes: Any) -> None:
-        """Sets a body's colour or material, or with no body the default material."""
+    @writes
+    def set_color(self, body: str, color: str) -> None:
+        self._swap(body, {body: replace(self.result.bodies[body], color=color)})
+
+    @writes
+    def set_material(self, body: str | None, material: Material) -> None:
+        """With no body, of all that have none of their own."""
         if body is None:
-            self.result = replace(self.result, **changes)
+            self.result = replace(self.result, material=material)
         else:
-            self._swap(body, {body: replace(self.result.bodies[body], **changes)})
+            self._swap(body, {body: replace(self.result.bodies[body], material=material)})
 
-    def remove(self, body: str, successor: str | None = None) -> None:
-        """Deletes a body. `successor` is the body that has taken it in, or a new name for it."""
-        renamed = {successor: self.result.bodies[body]} if successor and successor not in self.result.bodies else {}
-        self._swap(body, renamed)
-        if successor:
-            self.result = replace(self.result, successors={**self.result.successors, body: successor})
+    @writes
+    def remove(self, body: str, into: str | None = None) -> None:
+        """Deletes a body. `into` is the body that has taken it in."""
+        self._swap(body, {})
+        if into and into in self.result.bodies:
+            self.result = replace(self.result, successors={**self.result.successors, body: into})
+
+    @writes
+    def rename(self, body: str, name: str) -> None:
+        if name in self.result.bodies:
+            raise ModelloError("invalid_input", f"There is already a body named {name}.", field="name")
+        self._swap(body, {name: self.result.bodies[body]})
+        self.result = replace(self.result, successors={**self.result.successors, body: name})
+
+    def unrecorded(self) -> Context:
+        """The same context before anything was asked of it."""
+        return Context(self.entry, self.feature, self.key, self.model, self.log, self._open_earlier, self.stored)
+
+    def effect(self) -> Effect:
+        record, result = self.record, self.result
+        # A build that keeps to the choices that this one made is the same build.
+        settled = (
+            read._replace(answer=result.choices.get(read.arguments[0])) if read[:2] == ((), "chosen") else read
+            for read in record.reads.values()
+        )
+        return Effect(tuple(settled), tuple(record.writes), result.report, result.choices)
+
+    def applied(self, effect: Effect) -> Model:
+        for method, arguments in effect.writes:
+            getattr(self, method)(*arguments)
+        return self.finished(effect)
+
+    def finished(self, effect: Effect) -> Model:
+        return replace(self.result, report=effect.report, choices=effect.choices, effect=effect)
+
+    @cached_property
+    def _paths(self) -> dict[int, Path]:
+        return {id(reference): path for path, reference in references(self.feature)}
+
+    def _direction_chosen(self, reference: Reference, present: Vec) -> Vec:
+        name = dotted(self._paths[id(reference)])
+        return Vec(*self.choose(name, self.chosen(name) or present.rounded(12)))
+
+    @reads
+    def _has_own_frame(self, reference: Plane) -> bool:
+        return isinstance(reference.root, str) and self._named_plane(reference.root) is not None
+
+    @reads
+    def _axis(self, reference: Line) -> tuple[Axis, bool]:
+        axis, entity = self.axis_and_entity(reference)
+        return axis, entity is None
+
+    @reads
+    def _earlier_key(self, name: str) -> str:
+        original = self._earlier[name] = self._open_earlier(name)
+        original.record, original.route = self.record, (*self.route, name)
+        return original.key
+
+    @reads
+    def _successor(self, body: str) -> str:
+        while body not in self.model.bodies and body in self.model.successors:
+            body = self.model.successors[body]
+        return body
+
+    @reads
+    def _solid_before(self, body: str) -> Solid | None:
+        return self.model.bodies[body].solid if body in self.model.bodies else None
+
+    @writes
+    def _set_solids(self, body: str, solids: dict[str, Solid]) -> None:
+        self._swap(body, {name: replace(self.result.bodies[body], solid=solid) for name, solid in solids.items()})
 
     def _swap(self, old: str | None, new: dict[str, Body]) -> None:
         if taken := [name for name in new if name != old and name in self.result.bodies]:

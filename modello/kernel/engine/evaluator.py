@@ -8,6 +8,7 @@ import traceback
 from collections import OrderedDict
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TypeVar, cast
 
 from modello.kernel.document.draft import Fresh
@@ -35,7 +36,7 @@ _CHECKPOINT_SECONDS = 5.0  # a long build leaves models on disk, so that a new w
 class Parsed:
     feature: Feature
     uses: frozenset[str]  # the parameters that its expressions name
-    key: str  # of its id and its evaluated input
+    key: str  # of its id and its evaluated input, without its choices
 
 
 class Evaluator:
@@ -46,12 +47,15 @@ class Evaluator:
         self._builds: OrderedDict[str, Build] = OrderedDict()
         self._parsed: dict[str, tuple[Parsed, list[Quantity]]] = {}
 
-    def build(self, log: Log, fresh: Fresh | None = None) -> Build:
-        """Never raises for a feature that fails: the build stops there and holds the failure."""
+    def build(self, log: Log, fresh: Fresh | None = None, current: Log | None = None) -> Build:
+        """Never raises for a feature that fails: the build stops there and holds the failure.
+
+        `current` is the log that this one is an edit of.
+        """
         if not fresh and not self.lethal and log.digest in self._builds:
             self._builds.move_to_end(log.digest)
             return self._builds[log.digest]
-        build = Build(self, log, fresh or {})
+        build = Build(self, log, fresh or {}, current)
         if not self.lethal and (build.failure is None or not fresh):
             self._builds[build.log.digest] = build
             if len(self._builds) > _BUILDS:
@@ -66,7 +70,7 @@ class Evaluator:
         feature = cast(Feature, parse(entry, scope))
         uses = sorted(scope.used & parameters.keys())
         values = [parameters[name] for name in uses]
-        parsed = Parsed(feature, frozenset(uses), digest(f"{entry.digest}{values}".encode()))
+        parsed = Parsed(feature, frozenset(uses), digest(f"{replace(entry, choices={}).digest}{values}".encode()))
         if len(self._parsed) > _PARSED:
             self._parsed.clear()
         self._parsed[entry.digest] = parsed, values
@@ -76,8 +80,8 @@ class Evaluator:
 class Build:
     """One log, evaluated as far as it goes. `log` has its fresh features pinned."""
 
-    def __init__(self, evaluator: Evaluator, log: Log, fresh: Fresh) -> None:
-        self.evaluator, self.log = evaluator, log
+    def __init__(self, evaluator: Evaluator, log: Log, fresh: Fresh, current: Log | None = None) -> None:
+        self.evaluator, self.log, self._current = evaluator, log, current
         self.entries = list(log.features)
         self.parsed: list[Parsed | None] = []  # None where suppressed
         self.keys = [evaluator.version]  # keys[i] is of the model before feature i
@@ -148,7 +152,7 @@ class Build:
 
     def attempt(self, index: int, entry: Entry) -> Model:
         """Pins and builds another entry in a feature's place, and keeps nothing."""
-        entry = replace(entry, input=pinned(self.context(index, entry=entry, stored=False), None))
+        entry = pinned(self.context(index, entry=entry, stored=False), None, lambda: None)
         return self._guarded(index, lambda: self.evaluator.reuse.built(self.context(index, entry=entry)))
 
     def _run(self, fresh: Fresh) -> None:
@@ -163,9 +167,9 @@ class Build:
                 self.model_at(index)  # an earlier failure comes first
                 raise error.with_details(feature=entry.id) from None
             self.parsed.append(parsed)
-            self.keys.append(digest((self.keys[-1] + parsed.key).encode()))
+            self.keys.append(self._key_after(index))
             if entry.id in fresh:
-                self.reports[entry.id] = self.model_at(index + 1).report
+                self._settle(index)
         self.model_at(len(self.entries))
 
     def _prepare(self, index: int, fresh: Fresh) -> Parsed:
@@ -174,10 +178,36 @@ class Build:
             raise self.evaluator.lethal[entry.id]
         if entry.id in fresh:
             ctx = self.context(index, stored=False)
-            stored = self._guarded(index, lambda: pinned(ctx, fresh[entry.id]))
-            if stored != entry.input:
-                entry = self.entries[index] = replace(entry, input=stored)
+            previous = partial(self._previous, entry)
+            settled = self._guarded(index, lambda: pinned(ctx, fresh[entry.id], previous))
+            if settled.digest != entry.digest:
+                entry = self.entries[index] = settled
         return self.evaluator.parse(entry, self.parameters)
+
+    def _previous(self, entry: Entry) -> Context | None:
+        """The context of the version that an edit replaces, if that one was built."""
+        index = self._current.positions.get(entry.id) if self._current else None
+        if self._current is None or index is None or self._current.features[index].command != entry.command:
+            return None
+        before = self.evaluator.build(self._current)
+        try:
+            return before.context(index) if index <= before.built else None
+        except ModelloError:
+            return None
+
+    def _key_after(self, index: int) -> str:
+        parsed, choices = self.parsed[index], self.entries[index].choices
+        assert parsed
+        return digest(f"{self.keys[index]}{parsed.key}{choices and digest(choices)}".encode())
+
+    def _settle(self, index: int) -> None:
+        """Builds a fresh feature, and writes down what it chose."""
+        entry, model = self.entries[index], self.model_at(index + 1)
+        self.reports[entry.id] = model.report
+        if model.choices != entry.choices:
+            self.entries[index] = replace(entry, choices=model.choices)
+            self.keys[-1] = self._key_after(index)
+            self.evaluator.cache.put(self.keys[-1], model)
 
     def _reached(self, index: int, model: Model) -> None:
         if index > self._latest[0]:

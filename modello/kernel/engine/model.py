@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from modello.kernel.engine.record import Effect
 from modello.kernel.errors import Json
 from modello.kernel.geometry.solid import Solid
 from modello.kernel.materials import Material
@@ -25,15 +26,6 @@ class Body:
 
 
 @dataclass(frozen=True)
-class Effect:
-    """What one feature did to the bodies."""
-
-    changed: Mapping[str, Solid]
-    created: Mapping[str, Solid]
-    report: Json
-
-
-@dataclass(frozen=True)
 class Model:
     """Never changed once made, so models share their bodies and can be cached."""
 
@@ -43,7 +35,8 @@ class Model:
     material: Material | None = None  # of bodies that have none of their own
     successors: Mapping[str, str] = field(default_factory=dict)  # a body's old name → the body that it became
     report: Json = field(default_factory=dict)  # what the last feature has to say
-    effect: Effect | None = None  # of the last feature, where it can be used again
+    choices: Json = field(default_factory=dict)  # what the last feature decided, or kept to
+    effect: Effect | None = None  # of the last feature
 
     def __getstate__(self) -> Json:
         return {name: value for name, value in vars(self).items() if name not in ("catalog", "effect")}

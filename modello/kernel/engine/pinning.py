@@ -1,42 +1,46 @@
 """Fixes what a new or edited feature means: selectors become names, and defaults are written down."""
 
 import copy
+from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from modello.kernel.document.fields import as_list
+from modello.kernel.document.log import Entry
 from modello.kernel.document.references import Destination, Entities, Line, OneFace, Plane, Reference, Selector
 from modello.kernel.engine.context import Context, references
-from modello.kernel.errors import Json, ModelloError
+from modello.kernel.errors import ModelloError
 from modello.kernel.space import SIDES
 
 
-def pinned(ctx: Context, fields: frozenset[str] | None) -> Json:
-    """The input to store. With `fields`, the references elsewhere in it keep the meaning that they were stored with."""
+def pinned(ctx: Context, fields: frozenset[str] | None, previous: Callable[[], Context | None]) -> Entry:
+    """The entry to store. With `fields`, the references elsewhere in it keep the meaning that they were stored with."""
     stored = dict(ctx.entry.input)
     for path, reference in references(ctx.feature):
-        if fields is None or path[0] in fields:
+        written = fields is None or path[0] in fields
+        if written or isinstance(reference, Line):
             if len(path) > 1:
                 stored[str(path[0])] = copy.deepcopy(stored[str(path[0])])
             holder: Any = stored
             for step in path[:-1]:
                 holder = holder[step]
             try:
-                holder[path[-1]] = _pinned(ctx, reference, holder[path[-1]])
+                holder[path[-1]] = _pinned(ctx, reference, holder[path[-1]], written)
             except ModelloError as error:
                 raise error.with_details(field=path[0]) from None
-    return stored | ctx.feature.defaults(ctx)
+    return ctx.feature.inherited(ctx, replace(ctx.entry, input=stored | ctx.feature.defaults(ctx)), previous)
 
 
 def _is_live(target: object) -> bool:
     return isinstance(target, Selector) and target.live
 
 
-def _pinned(ctx: Context, reference: Reference, raw: Any) -> Any:
+def _pinned(ctx: Context, reference: Reference, raw: Any, written: bool) -> Any:
     catalog, target = ctx.model.catalog, reference.root
     if isinstance(reference, Entities):
         kept: list[Any] = []
-        for item, written in zip(target, as_list(raw), strict=True):
-            kept += [written] if _is_live(item) else map(catalog.exact_name, ctx.expanded(item, reference.kind))
+        for item, given in zip(target, as_list(raw), strict=True):
+            kept += [given] if _is_live(item) else map(catalog.exact_name, ctx.expanded(item, reference.kind))
         return kept
     if _is_live(target):
         return raw
@@ -49,4 +53,6 @@ def _pinned(ctx: Context, reference: Reference, raw: Any) -> Any:
         return ctx.plane_and_face(reference)[1]
     if isinstance(reference, Line) and chosen and (entity := ctx.axis_and_entity(reference)[1]):
         return catalog.name(entity)
+    if isinstance(reference, Line) and isinstance(target, str) and target not in ctx.model.datums:
+        return ctx.line_named(target, getattr(ctx.feature, "sketch", None) if written else None) or raw
     return raw

@@ -172,7 +172,7 @@ class Resolver:
         if isinstance(target, str):
             if isinstance(datum := self.model.datums.get(target), Axis):
                 return datum, None
-            if line := self._sketch_line(target):
+            if line := self._sketch_line(self.line_named(target) or ""):
                 return line, None
             if target.upper() in DIRECTIONS:
                 return Axis(ORIGIN, DIRECTIONS[target.upper()]), None
@@ -205,15 +205,19 @@ class Resolver:
     def _scope(self) -> str | None:
         return self.within and self.body_named(self.within)
 
+    def line_named(self, name: str, profile: str | None = None) -> str | None:
+        """A sketch line's full name. Its own id means that in the `profile` sketch, else the latest that has one."""
+        sketches = self.model.sketches
+        places = [name, *(f"{sketch}.{name}" for sketch in (profile, *reversed(list(sketches))) if sketch)]
+        return next(filter(self._sketch_line, places), None)
+
     def _sketch_line(self, name: str) -> Axis | None:
-        """A line goes by `sketch.line`, or by its own id in the latest sketch that has one."""
         sketch_id, _, line_id = name.partition(".")
-        places = [(self.model.sketches[sketch_id], line_id)] if sketch_id in self.model.sketches else []
-        for sketch, wanted in (*places, *((sketch, name) for sketch in reversed(list(self.model.sketches.values())))):
-            for curve in sketch.curves:
-                if curve.id == wanted and isinstance(curve, Segment):
-                    start, end = sketch.frame.point(*curve.start), sketch.frame.point(*curve.end)
-                    return Axis(start, (end - start).unit())
+        sketch = self.model.sketches.get(sketch_id)
+        for curve in sketch.curves if sketch else ():
+            if sketch and curve.id == line_id and isinstance(curve, Segment):
+                start, end = sketch.frame.point(*curve.start), sketch.frame.point(*curve.end)
+                return Axis(start, (end - start).unit())
         return None
 
     def _selected(self, selector: Selector, kind: str | None, required: bool) -> list[Entity]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
@@ -11,6 +11,7 @@ from pydantic import Field
 from modello.kernel import geometry
 from modello.kernel.document.draft import Draft
 from modello.kernel.document.fields import Input
+from modello.kernel.document.log import Entry
 from modello.kernel.document.references import BodyName
 from modello.kernel.errors import Json, ModelloError
 from modello.kernel.space import Placement
@@ -80,6 +81,7 @@ class Feature(Stored):
 
     section = "features"
     roles: ClassVar[str] = ""  # the names of the faces that it makes
+    rules: ClassVar[dict[str, str]] = {}  # by name, each that stored features may be older than; see `ctx.waived`
 
     def build(self, ctx: Context) -> None:
         raise NotImplementedError
@@ -87,6 +89,10 @@ class Feature(Stored):
     def defaults(self, ctx: Context) -> Json:
         """Choices made for the user that the commit stores, so that later edits cannot change them."""
         return {}
+
+    def inherited(self, ctx: Context, entry: Entry, previous: Callable[[], Context | None]) -> Entry:
+        """The entry with what it takes over from the version that an edit replaces, such as the numbers in names."""
+        return entry
 
     def repairs(self, ctx: Context, error: ModelloError) -> Iterator[Repair]:
         """Changes worth trying after a failure. The first that builds is offered as the `fix`."""
@@ -144,7 +150,7 @@ class MaterialFeature(ToolFeature):
     )
 
     def action(self, ctx: Context) -> Literal["new", "add", "cut", "intersect"]:
-        return self.operation or ("add" if ctx.model.bodies else "new")
+        return self.operation or ("add" if ctx.has_bodies() else "new")
 
     def defaults(self, ctx: Context) -> Json:
         return {"operation": self.action(ctx)} | super().defaults(ctx)

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from pydantic import AfterValidator, Field
 
-from modello.kernel.errors import Json, ModelloError, quoted
+from modello.kernel.errors import Json, quoted
 from modello.kernel.features.base import (
     BodyFeature,
     step,
@@ -44,9 +44,7 @@ class RenameBody(_Housekeeping):
     name: str = Field(pattern=r"^[^\s{}|\x00-\x1f]([^{}|\x00-\x1f]*[^\s{}|\x00-\x1f])?$", max_length=100)
 
     def build(self, ctx: Context) -> None:
-        if self.name in ctx.model.bodies:
-            raise ModelloError("invalid_input", f"There is already a body named {self.name}.", field="name")
-        ctx.remove(ctx.body(), successor=self.name)
+        ctx.rename(ctx.body(), self.name)
 
 
 def _as_hex(color: str) -> str:
@@ -69,4 +67,4 @@ class ColorBody(_Housekeeping):
     )
 
     def build(self, ctx: Context) -> None:
-        ctx.restyle(ctx.body(), color=self.color)
+        ctx.set_color(ctx.body(), self.color)

@@ -50,4 +50,4 @@ class Boolean(BodyFeature):
                 solids = geometry.booleans.combine(other, solids, "intersect", each_counts=False)
         ctx.combine(body, solids, self.operation)
         for tool in () if self.keep_tools else tools:
-            ctx.remove(tool, body if body in ctx.result.bodies else None)
+            ctx.remove(tool, body)

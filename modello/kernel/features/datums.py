@@ -40,7 +40,7 @@ class DatumPlane(Feature):
         return self
 
     def build(self, ctx: Context) -> None:
-        frame = ctx.plane(self.plane).offset(self.offset)
+        frame = ctx.frame(self.plane).offset(self.offset)
         if self.axis:
             frame = Placement.rotation(ctx.axis(self.axis), self.angle or 0).frame(frame)
         ctx.add_datum(frame)

@@ -3,10 +3,14 @@ from typing import Any
 from pydantic import Field
 
 from modello.kernel.document.draft import Draft
+from modello.kernel.document.fields import as_list
+from modello.kernel.document.inputs import part_at
+from modello.kernel.document.log import WAIVED
 from modello.kernel.document.references import FeatureId
 from modello.kernel.errors import ModelloError
 from modello.kernel.features.base import Edit, Stored, step
 from modello.kernel.features.registry import command_named
+from modello.kernel.space import SIDES
 
 _BASE = step("feature.block", "base", length=40, width=24, height=20)
 _ROUND = step("feature.fillet", "round", edges=["base.front|base.top"], radius=3)
@@ -31,7 +35,13 @@ class EditFeature(Edit):
         merged = {k: v for k, v in (entry.input | replaced | self.input).items() if v is not None or k in unknown}
         if issubclass(definition, Stored):
             merged = definition.prepared(merged, entry.input)
-        draft.update(self.feature, self.input, input=merged)
+        # A choice that is kept under a field's path goes with that field. So does a waiver, with any edit.
+        choices = {
+            key: value
+            for key, value in entry.choices.items()
+            if key != WAIVED and part_at(merged, path := tuple(key.split("."))) == part_at(entry.input, path)
+        }
+        draft.update(self.feature, self.input, input=merged, choices=choices)
 
 
 class DeleteFeature(Edit):
@@ -56,7 +66,14 @@ class SuppressFeature(Edit):
     suppressed: bool = True
 
     def apply(self, draft: Draft) -> None:
-        draft.update(self.feature, suppressed=self.suppressed)
+        entry = draft.entry(self.feature)
+        # Selectors and side words that were written while it was off have not been pinned yet.
+        loose = [
+            field
+            for field, value in entry.input.items()
+            if entry.suppressed and any(isinstance(item, dict) or item in tuple(SIDES) for item in as_list(value))
+        ]
+        draft.update(self.feature, loose, suppressed=self.suppressed)
 
 
 class ReorderFeature(Edit):

@@ -139,7 +139,7 @@ class Hole(ToolFeature):
         return "cut"
 
     def tools(self, ctx: Context) -> list[Solid]:
-        frame = ctx.plane(self.face)
+        frame = ctx.frame(self.face)
         numbers = self.numbers or range(1, len(self.at) + 1)
         fixed = None if self.to else Reach(-self.depth if self.depth else Reach.past(ctx, frame, -1))
         tools = []
@@ -161,7 +161,7 @@ class Hole(ToolFeature):
 
     def repairs(self, ctx: Context, error: ModelloError) -> Iterator[Repair]:
         if error.code == "no_effect" and not self.to and ctx.plane_and_face(self.face)[1] is None:
-            frame = ctx.plane(self.face)
+            frame = ctx.frame(self.face)
             turned = {"origin": frame.origin.rounded(9), "normal": (-frame.normal).rounded(12)}
             yield {"face": turned, "at": [frame.point(*frame.coordinates(point)).rounded(9) for point in self.at]}
 

@@ -33,7 +33,7 @@ class Import(Feature):
         return list(filter(named_format, links(path, data).values()))
 
     def build(self, ctx: Context) -> None:
-        bodies, report = exchange.importing.load(ctx.id, self.path, ctx.file, ctx.model.bodies)
+        bodies, report = exchange.importing.load(ctx.id, self.path, ctx.file, ctx.bodies())
         for body in bodies:
             ctx.add_body(body.name, body.solid, body.color)
         ctx.report(**report)

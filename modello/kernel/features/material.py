@@ -39,5 +39,5 @@ class SetMaterial(Feature):
 
     def build(self, ctx: Context) -> None:
         material = Material(self.name, self.density or density_of(self.name or "") or 0)
-        ctx.restyle(self.body and ctx.body_named(self.body), material=material)
+        ctx.set_material(self.body and ctx.body_named(self.body), material)
         ctx.report(density=material.density)

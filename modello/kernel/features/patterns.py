@@ -48,11 +48,11 @@ class Repetition(Feature):
         if not work:
             raise ModelloError("no_effect", "None of these features changes any material, so there is nothing to copy.")
         # In the order of the history, so that a fillet finds the copies that it rounds.
-        for name in sorted(work, key=ctx.log.position):
+        for name in ctx.in_order(tuple(work)):
             original, copies = work[name]
             if copies:
                 original.feature.repeat(ctx, original, list(copies.items()))
-        if ctx.result.bodies == ctx.model.bodies:
+        if not ctx.changed():
             raise ModelloError("no_effect", "Every copy falls on something that is there already.")
 
     def _gather(self, ctx: Context, copies: Copies, work: dict[str, tuple[Context, dict[str, Placement]]]) -> None:

@@ -27,11 +27,10 @@ class SketchFeature(Feature):
     offset: Length = Field(0, description="Along the normal.")
 
     def frame(self, ctx: Context) -> Frame:
-        return ctx.plane_and_face(self.plane)[0].offset(self.offset)
+        return ctx.frame(self.plane).offset(self.offset)
 
     def add(self, ctx: Context, curves: tuple[Curve, ...]) -> Sketch:
-        plane, face = ctx.plane_and_face(self.plane)
-        sketch = Sketch(ctx.id, plane.offset(self.offset), curves, face)
+        sketch = Sketch(ctx.id, self.frame(ctx), curves, ctx.plane_and_face(self.plane)[1])
         ctx.report(**described(sketch))
         ctx.add_sketch(sketch)
         return sketch

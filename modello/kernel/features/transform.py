@@ -62,6 +62,6 @@ class Transform(BodyFeature):
         if not placement.is_rigid:
             geometry.guards.check_solids([moved], solid)
         if self.as_copy:
-            ctx.add_body(ctx.id, moved, like=body)
+            ctx.add_copy(ctx.id, moved, body)
         else:
             ctx.replace(body, [moved])

@@ -54,6 +54,6 @@ class DocumentTool(Tool):
 
     def ask(self, query: str, workspace: Workspace, watch: Watch) -> Json:
         """Hands the other arguments to a query of the worker."""
-        snapshot = workspace.snapshot(self.document)
+        snapshot = workspace.snapshot(self.document, watch)
         arguments = {name: value for name, value in self if name != "document"}
         return {"revision": snapshot.record.revision} | workspace.ask(query, snapshot.log, watch, **arguments)

@@ -7,6 +7,7 @@ import traceback
 from functools import cache
 from typing import Any
 
+from modello.kernel import paging
 from modello.kernel import tools as package
 from modello.kernel.abridging import abridged
 from modello.kernel.document.validation import check_plain, validate
@@ -39,12 +40,15 @@ def run(workspace: Workspace, name: str, arguments: Json, watch: Watch | None = 
     given = {key: value for key, value in arguments.items() if value is not None}
     check_plain({key: value for key, value in given.items() if key != "commands"})
     tool = validate(offered[name], given, subject=name)
+    watch = watch or Watch()
     try:
-        return tool.run(workspace, watch or Watch())
+        result = tool.run(workspace, watch)
     except ModelloError as error:
-        if error.details.get("journal_reset") and tool.tool in ("new_document", "open_document"):
-            return tool.run(workspace, watch or Watch())
-        raise
+        if not (error.details.get("journal_reset") and tool.tool in ("new_document", "open_document")):
+            raise
+        result = tool.run(workspace, watch)
+    notices = workspace.take_notices(given.get("document") or result.get("document", ""))
+    return result | (paging.summary("notices", notices, 2500) if notices else {})
 
 
 def call(workspace: Workspace, name: str, arguments: Json, watch: Watch | None = None) -> Json:

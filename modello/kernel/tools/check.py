@@ -29,7 +29,7 @@ class Check(DocumentTool):
     offset: Offset = 0
 
     def run(self, workspace: Workspace, watch: Watch) -> Json:
-        snapshot = workspace.snapshot(self.document)
+        snapshot = workspace.snapshot(self.document, watch)
         arguments = self.model_dump(exclude={"document", "parameter"})
         result = {"revision": snapshot.record.revision} | workspace.ask("check", snapshot.log, watch, **arguments)
         if self.parameter is None or self.offset:

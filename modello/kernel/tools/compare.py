@@ -26,10 +26,10 @@ class Compare(DocumentTool):
     offset: Offset = 0
 
     def run(self, workspace: Workspace, watch: Watch) -> Json:
-        snapshot = workspace.snapshot(self.document)
+        snapshot = workspace.snapshot(self.document, watch)
         record = snapshot.record
         against, old, since = self._baseline(workspace, record, watch)
-        whole = packet(workspace, old, snapshot.log, watch, self.draw)
+        whole = packet(workspace, workspace.up_to_date(old, watch), snapshot.log, watch, self.draw)
         whole["revisions"] = [
             {key: change[key] for key in ("revision", "author", "summary")}
             for change in workspace.journal.changes(record, record.revision - since)

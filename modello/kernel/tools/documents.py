@@ -33,7 +33,7 @@ class OpenDocument(Tool):
     def run(self, workspace: Workspace, watch: Watch) -> Json:
         path = workspace.roots.resolve(self.path)
         if storage.is_document(path):
-            snapshot = workspace.snapshot(storage.open_file(workspace, path))
+            snapshot = workspace.snapshot(storage.open_file(workspace, path), watch)
             record, shown = snapshot.record, workspace.ask("overview", snapshot.log, watch)
         else:
             outcome = transactions.evaluate(workspace, Log(), [step("feature.import", "part", path=str(path))], watch)

@@ -54,7 +54,7 @@ class _Transaction(DocumentTool):
             return attempt()
         except ModelloError as error:
             if "step" in error.details:
-                snapshot = workspace.snapshot(self.document)
+                snapshot = workspace.snapshot(self.document, watch)
                 if error.code == "unknown_command" and not workspace.read_only:
                     with contextlib.suppress(ModelloError):
                         place = snapshot.record.path or snapshot.record.root
@@ -93,7 +93,7 @@ class Preview(_Transaction):
 
     def run(self, workspace: Workspace, watch: Watch) -> Json:
         def attempt() -> Json:
-            snapshot = workspace.snapshot(self.document)
+            snapshot = workspace.snapshot(self.document, watch)
             return {"revision": snapshot.record.revision} | transactions.evaluate(
                 workspace, snapshot.log, self.commands, watch
             ).result

@@ -35,7 +35,7 @@ class GetDocument(Tool):
         if self.document is None:
             listed = paging.page("documents", workspace.records(), self.offset, 8000, lambda r: _heading(workspace, r))
             return listed | {"roots": abridged([str(root) for root in workspace.roots.folders])}
-        snapshot = workspace.snapshot(self.document)
+        snapshot = workspace.snapshot(self.document, watch)
         revision = {"revision": snapshot.record.revision}
         if self.feature is not None:
             return revision | _input(snapshot.log, self.feature, self.field, self.offset)
@@ -88,7 +88,7 @@ def _page(workspace: Workspace, snapshot: Snapshot, watch: Watch, name: str, off
 
 
 def _entry(entry: Entry, budget: int) -> Json:
-    shown = {key: value for key, value in entry.to_json().items() if key != "files"}
+    shown = {key: value for key, value in entry.to_json().items() if key not in ("files", "choices")}
     shown |= {"open": True} if is_open(entry) else {}
     short = abridged(entry.input, budget - 30 - paging.size_of(shown | {"input": {}}))
     return shown if short is entry.input else shown | {"input": short, "abridged": True}

@@ -37,7 +37,7 @@ def check_folder(workspace: Workspace, folder: Path, **limits: object) -> Json:
         try:
             log = storage.read_log(path)
             asked = questions(log)
-            problems = _checked(workspace, log, limits)["problems"]
+            problems = _checked(workspace, workspace.up_to_date(log), limits)["problems"]
         except ModelloError as error:
             problems = [{"code": error.code, "message": error.message}]
         listed.append(_verdict(name, asked, problems, unsaved.pop(name, None)))

@@ -18,7 +18,7 @@ def log_in(workspace: Workspace, given: str | Path, watch: Watch) -> Log:
     """A saved document, or the one that opening a CAD file would start."""
     path = workspace.roots.resolve(given)
     if storage.is_document(path):
-        return storage.read_log(path)
+        return workspace.up_to_date(storage.read_log(path), watch)
     return transactions.evaluate(workspace, Log(), [step("feature.import", "part", path=str(path))], watch).log
 
 

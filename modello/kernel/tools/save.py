@@ -59,7 +59,7 @@ class Save(DocumentTool):
     def _export(self, workspace: Workspace, watch: Watch, path: Path) -> Json:
         if self.of is not None and self.section is not None:
             raise ModelloError("invalid_input", "Give `of` or `section`, not both.", field="section")
-        snapshot, kind = workspace.snapshot(self.document), WRITABLE[path.suffix.lower()]
+        snapshot, kind = workspace.snapshot(self.document, watch), WRITABLE[path.suffix.lower()]
         self._check_free(path)
         options = {name: getattr(self, name) for name in _APPLIES_TO}
         data, facts = workspace.ask("export", snapshot.log, watch, kind=kind, title=path.stem, **options)

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from modello.kernel.document.delta import difference, patched
+from modello.kernel.document.delta import NOTHING, difference, patched
 from modello.kernel.document.log import Log
 from modello.kernel.errors import Json, ModelloError, quoted
 from modello.kernel.workspace.database import Database
@@ -73,7 +73,7 @@ class Journal:
 
     def log(self, state: int) -> Log:
         with self.transaction() as sql:
-            chain, log, next_state = [], Log(), state
+            chain, log, next_state = [], NOTHING, state
             try:
                 while next_state is not None:
                     parent, digest = sql.execute(
@@ -139,7 +139,7 @@ class Journal:
                 "INSERT INTO documents (handle, name, root, revision, state, used_at) VALUES (?, ?, ?, 0, 0, 0)",
                 [handle, name, str(root)],
             )
-            self._point(sql, handle, 0, self._add_state(sql, handle, None, Log(), log, change), change)
+            self._point(sql, handle, 0, self._add_state(sql, handle, None, NOTHING, log, change), change)
         return handle
 
     def commit(self, record: Record, log: Log, change: Change) -> int:

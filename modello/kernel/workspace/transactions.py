@@ -39,6 +39,7 @@ class Guard:
 def evaluate(
     workspace: Workspace, log: Log, commands: Sequence[Any], watch: Watch, timeout: float | None = None
 ) -> Outcome:
+    log = workspace.up_to_date(log, watch)
     candidate = draft(log, commands, workspace.roots)
     proposed = candidate.log()
     lethal = {
@@ -52,10 +53,7 @@ def evaluate(
         )
     except ModelloError as error:
         raise error.with_details(step=candidate.steps.get(error.details.get("feature", ""))) from None
-    pinned = answer["pinned"]
-    features = tuple(
-        replace(entry, input=pinned[entry.id]) if entry.id in pinned else entry for entry in proposed.features
-    )
+    features = tuple(answer["pinned"].get(entry.id, entry) for entry in proposed.features)
     result = answer["overview"] | _steps(candidate, commands, answer["reports"])
     if answer["rebuilt"]:
         result |= paging.summary("rebuilt", answer["rebuilt"], 1200)
@@ -79,7 +77,7 @@ def _steps(candidate: Draft, commands: Sequence[Any], reports: dict[str, Json]) 
 def execute(workspace: Workspace, handle: str, commands: Sequence[Any], guard: Guard, watch: Watch) -> Json:
     journal, request = workspace.journal, digest(["execute", commands])
     while True:
-        snapshot = workspace.snapshot(handle)
+        snapshot = workspace.snapshot(handle, watch)
         if earlier := journal.earlier_result(handle, guard.request_id, request):
             return earlier
         guard.check(snapshot.record)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from modello.kernel.document.log import Log
+from modello.kernel.document.log import FORMAT_VERSION, Log
 from modello.kernel.errors import ModelloError, listing, quoted
 from modello.kernel.limits import TIMEOUT
 from modello.kernel.workspace.files import Roots
@@ -14,6 +14,8 @@ from modello.kernel.workspace.folders import default_root, state_folder
 from modello.kernel.workspace.journal import Journal, Record
 from modello.kernel.workspace.presence import Presence
 from modello.kernel.workspace.worker import Watch, Worker
+
+_UPGRADES = 16  # logs kept in their upgraded form
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,9 @@ class Workspace:
         self.journal = Journal(state_folder() if shared else None)
         self.presence = Presence(self.journal.database, author)
         self._lethal: dict[str, dict[str, ModelloError]] = {}
+        self._upgrades: dict[str, tuple[Log, list[str]]] = {}
+        self._notices: dict[str, list[str]] = {}
+        self._told: set[str] = set()  # the documents whose upgrade has been reported
         self._last_crash: tuple[str, str] | None = None
 
     def __enter__(self) -> "Workspace":
@@ -58,11 +63,23 @@ class Workspace:
             raise ModelloError("unknown_document", f"There is no open document {quoted(handle)}. Open ones: {known}.")
         return record
 
-    def snapshot(self, handle: str) -> Snapshot:
+    def snapshot(self, handle: str, watch: Watch | None = None) -> Snapshot:
         """The document as it is now. From here on this program counts as using it."""
         record = self.record(handle)
         self.presence.join(handle)
-        return Snapshot(record, self.journal.log(record.state))
+        log, changes = self._upgraded(self.journal.log(record.state), watch)
+        if changes and handle not in self._told:
+            self._told.add(handle)
+            self._notices.setdefault(handle, []).extend(changes)
+        return Snapshot(record, log)
+
+    def up_to_date(self, log: Log, watch: Watch | None = None) -> Log:
+        """A stored log in today's format."""
+        return self._upgraded(log, watch)[0]
+
+    def take_notices(self, handle: str) -> list[str]:
+        """What has happened to a document that this program has not passed on yet."""
+        return self._notices.pop(handle, [])
 
     def select(self, handle: str, names: Sequence[str]) -> None:
         """Publishes what the person has selected."""
@@ -89,6 +106,15 @@ class Workspace:
 
     def lethal_features(self, log: Log) -> dict[str, ModelloError]:
         return self._lethal.get(log.digest, {})
+
+    def _upgraded(self, log: Log, watch: Watch | None) -> tuple[Log, list[str]]:
+        if log.version == FORMAT_VERSION:
+            return log, []
+        if (result := self._upgrades.get(log.digest)) is None:
+            result = self.ask("upgrade", log, watch or Watch())
+            self._upgrades = dict([*self._upgrades.items(), (log.digest, result)][-_UPGRADES:])
+            self._lethal[result[0].digest] = self.lethal_features(log)
+        return result
 
     def _sees(self, record: Record) -> bool:
         return self.roots.holds(record.path or record.root)

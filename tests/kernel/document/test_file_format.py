@@ -34,7 +34,7 @@ def test_a_file_reads_back_however_an_editor_saved_it(data):
     ("text", "words"),
     [
         ("", "empty"), (TEXT[:80], "cut off"), ("[]", "not a Modello document"), ("[" * 10**5, "nested"),
-        (TEXT.replace('"format_version": 1', '"format_version": 2'), "Upgrade"),
+        (TEXT.replace('"format_version": 2', '"format_version": 3'), "Upgrade"),
         (TEXT.replace('"id": "b"', '"id": "a"'), "used 2 times"),
         (TEXT.replace('"n": 3', '"n": 3, "n": 4'), "twice"),
         (TEXT.replace("1.5", "NaN"), "not a number"),

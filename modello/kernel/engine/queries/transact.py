@@ -11,7 +11,7 @@ from modello.kernel.errors import Json
 
 
 def answer(evaluator: Evaluator, log: Log, current: Log, fresh: Fresh) -> Json:
-    build = evaluator.build(log, fresh)
+    build = evaluator.build(log, fresh, current)
     if build.failure and not _no_worse(build, evaluator, current):
         written = fresh.get(build.failure.details.get("feature", ""), frozenset())
         raise explained(build, is_new=written is None or build.failure.details.get("field") in written)
@@ -21,9 +21,7 @@ def answer(evaluator: Evaluator, log: Log, current: Log, fresh: Fresh) -> Json:
     evaluator.cache.keep(build.key, build.model)
     return {
         "pinned": {
-            entry.id: entry.input
-            for entry, given in zip(build.entries, log.features, strict=True)
-            if entry is not given
+            entry.id: entry for entry, given in zip(build.entries, log.features, strict=True) if entry is not given
         },
         "reports": build.reports,
         "rebuilt": _rebuilt(build, current),

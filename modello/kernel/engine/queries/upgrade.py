@@ -1,0 +1,20 @@
+"""A log of an older format as it is meant today, and what its user should know of that."""
+
+from modello.kernel.document.delta import difference, patched
+from modello.kernel.document.log import Log, digest
+from modello.kernel.engine.evaluator import Evaluator
+from modello.kernel.engine.model import Model
+from modello.kernel.engine.upgrading.inputs import rewritten
+from modello.kernel.engine.upgrading.rules import settled
+
+
+def answer(evaluator: Evaluator, log: Log) -> tuple[Log, list[str]]:
+    # It takes every step of the history, so the outcome is cached as the report of an empty model.
+    key = digest([evaluator.version, "upgrade", log.digest])
+    if (known := evaluator.cache.get(key)) is None:
+        notices: list[str] = []
+        upgraded = settled(evaluator, rewritten(log, notices), notices)
+        known = Model(report={"delta": difference(log, upgraded), "notices": notices})
+        if not evaluator.lethal:
+            evaluator.cache.write(key, known)
+    return patched(log, known.report["delta"]), known.report["notices"]

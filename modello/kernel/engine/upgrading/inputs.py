@@ -1,0 +1,125 @@
+"""Format 1's inputs, rewritten where the same text now means something else or is refused."""
+
+import contextlib
+import graphlib
+import math
+import re
+import unicodedata
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+from modello.kernel.document import inputs
+from modello.kernel.document.draft import retire
+from modello.kernel.document.expressions import NUMBER, TYPOGRAPHY, UNIT, evaluate, names_in
+from modello.kernel.document.fields import Scope
+from modello.kernel.document.log import FORMAT_VERSION, Entry, Log
+from modello.kernel.document.quantities import UNITS, Quantity
+from modello.kernel.errors import ModelloError, quoted
+from modello.kernel.features.registry import parse
+
+Values = Mapping[str, Quantity]
+# In format 1 a unit belonged to the one number or unspaced fraction before it.
+_FRACTION = r"(?<![/^])(?<![/^] )(?<!\*\*)(?:(?P<whole>\d+)\s+)?(?P<over>\d+)/(?P<under>\d+)"
+_MEASURE = re.compile(rf"(?:(?<![\w.])(?:{_FRACTION}|{NUMBER})|(?P<bracket>\)))\s*{UNIT}")
+_NAME = re.compile(r"(?<![\w.])[^\W\d]\w*(?!\w|\s*\()")
+_COUNTERSINKS = {"M3.5": 7.84, "M18": 36.96, "M22": 44.35, "M24": 48.38}  # its sizes that no standard has
+
+
+def rewritten(log: Log, notices: list[str]) -> Log:
+    values: dict[str, Quantity] = {}
+    parameters = dict(log.parameters)
+    uses = {name: names_in(_plain(source, {})) & parameters.keys() for name, source in parameters.items()}
+    with contextlib.suppress(graphlib.CycleError, ModelloError):  # it did not build in format 1 either
+        for name in graphlib.TopologicalSorter(uses).static_order():
+            if isinstance(source := parameters[name], str):
+                parameters[name] = _expression(source, values, f"Parameter {name}", notices)
+            values[name] = evaluate(parameters[name], values)
+    features = tuple(_countersunk(_entry(entry, "features", values, notices), notices) for entry in log.features)
+    requirements = tuple(_entry(entry, "requirements", values, notices) for entry in log.requirements)
+    last_ids: dict[str, int] = {}
+    for name in set(_mentioned(log)) - {entry.id for entry in features}:
+        retire(name, last_ids)
+    return Log(parameters, features, requirements, log.notes, log.files, dict(sorted(last_ids.items())), FORMAT_VERSION)
+
+
+def _mentioned(log: Log) -> Iterator[str]:
+    """What suppressed features name, which may have been deleted since."""
+    for entry in (*log.features, *log.requirements):
+        for _, text in inputs.strings(entry.input) if entry.suppressed else ():
+            yield from re.findall(r"(?<![\w.])[a-z_]+\d+", text)
+
+
+def _entry(entry: Entry, section: str, values: Values, notices: list[str]) -> Entry:
+    scope = Scope(values)
+    with contextlib.suppress(ModelloError):
+        parse(entry, scope, section)
+    sources = {text for _, text in inputs.expressions(entry.input)}
+    changes = {
+        source: _expression(source, values, entry.id, notices, source in scope.refused)
+        for source in sorted(sources)
+        if source in scope.refused or _value(source, values) is not None
+    }
+    return replace(entry, input=_substituted(entry.input, changes))
+
+
+def _substituted(value: Any, changes: dict[str, str]) -> Any:
+    if isinstance(value, dict):
+        return {key: item if key in inputs.WORDS else _substituted(item, changes) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_substituted(item, changes) for item in value]
+    return changes.get(value, value) if isinstance(value, str) else value
+
+
+def _expression(source: str, values: Values, owner: str, notices: list[str], refused: bool = False) -> str:
+    plain = _plain(source, values)
+    was, now = _value(plain, values), None if refused else _value(source, values)
+    if was is not None and now is None:
+        notices.append(
+            f"{owner}: {quoted(source)} has ambiguous or wrong units. It keeps its value of {was:.6g}, "
+            f"written as {quoted(plain)}. Check that this is what was meant."
+        )
+        return plain
+    if was is not None and now is not None and not math.isclose(was, now, rel_tol=1e-9, abs_tol=1e-12):
+        notices.append(f"{owner}: {quoted(source)} was misread as {was:.6g}, and is now {now:.6g}.")
+    return source
+
+
+def _value(source: str, values: Values) -> float | None:
+    try:
+        return evaluate(source, values).value
+    except ModelloError:
+        return None
+
+
+def _plain(source: object, values: Values) -> str:
+    """As format 1 read it, in bare millimetres and degrees."""
+
+    def measure(match: re.Match[str]) -> str:
+        unit = UNITS[match["unit"]].value ** int(match["power"] or 1)
+        if match["bracket"]:
+            return f") * {unit!r}"
+        if match["number"]:
+            return f"{float(match['number']) * unit:.15g}"
+        return f"(({match['whole'] or 0} + {match['over']} / {match['under']}) * {unit!r})"
+
+    def name(match: re.Match[str]) -> str:
+        word = unicodedata.normalize("NFKC", match[0])
+        if word not in values or values[word].is_bare:
+            return repr(math.pi) if word == "pi" else word
+        powers = {"mm": values[word].length, "deg": values[word].angle}
+        units = (f" / (1 {unit})" + f"^{power:g}" * (power != 1) for unit, power in powers.items() if power)
+        return f"({word}{''.join(units)})"
+
+    return _NAME.sub(name, _MEASURE.sub(measure, str(source).translate(TYPOGRAPHY)))
+
+
+def _countersunk(entry: Entry, notices: list[str]) -> Entry:
+    size = str(entry.input.get("size")).upper()
+    if entry.command != "feature.hole" or entry.input.get("countersink") is not True or size not in _COUNTERSINKS:
+        return entry
+    notices.append(
+        f"{entry.id}: its {size} countersink of Ø{_COUNTERSINKS[size]:g} is no standard size. It is kept; "
+        "set countersink to true for the standard one."
+    )
+    return replace(entry, input=entry.input | {"countersink": {"diameter": _COUNTERSINKS[size]}})
