@@ -25,6 +25,7 @@ class Body(TypedDict, total=False):
 class Result(TypedDict, total=False):
     revision: int
     problems: list[Problem]
+    notices: list[str]
 
 
 class Executed(Result, total=False):

@@ -18,14 +18,15 @@ class Banners(QWidget):
     def __init__(self, scenery: Scenery) -> None:
         super().__init__()
         self.scenery, self.session = scenery, scenery.session
-        self.event_notice, self.model_notice, self.question = (Notice(closable=True) for _ in range(3))
-        notices = self.event_notice, self.model_notice, self.question
+        notices = [Notice(closable=True) for _ in range(4)]
+        self.stored_notice, self.event_notice, self.model_notice, self.question = notices
         for notice in notices:
             notice.setFixedWidth(480)
         self.setLayout(column(*notices, margin=8))
         self._asked: set[tuple[str, str]] = set()
         self._revision: object = None
         self.session.lane.failed.connect(self._failed)
+        self.session.noticed.connect(self.stored_notice.say)  # it stays until it is closed
         self.session.changed.connect(self._document_changed)
         scenery.changed.connect(self._scene_changed)
 

@@ -78,8 +78,10 @@ class Files(QObject):
             return
 
         def failed(error: ModelloError) -> None:
-            if error.details.get("exists"):
-                text = f"{path.name} was changed by another program since it was opened. Replace it?"
+            if error.details.get("exists") or error.details.get("renamed"):
+                changed = f"{path.name} was changed by another program since it was opened."
+                renamed = f"Another program has saved this document as {path.name}, which may be meant as a copy."
+                text = f"{renamed if error.details.get('renamed') else changed} Replace it?"
                 ask(
                     self.window,
                     text,

@@ -54,6 +54,7 @@ class Session(QObject):
     changed = Signal()  # the current document, or which one is current
     switched = Signal()  # comes before `changed` when another document becomes current
     listed = Signal()
+    noticed = Signal(str)  # what an upgrade or a damaged journal has done to a document
     lost = Signal(str)  # the journal no longer has the current document
 
     def __init__(self, root: Path | None = None) -> None:
@@ -96,7 +97,7 @@ class Session(QObject):
     def new(self) -> None:
         def work(watch: Watch) -> str:
             self._choose_root()
-            return catalog.run(self.workspace, "new_document", {}, watch)["document"]
+            return self._started(catalog.run(self.workspace, "new_document", {}, watch))
 
         self.lane.submit(work, self.show)
 
@@ -105,7 +106,7 @@ class Session(QObject):
             if storage.is_document(path):  # its tab shows at once, and building follows
                 return storage.open_file(self.workspace, self.workspace.roots.resolve(path))
             self._choose_root()
-            return catalog.run(self.workspace, "open_document", {"path": str(path)}, watch)["document"]
+            return self._started(catalog.run(self.workspace, "open_document", {"path": str(path)}, watch))
 
         def opened(handle: str) -> None:
             self.show(handle, replace_blank=True)
@@ -211,6 +212,7 @@ class Session(QObject):
                 document = Document(record, snapshot.log, journal.authors(record), journal.changes(record))
                 self._seen = _plain(record)
                 self.lane.post(partial(self._take, document))
+                self._pass_on(self.workspace.take_notices(handle))
 
     def close(self) -> None:
         self._stop.set()
@@ -221,7 +223,16 @@ class Session(QObject):
     def _run(self, tool: str, arguments: Json, watch: Watch) -> Json:
         result = catalog.run(self.workspace, tool, arguments, watch)
         self.refresh(listing=tool == "save")
+        self._pass_on(result.get("notices", []))
         return result
+
+    def _started(self, result: Json) -> str:
+        self._pass_on(result.get("notices", []))
+        return result["document"]
+
+    def _pass_on(self, notices: list[str]) -> None:
+        if notices:
+            self.lane.post(partial(self.noticed.emit, "\n\n".join(notices)))
 
     def _choose_root(self) -> None:
         """Started from a launcher, the working folder says nothing, so new documents go where the AI last worked."""

@@ -45,8 +45,9 @@ def private_workspace(as_json: bool = False, timeout: float = TIMEOUT) -> Iterat
 
 
 def run_on(workspace: Workspace, file: Path, tool: str, **arguments: Any) -> Json:
-    handle = catalog.run(workspace, "open_document", {"path": str(file)})["document"]
-    result = catalog.run(workspace, tool, {"document": handle, **arguments})
+    opened = catalog.run(workspace, "open_document", {"path": str(file)})
+    result = catalog.run(workspace, tool, {"document": opened["document"], **arguments})
+    result |= {key: value for key, value in opened.items() if key.startswith("notices")}
     return {key: value for key, value in result.items() if key != "revision"}
 
 
@@ -61,10 +62,11 @@ def read_input(path: Path) -> bytes:
     return sys.stdin.buffer.read() if str(path) == "-" else files.read(path)
 
 
-def write_picture(result: Json, path: Path) -> Json:
+def write_picture(result: Json, path: Path, overwrite: bool) -> Json:
     """Moves a result's picture to a file."""
     if path.suffix.lower() != ".png":
         raise ModelloError("file_error", f"A picture is a PNG, so {path.name} must end in .png.")
+    files.check_free(path, overwrite)
     files.write(path.resolve(), result["image"])
     return {key: value for key, value in result.items() if key != "image"} | {"path": str(path)}
 

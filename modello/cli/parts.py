@@ -66,6 +66,7 @@ def render(
     section: Section = None,
     zoom: Reference = None,
     body: Bodies = None,
+    overwrite: Overwrite = False,
     as_json: AsJson = False,
     timeout: Timeout = TIMEOUT,
 ) -> None:
@@ -74,7 +75,7 @@ def render(
         result = run_on(
             workspace, file, "render", views=view, highlight=highlight, section=section, zoom=zoom, body=body
         )
-        show(write_picture(result, output or file.with_suffix(".png")), as_json)
+        show(write_picture(result, output or file.with_suffix(".png"), overwrite), as_json)
 
 
 def export(

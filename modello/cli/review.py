@@ -5,7 +5,17 @@ from typing import Annotated
 
 import typer
 
-from modello.cli.common import AsJson, Part, Timeout, print_json, private_workspace, reported, show, write_picture
+from modello.cli.common import (
+    AsJson,
+    Overwrite,
+    Part,
+    Timeout,
+    print_json,
+    private_workspace,
+    reported,
+    show,
+    write_picture,
+)
 from modello.kernel.errors import Json
 from modello.kernel.limits import TIMEOUT
 from modello.kernel.tools import review_folder
@@ -42,6 +52,7 @@ def diff(
     old: Part,
     new: Part,
     output: Annotated[Path | None, typer.Option("--output", "-o", help="Draw the change in this PNG.")] = None,
+    overwrite: Overwrite = False,
     as_json: AsJson = False,
     timeout: Timeout = TIMEOUT,
 ) -> None:
@@ -50,7 +61,7 @@ def diff(
         before, after = (log_in(workspace, path, Watch()) for path in (old, new))
         result = packet(workspace, before, after, Watch(), draw=output is not None)
         if output and "image" in result:
-            result = write_picture(result, output)
+            result = write_picture(result, output, overwrite)
         show(result if as_json else _filled(result), as_json)
     raise typer.Exit(1 if result["volume_added"] is None else 0)
 

@@ -12,11 +12,11 @@ from typing import Annotated
 
 import typer
 
-from modello.cli.common import Timeout, print_json, read_input, read_json, reported, write_picture
+from modello.cli.common import Overwrite, Timeout, print_json, read_input, read_json, reported, write_picture
 from modello.kernel.errors import ModelloError
 from modello.kernel.limits import TIMEOUT
 from modello.kernel.tools import catalog
-from modello.kernel.workspace.folders import default_root
+from modello.kernel.workspace.folders import default_root, folder_variables
 from modello.kernel.workspace.workspace import Workspace
 
 Roots = Annotated[list[Path] | None, typer.Option(help="A folder whose files may be used. Default: the working one.")]
@@ -43,6 +43,7 @@ def call(
     arguments: Annotated[str, typer.Argument(metavar="[JSON]", help="Its arguments, or - for standard input.")] = "{}",
     root: Roots = None,
     output: Annotated[Path | None, typer.Option("--output", "-o", help="Write a picture here, not as base64.")] = None,
+    overwrite: Overwrite = False,
     timeout: Timeout = TIMEOUT,
 ) -> None:
     """Call one tool and print its reply. A handle stays valid from call to call."""
@@ -53,7 +54,9 @@ def call(
         reply = catalog.call(workspace, tool, given)
         if "image" in reply:
             reply = (
-                write_picture(reply, output) if output else reply | {"image": base64.b64encode(reply["image"]).decode()}
+                write_picture(reply, output, overwrite)
+                if output
+                else reply | {"image": base64.b64encode(reply["image"]).decode()}
             )
         print_json(reply)
     raise typer.Exit(0 if reply["ok"] else 1)
@@ -82,14 +85,19 @@ def config(
     """Print the set-up for an MCP client."""
     # Full paths, since clients start servers with their own PATH and working folder.
     roots = [word for folder in root or [default_root()] for word in ("--root", str(folder.resolve()))]
-    server = {"command": sys.executable, "args": ["-P", "-m", "modello", "mcp", *roots, *["--read-only"] * read_only]}
+    arguments = ["-P", "-m", "modello", "mcp", *roots, *["--read-only"] * read_only]
+    # Clients pass on few variables, and a server without these would use a journal of its own.
+    variables = folder_variables()
+    server = {"command": sys.executable, "args": arguments} | ({"env": variables} if variables else {})
     typer.echo(_PLACES[client], err=True)
     if client is Client.CLAUDE_CODE:
-        words = ["claude", "mcp", "add", "modello", "--", sys.executable, *server["args"]]
+        options = [word for name, value in variables.items() for word in ("--env", f"{name}={value}")]
+        words = ["claude", "mcp", "add", "modello", *options, "--", sys.executable, *arguments]
         typer.echo(subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words))
     elif client is Client.CODEX:
-        settings = (f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in server.items())
-        typer.echo("\n".join(["[mcp_servers.modello]", *settings]))
+        settings = {"command": sys.executable, "args": arguments} | {f"env.{k}": v for k, v in variables.items()}
+        lines = (f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in settings.items())
+        typer.echo("\n".join(["[mcp_servers.modello]", *lines]))
     elif client is Client.VSCODE:
         print_json({"servers": {"modello": {"type": "stdio", **server}}})
     else:

@@ -5,6 +5,7 @@ MIN_SIZE = 1e-4  # mm
 MAX_COMMANDS = 10_000  # in one call
 MAX_FEATURES = 50_000  # in one document
 MAX_COPIES = 5_000  # in one pattern, or holes in one feature
+MAX_COPIED_SHAPES = 50_000  # holes or regions times copies
 MAX_SKETCH_ENTITIES = 20_000
 MAX_VARIANTS = 200_000  # rows in one batch
 MAX_EXPRESSION_LENGTH = 2_000

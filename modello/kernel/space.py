@@ -134,6 +134,11 @@ class Frame:
     def height(self, point: Vec) -> float:
         return (point - self.origin).dot(self.normal)
 
+    def span(self, box: Box) -> tuple[float, float]:
+        """The least and greatest height of a box above it."""
+        low, high = box.span(self.normal)
+        return low - self.origin.dot(self.normal), high - self.origin.dot(self.normal)
+
     def offset(self, distance: float) -> Frame:
         return Frame(self.origin + self.normal * distance, self.normal, self.u)
 
@@ -269,6 +274,11 @@ class Placement:
 
     def frame(self, frame: Frame) -> Frame:
         return Frame(self.point(frame.origin), self.vector(frame.normal).unit(), self.vector(frame.u).unit())
+
+    def inverse(self) -> Placement:
+        shrink = 1 / self.x.dot(self.x)
+        turn = Placement(*(Vec(*row) * shrink for row in zip(self.x, self.y, self.z, strict=True)))
+        return Placement(turn.x, turn.y, turn.z, -turn.vector(self.shift))
 
     def then(self, after: Placement) -> Placement:
         return Placement(after.vector(self.x), after.vector(self.y), after.vector(self.z), after.point(self.shift))

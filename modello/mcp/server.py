@@ -10,7 +10,7 @@ from typing import Any
 import anyio
 import anyio.from_thread
 import anyio.to_thread
-from mcp import types
+from mcp import MCPError, types
 from mcp.server import Server
 
 from modello.kernel.errors import Json
@@ -29,6 +29,8 @@ def create(workspace: Workspace) -> Server:
         return types.ListToolsResult(tools=[_listed(tool) for tool in catalog.tools(workspace.read_only).values()])
 
     async def call_tool(context: Any, params: types.CallToolRequestParams) -> types.CallToolResult:
+        if params.name not in catalog.tools():
+            raise MCPError(types.INVALID_PARAMS, catalog.no_such_tool(workspace, params.name).message)
         ticks = itertools.count(1)
 
         def progress(done: int, total: int, text: str) -> None:
@@ -59,7 +61,7 @@ def create(workspace: Workspace) -> Server:
 def _listed(tool: type[Tool]) -> types.Tool:
     hints = types.ToolAnnotations(
         read_only_hint=tool.kind == "read",
-        destructive_hint=tool.tool in ("save", "close_document"),
+        destructive_hint=tool.kind == "write" or tool.tool == "close_document",
         open_world_hint=False,
     )
     return types.Tool(

@@ -178,8 +178,7 @@ class User:
 
     def name_file(self, path):
         line = self.dialog(QFileDialog).findChild(QLineEdit, "fileNameEdit")
-        line.selectAll()
-        QTest.keyClicks(line, str(path))
+        line.setText(str(path))  # not key by key: the dialog's completer rewrites a half-typed path at its own pace
         QTest.keyClick(line, Qt.Key.Key_Return)
         assert not line.isVisible(), f"the dialog did not take {line.text()}"
         self.settle()

@@ -57,3 +57,10 @@ def test_a_handle_lasts_from_call_to_call():
 def test_config_survives_an_awkward_folder(client, arguments, folder):
     root = folder / 'my "parts" é $x'
     assert arguments(modello("config", client, "--root", str(root)).stdout)[-3:] == ["mcp", "--root", str(root)]
+
+
+def test_config_passes_on_where_the_journal_is(home):
+    variables = {"MODELLO_HOME": str(home)}
+    assert json.loads(modello("config", "cursor").stdout)["mcpServers"]["modello"]["env"] == variables
+    assert tomllib.loads(modello("config", "codex").stdout)["mcp_servers"]["modello"]["env"] == variables
+    assert f"MODELLO_HOME={home}" in modello("config", "claude-code").stdout

@@ -2,12 +2,13 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 
 import anyio
 import pytest
-from mcp import Client, StdioServerParameters
+from mcp import Client, MCPError, StdioServerParameters
 
 from tests.support import CORNER, block, cmd, exactly
 
@@ -84,3 +85,29 @@ def test_a_front_end_never_loads_opencascade():
         "print(sorted({'OCP', 'cadquery', 'scipy'} & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout.strip() == "[]"
+
+
+def test_it_suits_what_real_clients_send_and_accept(tmp_path):
+    async def job():
+        async with served(tmp_path) as client:
+            tools = {tool.name: tool for tool in (await client.list_tools()).tools}
+            listed = json.dumps([tool.input_schema for tool in tools.values()])
+            assert "exclusiveM" not in listed and '{"type": "object"}' not in listed
+            assert max(map(int, re.findall(r"\d+", listed))) < 2**31
+            assert all(tools[name].annotations.destructive_hint for name in WRITE)
+            with pytest.raises(MCPError, match="Did you mean measure"):
+                await client.call_tool("mesure", {})
+            document = {
+                "document": (await client.call_tool("new_document", {"name": ""})).structured_content["document"]
+            }
+            for height in (1, 2, 3):
+                step = block(10, 10, height, operation="", body="") | {"id": "", "before": ""}
+                await client.call_tool("execute", document | {"commands": [step], "request_id": ""})
+            for _ in range(2):
+                await client.call_tool("undo", document | {"request_id": ""})
+            measured = await client.call_tool("measure", document | {"of": "", "to": "", "before": ""})
+            assert measured.structured_content["volume"] == exactly(100)
+            far = await client.call_tool("compare", document | {"revision": 10**30})
+            assert far.structured_content["error"]["code"] == "invalid_input"
+
+    anyio.run(job)

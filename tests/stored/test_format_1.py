@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from math import pi
 from pathlib import Path
 
 import pytest
@@ -14,11 +15,14 @@ FOLDER = Path(__file__).parent / "format1"
 # Where that release built the wrong solid: the right volume, and words of the notice.
 CORRECTED = {
     "fraction_of_an_inch": (9.525 * 10 * 19.05, "misread"),
+    "short_copy": (25200 - 63 * 4 * pi, "its own end"),
+    "two_level_walls": (8500 - 2 * 8 * 4 * 5, "each wall"),
 }
 # Where it keeps a solid that today's rules would not give.
 KEPT = {
     "ambiguous_units": "ambiguous or wrong units",
     "countersinks": "no standard size",
+    "no_seat": "must leave a seat",
 }
 
 

@@ -40,6 +40,8 @@ class Output:
         self.folder, self.overwrite = folder, overwrite
         self._record = folder / ".modello-batch.jsonl"
         self._written: dict[str, set[str]] = {}
+        self._names: dict[str, set[str]] = {}  # of the files written for each variant
+        self._sources: dict[tuple[str, str | None], str] = {}  # a file and its digest → its document and values
         self._done: dict[str, Json] = {}
         for line in files.read(self._record).splitlines() if files.exists(self._record) else ():
             with contextlib.suppress(ValueError, LookupError, TypeError, AttributeError):  # an interrupted line
@@ -59,6 +61,12 @@ class Output:
 
     def add(self, key: str, stem: str, variant: Variant) -> None:
         self._write(key, {f"{stem}.{extension}": data for extension, data in variant.files.items()}, variant.measures)
+
+    def drop_stale(self, stem: str, source: str | None) -> None:
+        """Removes what a batch wrote for this variant from another `source`, so that none of it passes for current."""
+        for name in self._names.get(stem, ()):
+            if (found := self._digest(name)) in self._written[name] and self._sources.get((name, found), "") != source:
+                files.remove(self.folder / name)
 
     def write_results(self, table: Table, outcomes: Iterable[tuple[Row, str, Variant]]) -> Path:
         """In the table's own dialect, so that the spreadsheet that saved it reads the numbers."""
@@ -94,6 +102,9 @@ class Output:
     def _learn(self, entry: Json) -> None:
         for name, written in entry["files"].items():
             self._written.setdefault(name, set()).add(written)
+            self._sources[name, written] = entry["key"].partition(" ")[0]
+            if name != RESULTS and Path(name).name == name:
+                self._names.setdefault(name.rpartition(".")[0], set()).add(name)
         self._done[entry["key"]] = {"files": entry["files"], "measures": entry["measures"]}
 
     def _digest(self, name: str) -> str | None:

@@ -29,7 +29,8 @@ def run_batch(
     log = file_format.from_bytes(document, file.name)
     table = read_table(files.read(table_file), log.parameters, table_file.name)
     output, rows, stems = Output(folder, overwrite), table.rows, file_stems(table.rows)
-    keys = [digest([log.digest, row.values, stem, formats]) for row, stem in zip(rows, stems, strict=True)]
+    sources = [digest([log.digest, row.values]) for row in rows]
+    keys = [" ".join([source, stem, *formats]) for source, stem in zip(sources, stems, strict=True)]
     done: dict[int, Variant] = {}
     for index, row in enumerate(rows):
         if row.fault:
@@ -49,6 +50,8 @@ def run_batch(
                 index = running.pop(future)
                 done[index] = _stored(output, keys[index], stems[index], future)
                 progress(len(done), len(rows))
+    for index, variant in done.items():
+        output.drop_stale(stems[index], None if variant.error else sources[index])
     results = output.write_results(table, ((rows[index], stems[index], done[index]) for index in sorted(done)))
     failures = [
         {"line": rows[i].line, "name": stems[i], "message": v.error["message"]}
@@ -61,6 +64,7 @@ def run_batch(
         "failed": len(failures),
         "results": str(results),
     }
+    summary |= {"totals_left_out_at_lines": table.totals[:20]} if table.totals else {}
     return summary | ({"first_failures": failures[:10]} if failures else {})
 
 

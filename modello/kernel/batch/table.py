@@ -1,12 +1,15 @@
 """Reads a table of parameters as spreadsheets save it."""
 
+import contextlib
 import csv
 import io
+import math
 import re
 from collections import Counter
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from modello.kernel.document.expressions import NUMBER, evaluate, is_plain, names_in
 from modello.kernel.document.quantities import UNITS
 from modello.kernel.errors import ModelloError, listing, quoted, unknown
 from modello.kernel.limits import MAX_VARIANTS
@@ -16,6 +19,12 @@ _WITH_COMMA = re.compile(r"[-+]?\d+,\d+(?:[eE][-+]?\d+)?(?:\s*[a-zµ°\"]+)?")
 _MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}(?:\s*[a-zµ°\"]+)?")
 _GROUPED = re.compile(r"([-+]?[1-9]\d{0,2}(?:([., \u00a0\u202f])\d{3})+)(?!\2)[.,](\d+)")
 _FOR_PEOPLE = "#"  # stands for the parameter of a column of remarks
+_NUMBER = re.compile(rf"[-+]?{NUMBER}")
+_BARE_TERM = re.compile(r"(?:^|[-+])\s*[\d.]+(?:/\d+)?\s*(?:[-+]|$)")
+_TOTAL = re.compile(
+    r"((grand|sub)[ -]?)?totals?:?|(sum|summe|gesamt|gesamtergebnis|ergebnis|somme|totale|totaal|suma):?",
+    re.IGNORECASE,
+)
 _DATE = re.compile(r"\d{1,4}([-/])\d{1,2}\1\d{1,4}")
 
 
@@ -32,6 +41,7 @@ class Table:
     columns: list[str]
     rows: list[Row]
     delimiter: str
+    totals: list[int]  # the lines that were left out as sums of the others
 
 
 def read_table(data: bytes, parameters: Collection[str], file: str) -> Table:
@@ -63,8 +73,10 @@ def read_table(data: bytes, parameters: Collection[str], file: str) -> Table:
     }
     # Semicolons and commas between cells say which mark is the decimal one, unless the numbers say otherwise.
     decimal = marks.pop() if len(marks) == 1 else None if marks else {";": ",", ",": "."}.get(delimiter)
-    rows = [_row(line, cells, columns, decimal) for line, cells in body if cells != header]
-    return Table([column[0] for column in columns if column and column[0] in parameters], rows, delimiter)
+    totals = [line for line, cells in body if _says_total(cells, columns)]
+    rows = [_row(line, cells, columns, decimal) for line, cells in body if cells != header and line not in totals]
+    names = [column[0] for column in columns if column and column[0] in parameters]
+    return Table(names, _last_checked(rows), delimiter, totals)
 
 
 def _from_the_header(text: str, parameters: Collection[str], file: str) -> tuple[str, list[tuple[int, list[str]]]]:
@@ -129,7 +141,39 @@ def _row(line: int, cells: list[str], columns: list[tuple[str, str | None] | Non
             value = cell.replace(",", ".") if _WITH_COMMA.fullmatch(cell) else cell
             if both := _GROUPED.fullmatch(cell):
                 value = f"{both[1].replace(both[2], '')}.{both[3]}"
-            values[column[0]] = (
-                f"{value} {column[1]}" if column[1] and not re.search(r"[^\W\d_eE]|[\"°]", value) else value
-            )
+            try:
+                values[column[0]] = _in_unit(value, column[1]) if column[1] else value
+            except ValueError as fault:
+                faults.append(f"In {column[0]} = {quoted(cell)}, {fault}.")
     return Row(line, name, values, " ".join(faults) or None)
+
+
+def _in_unit(cell: str, unit: str) -> str:
+    """The heading's unit covers the whole cell, unless that gives its own."""
+    if _NUMBER.fullmatch(cell):
+        return f"{cell} {unit}"
+    if re.fullmatch(r"\d+-\d+/\d+", cell):
+        raise ValueError("the hyphen may mean plus or minus; write 1 3/8, or put spaces round the -")
+    if is_plain(cell):
+        return f"({cell}) {unit}"
+    if UNITS[unit].value != 1 and (names_in(cell) or _BARE_TERM.search(cell)):
+        raise ValueError(f"it is unclear what the heading's {unit} covers; take the unit out of the heading")
+    return cell
+
+
+def _says_total(cells: list[str], columns: list[tuple[str, str | None] | None]) -> bool:
+    """Its label stands first, or in the column of names."""
+    named = (cell for cell, column in zip(cells, columns, strict=False) if column and not column[0])
+    return bool(_TOTAL.fullmatch(next(named, "") or next(filter(None, cells))))
+
+
+def _last_checked(rows: list[Row]) -> list[Row]:
+    """A last row that looks like the totals may as well be a variant, so it fails."""
+    if len(rows) < 3 or rows[-1].name or not rows[-1].values or not all(row.name for row in rows[:-1]):
+        return rows
+    *above, last = rows
+    with contextlib.suppress(ModelloError):
+        sums = {name: sum(evaluate(row.values.get(name, 0), {}).value for row in above) for name in last.values}
+        if all(math.isclose(evaluate(last.values[name], {}).value, total) for name, total in sums.items()):
+            return [*above, replace(last, fault="It has no name and holds its columns' totals. Remove it, or name it.")]
+    return rows

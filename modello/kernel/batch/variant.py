@@ -39,6 +39,10 @@ def _built(workspace: Workspace, document: bytes, values: dict[str, str], format
     outcome = transactions.evaluate(workspace, file_format.from_bytes(document, "the document"), changes, Watch())
     for problem in outcome.result.get("problems", ()):
         return Variant(error=problem)
+    # A transaction excuses a requirement that the document breaks already, but a variant must meet them all.
+    for state in workspace.ask("standing", outcome.log, Watch())["requirements"] if outcome.log.requirements else ():
+        if not state["met"]:
+            return Variant(error={"code": "requirement_failed", "message": state["message"], "feature": state["id"]})
     handle = {"document": storage.create(workspace, "variant", outcome.log)}
     try:
         measured = catalog.run(workspace, "measure", handle)

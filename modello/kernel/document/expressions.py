@@ -89,6 +89,14 @@ def names_in(source: object) -> frozenset[str]:
         return frozenset()
 
 
+def is_plain(source: str) -> bool:
+    """Whether it is arithmetic on numbers alone, with no parameter and no unit."""
+    try:
+        return _is_plain(_parse(source))
+    except (ValueError, ModelloError):
+        return False
+
+
 def _names(tree: ast.expr) -> frozenset[str]:
     nodes = list(ast.walk(tree))
     called = {node.func for node in nodes if isinstance(node, ast.Call)}

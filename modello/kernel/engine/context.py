@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -12,19 +12,22 @@ from pydantic import BaseModel
 from modello.kernel.document.inputs import Path, dotted, parameters_in, part_at
 from modello.kernel.document.log import WAIVED, Entry, Log, unpack
 from modello.kernel.document.names import qualified
+from modello.kernel.document.quantities import Quantity
 from modello.kernel.document.references import Destination, Entities, GivenPlane, Line, OneFace, Plane, Reference
+from modello.kernel.engine.copies import copied
 from modello.kernel.engine.model import Body, Model
 from modello.kernel.engine.pieces import distinguish
 from modello.kernel.engine.record import Effect, Record, reads, writes
 from modello.kernel.engine.resolver import Resolver
 from modello.kernel.errors import ModelloError, listing
-from modello.kernel.features.base import Feature
+from modello.kernel.features.base import Copies, Feature
 from modello.kernel.geometry import booleans, guards
+from modello.kernel.geometry.cutting import Target
 from modello.kernel.geometry.solid import Solid
 from modello.kernel.limits import TOUCH
 from modello.kernel.materials import Material
 from modello.kernel.sketch.curves import Sketch
-from modello.kernel.space import Axis, Frame, Vec
+from modello.kernel.space import Axis, Frame, Placement, Vec
 
 
 class Context(Resolver):
@@ -40,12 +43,13 @@ class Context(Resolver):
         key: str,
         model: Model,
         log: Log,
+        parameters: Mapping[str, Quantity],
         earlier: Callable[[str], Context],
         stored: bool = True,
     ) -> None:
         super().__init__(model, getattr(feature, "body", None), stored)
         self.id, self.entry, self.feature, self.log = entry.id, entry, feature, log
-        self.key = key  # of its evaluated input
+        self.key, self.parameters = key, parameters  # the key is of its evaluated input
         self.result = replace(model, report={}, choices={}, effect=None)
         self.record, self.route = Record(), tuple[str, ...]()
         self._open_earlier, self._earlier = earlier, dict[str, Context]()
@@ -142,6 +146,35 @@ class Context(Resolver):
         self._solid_before(body)
         return self.result.bodies[body].solid
 
+    def span(self, frame: Frame) -> tuple[float, float]:
+        """The least and greatest height of the body above a plane."""
+        return frame.span(self.solid(self.body()).box)
+
+    def beyond(self, frame: Frame, sign: float) -> float:
+        """A height well clear of the body, above a plane or below it."""
+        box = self.solid(self.body()).box
+        return sign * (max(sign * frame.height(box.center), 0) + box.diagonal + 1)
+
+    def target(self, to: Destination, start: Vec, normal: Vec) -> Target:
+        """What ends a tool that runs from `start` along the line of `normal`."""
+        plane, faces = self.destination(to)
+        return Target(plane, tuple(part for entity in faces for part in entity.faces[0].parts))
+
+    def copied(self, original: Context, copies: Copies, make: Callable[[Context], list[Solid]]) -> list[Solid]:
+        """The tools that `make` gives for each copy of an earlier feature, in place."""
+        return copied(self, original, copies, make)
+
+    @reads
+    def pose(self, body: str) -> Placement:
+        """All the moves of a body so far."""
+        return self.model.poses.get(body, Placement())
+
+    @writes
+    def note_move(self, body: str, placement: Placement) -> None:
+        names = [body, *(name for name in self.model.successors if self._successor(name) == body)]
+        poses = {name: self.pose(name).then(placement) for name in names}
+        self.result = replace(self.result, poses={**self.result.poses, **poses})
+
     def changed(self) -> list[Solid]:
         """The solids that the feature has made or changed so far."""
         before = self.model.bodies
@@ -216,7 +249,8 @@ class Context(Resolver):
 
     def unrecorded(self) -> Context:
         """The same context before anything was asked of it."""
-        return Context(self.entry, self.feature, self.key, self.model, self.log, self._open_earlier, self.stored)
+        given = self.entry, self.feature, self.key, self.model, self.log, self.parameters
+        return Context(*given, self._open_earlier, self.stored)
 
     def effect(self) -> Effect:
         record, result = self.record, self.result

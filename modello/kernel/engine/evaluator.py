@@ -148,7 +148,8 @@ class Build:
 
         entry = entry or self.entries[index]
         parsed = self.evaluator.parse(entry, self.parameters)
-        return Context(entry, parsed.feature, parsed.key, model or self.model_at(index), self.log, earlier, stored)
+        model = model or self.model_at(index)
+        return Context(entry, parsed.feature, parsed.key, model, self.log, self.parameters, earlier, stored)
 
     def attempt(self, index: int, entry: Entry) -> Model:
         """Pins and builds another entry in a feature's place, and keeps nothing."""

@@ -12,7 +12,7 @@ from modello.kernel.errors import Json
 from modello.kernel.geometry.solid import Solid
 from modello.kernel.materials import Material
 from modello.kernel.sketch.curves import Sketch
-from modello.kernel.space import Axis, Frame
+from modello.kernel.space import Axis, Frame, Placement
 
 if TYPE_CHECKING:
     from modello.kernel.engine.catalog import Catalog
@@ -34,6 +34,7 @@ class Model:
     datums: Mapping[str, Frame | Axis] = field(default_factory=dict)
     material: Material | None = None  # of bodies that have none of their own
     successors: Mapping[str, str] = field(default_factory=dict)  # a body's old name → the body that it became
+    poses: Mapping[str, Placement] = field(default_factory=dict)  # how bodies have been moved, also by old names
     report: Json = field(default_factory=dict)  # what the last feature has to say
     choices: Json = field(default_factory=dict)  # what the last feature decided, or kept to
     effect: Effect | None = None  # of the last feature

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from modello.kernel.exchange import iges as iges
     from modello.kernel.exchange import importing as importing
     from modello.kernel.exchange import meshes as meshes
+    from modello.kernel.exchange import revisions as revisions
     from modello.kernel.exchange import step_in as step_in
     from modello.kernel.exchange import step_out as step_out
     from modello.kernel.exchange import stl as stl

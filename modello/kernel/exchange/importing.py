@@ -40,8 +40,14 @@ class Content:
     broken: list[str]  # the names of what the file calls solids, but are open or unreadable
 
 
-def load(feature: str, path: str, file: Callable[[str], bytes], taken: Iterable[str]) -> tuple[list[Piece], Json]:
-    """The bodies, and a report. `file` is the only way to any file; `taken` are the names of the other bodies."""
+def load(
+    feature: str, path: str, file: Callable[[str], bytes], taken: Iterable[str],
+    face_numbers: Iterable[int] = (), given_names: Sequence[str] = (),
+) -> tuple[list[Piece], Json]:  # fmt: skip
+    """The bodies, and a report. `file` is the only way to any file; `taken` are the names of the other bodies.
+
+    Faces are numbered from 1, and bodies named as in the file, unless numbers and names are given.
+    """
     for thorough in (False, True):
         reader = _Reader(file, thorough)
         instances = reader.read(path)
@@ -54,7 +60,8 @@ def load(feature: str, path: str, file: Callable[[str], bytes], taken: Iterable[
             break
     if not content.pieces:
         raise refusal(path, f"holds no solid: {_why_not(content, instances)}")
-    numbers, names = count(1), body_names([piece.name for piece in content.pieces], feature, taken)
+    numbers = iter(face_numbers or count(1))
+    names = given_names or body_names([piece.name for piece in content.pieces], feature, taken)
     bodies = []
     for piece, name in zip(content.pieces, names, strict=True):
         guards.out_of_range(piece.solid)

@@ -58,6 +58,11 @@ class Stored(Command):
         return input
 
     @classmethod
+    def edited(cls, entry: Entry, previous: Entry) -> Entry:
+        """The entry as an edit should leave it. Its input may not be valid yet."""
+        return entry
+
+    @classmethod
     def linked_files(cls, path: str, data: bytes) -> list[str]:
         """Further files that an embedded one needs, relative to its folder."""
         return []
@@ -74,6 +79,7 @@ class Shrink:
 
 Repair = Json | Shrink  # the fields to replace, or a size to search for
 Copies = Sequence[tuple[str, Placement]]  # for each copy, the prefix of its names and where it goes
+OWN_ENDS = "own_ends"  # the rule that each copy works out its own end
 
 
 class Feature(Stored):
@@ -98,6 +104,10 @@ class Feature(Stored):
         """Changes worth trying after a failure. The first that builds is offered as the `fix`."""
         return iter(())
 
+    def worked_body(self, ctx: Context) -> str | None:
+        """The body in which it can be repeated, if there is one."""
+        return None
+
     def repeat(self, ctx: Context, original: Context, copies: Copies) -> None:
         """Does again, for a pattern or mirror being built in `ctx`, what it did in `original`."""
         raise ModelloError(
@@ -109,6 +119,9 @@ class BodyFeature(Feature):
     """A feature that works on one body."""
 
     body: BodyName | None = Field(None, description="Needed with several bodies, unless references settle it.")
+
+    def worked_body(self, ctx: Context) -> str | None:
+        return ctx.body()
 
 
 class ToolFeature(BodyFeature):
@@ -129,17 +142,24 @@ class ToolFeature(BodyFeature):
     def build(self, ctx: Context) -> None:
         action = self.action(ctx)
         body = None if action == "new" else ctx.body()
-        tools = list(map(geometry.guards.checked, self.tools(ctx)))
+        tools = self._checked_tools(ctx)
         if body is None or action == "new":
             ctx.create(tools)
         else:
-            ctx.combine(body, tools, action)
+            self.apply(ctx, body, tools, action)
+
+    def apply(self, ctx: Context, body: str, tools: list[Solid], action: Literal["add", "cut", "intersect"]) -> None:
+        ctx.combine(body, tools, action)
+
+    def worked_body(self, ctx: Context) -> str:
+        return ctx.id if self.action(ctx) == "new" else ctx.body()
 
     def repeat(self, ctx: Context, original: Context, copies: Copies) -> None:
-        action, tools = self.action(original), list(map(geometry.guards.checked, self.tools(original)))
-        placed = [tool.placed(placement, prefix) for prefix, placement in copies for tool in tools]
-        body = ctx.heir(original.id if action == "new" else original.body())
-        ctx.combine(body, placed, "add" if action == "new" else action)
+        action, tools = self.action(original), ctx.copied(original, copies, self._checked_tools)
+        self.apply(ctx, ctx.heir(self.worked_body(original)), tools, "add" if action == "new" else action)
+
+    def _checked_tools(self, ctx: Context) -> list[Solid]:
+        return list(map(geometry.guards.checked, self.tools(ctx)))
 
 
 class MaterialFeature(ToolFeature):

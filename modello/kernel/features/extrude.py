@@ -12,16 +12,16 @@ from modello.kernel.document.fields import (
     PlanePoint,
 )
 from modello.kernel.document.references import Destination, SketchId
-from modello.kernel.errors import ModelloError
+from modello.kernel.errors import Json, ModelloError
 from modello.kernel.features.base import (
     MaterialFeature,
     Repair,
     Shrink,
     step,
 )
-from modello.kernel.features.reach import Reach
+from modello.kernel.features.reach import RULES, Reach
 from modello.kernel.limits import MIN_SIZE
-from modello.kernel.space import Box, Vec
+from modello.kernel.space import ORIGIN, Box, Vec
 
 if TYPE_CHECKING:
     from modello.kernel.engine.context import Context
@@ -36,6 +36,7 @@ class Extrude(MaterialFeature):
 
     command = "feature.extrude"
     roles = "start, end, side(<curve>); rear(<curve>) behind the sketch of a symmetric taper"
+    rules = RULES
     example = [
         step("feature.block", "base", length=40, width=24, height=10),
         step("sketch.create", "s", plane="top", entities=[{"type": "circle", "center": [20, 12], "radius": 5}]),
@@ -47,6 +48,9 @@ class Extrude(MaterialFeature):
     symmetric: bool = Field(False, description="Centre the distance on the sketch.")
     through_all: bool = Field(False, description="Both ways.")
     to: Destination | None = Field(None, description='A face, flat or round, a plane, or "next".')
+    reverse: bool | None = Field(
+        None, description='To "next" or a round face: go against the normal. Default: the way that it lies.'
+    )
     taper: Angle = Field(0, gt=-89, lt=89, description="Positive narrows.")
     twist: Angle = Field(0, ge=-36000, le=36000, description="Over the whole length, right-handed about the normal.")
     twist_center: PlanePoint | None = Field(None, description="Default: the middle of the sketch's box.")
@@ -58,31 +62,51 @@ class Extrude(MaterialFeature):
             raise ValueError(f"distance must be at least {MIN_SIZE:g} mm either way")
         if self.symmetric and self.to:
             raise ValueError("symmetric needs a distance")
+        if self.reverse is not None and not self.to:
+            raise ValueError("reverse goes with `to`; give a distance its sign instead")
         if self.taper and self.twist:
             raise ValueError("give only one of taper and twist")
         if (self.taper or self.twist) and self.through_all:
             raise ValueError("a taper or a twist needs a distance, or a face to end at")
         return self
 
+    @classmethod
+    def prepared(cls, input: Json, previous: Json | None) -> Json:
+        """A new end has its own side."""
+        if previous and input.get("to") != previous.get("to") and input.get("reverse") == previous.get("reverse"):
+            return {name: value for name, value in input.items() if name != "reverse"}
+        return input
+
+    def defaults(self, ctx: Context) -> Json:
+        side = self._side(ctx, ORIGIN)
+        return super().defaults(ctx) | ({"reverse": side < 0} if side else {})
+
+    def _side(self, ctx: Context, start: Vec) -> float | None:
+        if self.reverse is not None:
+            return -1 if self.reverse else 1
+        sketch, preferred = ctx.sketch(self.sketch), -1 if self.action(ctx) in ("cut", "intersect") else 1
+        return Reach.side(ctx, self.to, sketch.frame, start, preferred) if self.to else None
+
     def tools(self, ctx: Context) -> list[Solid]:
         sketch = ctx.sketch(self.sketch)
-        frame, regions, cutting = (
-            sketch.frame,
-            geometry.profiles.regions(sketch),
-            self.action(ctx) in ("cut", "intersect"),
-        )
+        frame, regions = sketch.frame, geometry.profiles.regions(sketch)
+        cutting = self.action(ctx) in ("cut", "intersect")
         bounds = Box.around(Vec(*point, 0) for c in sketch.curves if not c.construction for point in c.points())
         middle = frame.point(bounds.center.x, bounds.center.y)
         start = 0.0
         if self.to:
-            reach = Reach.up_to(ctx, self.to, frame, middle, -1 if cutting else 1)
+            reach = Reach.up_to(ctx, self.to, frame, middle, self._side(ctx, middle) or 1)
+            if self.reverse is not None and self.reverse != (reach.end < 0):
+                raise ModelloError(
+                    "geometry_failed", "The target lies on the other side from `reverse`.", field="reverse"
+                )
         elif self.distance:
             start = -self.distance / 2 if self.symmetric else 0.0
             reach = Reach(start + self.distance)
         elif cutting:
-            start, reach = Reach.past(ctx, frame, 1), Reach(Reach.past(ctx, frame, -1))
+            start, reach = ctx.beyond(frame, 1), Reach(ctx.beyond(frame, -1))
         else:
-            low, high = (h - frame.origin.dot(frame.normal) for h in ctx.solid(ctx.body()).box.span(frame.normal))
+            low, high = ctx.span(frame)
             start, reach = min(low, 0), Reach(max(high, 0))
         if self.twist and reach.target:
             raise ModelloError("invalid_input", "A twist can end only at a plane parallel to the sketch.", field="to")
@@ -101,5 +125,7 @@ class Extrude(MaterialFeature):
         if error.code in ("no_effect", "disconnected") and self.distance and not self.symmetric:
             written = ctx.entry.input["distance"]
             yield {"distance": f"-({written})" if isinstance(written, str) else -written}
+        if self.to and (side := self._side(ctx, ORIGIN)):
+            yield {"reverse": side > 0}
         if error.code == "geometry_failed" and self.taper:
             yield Shrink("taper", self.taper, error.details.get("limit"))

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from typing import Any
 
 from pydantic import Field
@@ -41,7 +42,9 @@ class EditFeature(Edit):
             for key, value in entry.choices.items()
             if key != WAIVED and part_at(merged, path := tuple(key.split("."))) == part_at(entry.input, path)
         }
-        draft.update(self.feature, self.input, input=merged, choices=choices)
+        edited = replace(entry, input=merged, choices=choices)
+        edited = definition.edited(edited, entry) if issubclass(definition, Stored) else edited
+        draft.update(self.feature, self.input, input=edited.input, choices=edited.choices)
 
 
 class DeleteFeature(Edit):

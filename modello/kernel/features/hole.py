@@ -1,28 +1,34 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from itertools import count
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from modello.kernel import geometry
+from modello.kernel.document.expressions import evaluate
 from modello.kernel.document.fields import (
     Angle,
     PlanePoint,
     Round,
     Size,
 )
+from modello.kernel.document.log import Entry
 from modello.kernel.document.references import Destination, Plane
-from modello.kernel.errors import Json, ModelloError, listing, quoted
+from modello.kernel.errors import ModelloError, listing, quoted
 from modello.kernel.fasteners import METRIC
 from modello.kernel.features.base import (
     Repair,
     ToolFeature,
     step,
 )
-from modello.kernel.features.reach import Reach
+from modello.kernel.features.following import followed
+from modello.kernel.features.reach import RULES, Reach
 from modello.kernel.limits import MAX_COPIES, MIN_SIZE
+from modello.kernel.sketch.plane import UV
 from modello.kernel.space import Frame
 
 if TYPE_CHECKING:
@@ -55,11 +61,13 @@ def _standard(size: str) -> str:
 class Hole(ToolFeature):
     """Drills one or more holes against a plane's normal: through all, unless given a depth.
 
-    With `size`, counterbore or countersink may be true, for the standard cap head or 90° head.
+    With `size`, clearances are ISO 273's and tap drills ISO 2306's. Counterbore may then be true, for an ISO 4762 cap
+    head; or countersink, for an ISO 10642 head (M3.5: ISO 7046; M18, M22 and M24: DIN 7991, the last two at 60°).
     """
 
     command = "feature.hole"
     roles = "wall, floor, counterbore, shoulder, countersink; of several holes, wall(1), wall(2) and so on"
+    rules = RULES | {"seat": "A counterbore must leave a seat for the head."}
     example = [
         step("feature.block", "base", length=60, width=40, height=10),
         step("feature.hole", "bolts", face="top", at=[[10, 10], [50, 30]], size="M4", counterbore=True),
@@ -100,21 +108,45 @@ class Hole(ToolFeature):
         return self
 
     @classmethod
-    def prepared(cls, input: Json, previous: Json | None) -> Json:
-        """Points that are only moved keep their numbers by place; when the list changes otherwise, by value."""
-        old, new = (_one_point_as_a_list((version or {}).get("at")) for version in (previous, input))
-        if not (previous and isinstance(old, list) and isinstance(new, list)) or old == new:
-            return input
-        numbers = previous.get("numbers") or list(range(1, len(old) + 1))
-        known = {repr(point): number for point, number in zip(old, numbers, strict=False)}
-        kept = [known.pop(repr(point), None) for point in new]
-        spare = [
-            *(known.values() if len(old) == len(new) else ()),
-            *range(max(numbers) + 1, max(numbers) + 1 + len(new)),
-        ][::-1]
-        result = [number or spare.pop() for number in kept]
-        plain = {name: value for name, value in input.items() if name != "numbers"}
-        return plain if result == list(range(1, len(new) + 1)) else plain | {"numbers": result}
+    def edited(cls, entry: Entry, previous: Entry) -> Entry:
+        """Sets the old points and their numbers aside for `inherited`, which can tell where they lie."""
+        old, new = previous.input, entry.input
+        if new.get("at") == old.get("at") or new.get("numbers") != old.get("numbers"):
+            return entry
+        choices = {"before": {"at": old.get("at"), "numbers": old.get("numbers")}} | entry.choices
+        return replace(entry, input={name: value for name, value in new.items() if name != "numbers"}, choices=choices)
+
+    def inherited(self, ctx: Context, entry: Entry, previous: Callable[[], Context | None]) -> Entry:
+        """A hole keeps its number if it stays where it is, or if holes are only moved. No number is used again."""
+        if self.numbers or not (before := entry.choices.get("before")):
+            return entry
+        texts, frame = _one_point_as_a_list(before["at"]) or [], ctx.frame(self.face)
+        numbers = before["numbers"] or range(1, len(texts) + 1)
+        last = max([*numbers, entry.choices.get("last_number", 0)])
+
+        def place(text: Any) -> UV:
+            try:
+                return frame.coordinates([evaluate(number, ctx.parameters).value for number in text])
+            except (ModelloError, TypeError):
+                return math.inf, math.inf  # it used a parameter that has gone, or lay on another plane
+
+        now = [frame.coordinates(point) for point in self.at]
+        sources = followed(list(map(place, texts)), now, texts, _one_point_as_a_list(entry.input["at"]))
+        fresh = count(last + 1)
+        kept = [next(fresh) if source is None else numbers[source] for source in sources]
+        # A lone hole's faces have no number, unless they had one.
+        plain = kept == list(range(1, len(kept) + 1)) and (len(kept) > 1 or not (before["numbers"] or texts[1:]))
+        choices = {key: value for key, value in entry.choices.items() if key != "before"}
+        choices |= {"last_number": last} if last > max(kept) else {}
+        return replace(entry, input=entry.input | ({} if plain else {"numbers": kept}), choices=choices)
+
+    @property
+    def _numbers(self) -> Sequence[int]:
+        return self.numbers or range(1, len(self.at) + 1)
+
+    @property
+    def _is_numbered(self) -> bool:
+        return len(self.at) > 1 or bool(self.numbers)
 
     @property
     def _bore(self) -> float:
@@ -132,7 +164,8 @@ class Hole(ToolFeature):
         if self.size and self.counterbore:
             return METRIC[self.size].counterbore / 2, METRIC[self.size].counterbore_depth
         if self.size and self.countersink:
-            return METRIC[self.size].countersink / 2, METRIC[self.size].countersink / 2 - self._bore
+            radius = METRIC[self.size].countersink / 2
+            return radius, (radius - self._bore) / math.tan(math.radians(METRIC[self.size].countersink_angle / 2))
         return self._bore, 0.0
 
     def action(self, ctx: Context) -> Literal["cut"]:
@@ -140,10 +173,11 @@ class Hole(ToolFeature):
 
     def tools(self, ctx: Context) -> list[Solid]:
         frame = ctx.frame(self.face)
-        numbers = self.numbers or range(1, len(self.at) + 1)
-        fixed = None if self.to else Reach(-self.depth if self.depth else Reach.past(ctx, frame, -1))
+        if last := ctx.chosen("last_number"):
+            ctx.choose("last_number", last)
+        fixed = None if self.to else Reach(-self.depth if self.depth else ctx.beyond(frame, -1))
         tools = []
-        for number, point in zip(numbers, self.at, strict=True):
+        for number, point in zip(self._numbers, self.at, strict=True):
             start = frame.point(*frame.coordinates(point))
             reach = Reach.up_to(ctx, self.to, frame, start, -1) if self.to else fixed
             assert reach
@@ -151,13 +185,22 @@ class Hole(ToolFeature):
                 raise ModelloError(
                     "geometry_failed", "The hole would end at or before its start or its recess.", field="to"
                 )
-            suffix = f"({number})" if len(self.at) > 1 or self.numbers else ""
+            suffix = f"({number})" if self._is_numbered else ""
             outline = self._outline(-reach.overshoot(frame, 2 * self._bore), pointed=reach.target is None)
             drill = geometry.primitives.turned(ctx.id, Frame(start, frame.normal, frame.u), outline, "mouth", suffix)
             tools += reach.trimmed(ctx, drill, frame, start, f"{ctx.id}.mouth{suffix}", f"{ctx.id}.floor{suffix}", True)
 
         ctx.report(frame=frame.to_json(), **({"diameter": 2 * self._bore} if self.size else {}))
         return tools
+
+    def apply(self, ctx: Context, body: str, tools: list[Solid], action: Literal["add", "cut", "intersect"]) -> None:
+        before = ctx.solid(body)
+        super().apply(ctx, body, tools, action)
+        seat = geometry.seats.missing(before, tools, ctx.changed()) if self.counterbore else None
+        if seat and not ctx.waived("seat"):
+            cause = f"The counterbore is {self._head[1]:g} deep, and leaves no seat for the head at {seat}."
+            advice = "Make it shallower, or the part thicker."
+            raise ModelloError("geometry_failed", f"{cause} {advice}", field="counterbore")
 
     def repairs(self, ctx: Context, error: ModelloError) -> Iterator[Repair]:
         if error.code == "no_effect" and not self.to and ctx.plane_and_face(self.face)[1] is None:

@@ -1,16 +1,24 @@
 from __future__ import annotations
 
+import contextlib
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import count, groupby
 from typing import TYPE_CHECKING
 
 from pydantic import Field
 
 from modello.kernel import exchange
+from modello.kernel.document.log import Entry, digest
+from modello.kernel.errors import Json, ModelloError
 from modello.kernel.exchange.formats import named_format
 from modello.kernel.exchange.step_links import links
 from modello.kernel.features.base import Feature, step
 
 if TYPE_CHECKING:
     from modello.kernel.engine.context import Context
+    from modello.kernel.exchange.importing import Piece
+    from modello.kernel.geometry.solid import Solid
 
 
 class Import(Feature):
@@ -18,7 +26,8 @@ class Import(Feature):
 
     The file is embedded in the document, with those that it links to. A single solid is named after the feature.
     Several keep their names from the file, numbered where they repeat (`bolt_1`, `bolt_2`). Surfaces that close are
-    sewn. The reply lists what was left out, healed or is invalid.
+    sewn. The reply lists what was left out, healed or is invalid. When an edit gives it another file, the faces that
+    are still there keep their names, and all others get new ones.
     """
 
     command = "feature.import"
@@ -32,8 +41,47 @@ class Import(Feature):
     def linked_files(cls, path: str, data: bytes) -> list[str]:
         return list(filter(named_format, links(path, data).values()))
 
+    def inherited(self, ctx: Context, entry: Entry, previous: Callable[[], Context | None]) -> Entry:
+        before = previous()
+        names = entry.choices.get("names") or (before and before.chosen("names"))
+        if not names or names["file"] == digest(entry.files):
+            return replace(entry, choices={"names": names}) if names else entry
+        new = self._solids(ctx, {})
+        old: dict[str, Solid] = {}
+        if before and isinstance(before.feature, Import) and digest(before.entry.files) == names["file"]:
+            with contextlib.suppress(ModelloError):  # a file that cannot be read has no names to pass on
+                old = before.feature._solids(before, names)
+        old_faces, new_faces = ([face for solid in side.values() for face in solid.faces] for side in (old, new))
+        found, fresh = exchange.revisions.sources(old_faces, new_faces), count(names["last"] + 1)
+        old_numbers = _unpacked(names.get("faces", "")) or range(1, len(old_faces) + 1)
+        numbers = [next(fresh) if source is None else old_numbers[source] for source in found]
+        names = {"file": digest(entry.files), "last": next(fresh) - 1, "faces": _packed(numbers)}
+        return replace(entry, choices={"names": names | {"bodies": exchange.revisions.body_names(old, new, found)}})
+
     def build(self, ctx: Context) -> None:
-        bodies, report = exchange.importing.load(ctx.id, self.path, ctx.file, ctx.bodies())
+        names = ctx.chosen("names") or {}
+        names = names if names.get("file") == digest(ctx.entry.files) else {}
+        bodies, report = self._load(ctx, names)
         for body in bodies:
             ctx.add_body(body.name, body.solid, body.color)
+        faces = sum(len(body.solid.faces) for body in bodies)
+        ctx.choose("names", names or {"file": digest(ctx.entry.files), "last": faces})
         ctx.report(**report)
+
+    def _load(self, ctx: Context, names: Json) -> tuple[list[Piece], Json]:
+        numbers = _unpacked(names.get("faces", ""))
+        return exchange.importing.load(ctx.id, self.path, ctx.file, ctx.bodies(), numbers, names.get("bodies", ()))
+
+    def _solids(self, ctx: Context, names: Json) -> dict[str, Solid]:
+        return {body.name: body.solid for body in self._load(ctx, names)[0]}
+
+
+def _packed(numbers: Sequence[int]) -> str:
+    """As runs, such as 1-6 9-9 7-8."""
+    runs = ([number for _, number in run] for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0]))
+    return " ".join(f"{run[0]}-{run[-1]}" for run in runs)
+
+
+def _unpacked(text: str) -> list[int]:
+    runs = (map(int, run.split("-")) for run in text.split())
+    return [number for first, last in runs for number in range(first, last + 1)]

@@ -14,10 +14,12 @@ from modello.kernel.document.fields import (
 from modello.kernel.document.references import BodyName, FeatureId, Line, Plane
 from modello.kernel.errors import Json, ModelloError
 from modello.kernel.features.base import (
+    OWN_ENDS,
     Copies,
     Feature,
     step,
 )
+from modello.kernel.features.hole import Hole
 from modello.kernel.limits import MAX_COPIES
 from modello.kernel.space import ORIGIN, Placement
 
@@ -26,6 +28,7 @@ if TYPE_CHECKING:
 
 
 Features = Annotated[list[FeatureId], BeforeValidator(as_list), Field(min_length=1, max_length=MAX_COPIES)]
+Work = dict[str, tuple["Context", dict[str, Placement]]]  # for each original, its copies by the prefix of their names
 _PLATE = [
     step("feature.block", "base", length=60, width=60, height=5, centered=True),
     step("feature.hole", "h", face="top", at=[[-20, -10]], diameter=4),
@@ -35,6 +38,12 @@ _PLATE = [
 class Repetition(Feature):
     """Does earlier features again in other places."""
 
+    rules = {
+        OWN_ENDS: "Each copy works out its own end, where the original goes through all or up to something.",
+        "moved_body": "Copies start from where the original is now, if its body has been moved.",
+        **Hole.rules,
+    }
+
     features: Features
     allow_split: bool = Field(False, description="Let a result in several pieces become several bodies.")
     body: BodyName | None = Field(None, description="Where side words look, if there are several bodies.")
@@ -43,29 +52,41 @@ class Repetition(Feature):
         raise NotImplementedError
 
     def build(self, ctx: Context) -> None:
-        work: dict[str, tuple[Context, dict[str, Placement]]] = {}
-        self._gather(ctx, self.copies(ctx), work)
-        if not work:
+        if not (work := self._work(ctx, ctx)):
             raise ModelloError("no_effect", "None of these features changes any material, so there is nothing to copy.")
         # In the order of the history, so that a fillet finds the copies that it rounds.
         for name in ctx.in_order(tuple(work)):
-            original, copies = work[name]
-            if copies:
-                original.feature.repeat(ctx, original, list(copies.items()))
+            original, placements = work[name]
+            original.feature.repeat(ctx, original, list(placements.items()))
         if not ctx.changed():
             raise ModelloError("no_effect", "Every copy falls on something that is there already.")
 
-    def _gather(self, ctx: Context, copies: Copies, work: dict[str, tuple[Context, dict[str, Placement]]]) -> None:
+    def _work(self, ctx: Context, outermost: Context) -> Work:
         """A pattern among the features stands for its originals and all their copies."""
+        work: Work = {}
+        copies = self.copies(ctx)
         for name in dict.fromkeys(self.features or ()):
-            original = ctx.earlier(name)
-            inner = original.feature
-            if isinstance(inner, Repetition) and inner.features:
-                own = [("", Placement()), *inner.copies(original)]
+            earlier = ctx.earlier(name)
+            if isinstance(inner := earlier.feature, Repetition) and inner.features:
+                found = inner._work(earlier, outermost)
+            else:
+                found = {} if inner.command.startswith(("sketch.", "datum.")) else {name: (earlier, {"": Placement()})}
+            for key, (original, own) in found.items():
                 _check_count(len(own) * len(copies))
-                inner._gather(original, [(p + q, first.then(second)) for p, second in copies for q, first in own], work)
-            elif not inner.command.startswith(("sketch.", "datum.")):
-                work.setdefault(name, (original, {}))[1].update(copies)
+                moved = _moves_since(earlier, ctx, original.feature.worked_body(original), outermost)
+                work.setdefault(key, (original, {}))[1].update(
+                    (outer + prefix, first.then(moved).then(second))
+                    for outer, second in (("", Placement()), *copies)
+                    for prefix, first in own.items()
+                    if outer or ctx is not outermost
+                )
+        return work
+
+
+def _moves_since(earlier: Context, ctx: Context, body: str | None, outermost: Context) -> Placement:
+    if body is None or earlier.pose(body) == ctx.pose(body) or outermost.waived("moved_body"):
+        return Placement()
+    return earlier.pose(body).inverse().then(ctx.pose(body))
 
 
 def _check_count(count: int) -> None:

@@ -5,19 +5,23 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Literal
 
 from modello.kernel import geometry
 from modello.kernel.document.references import Destination
 from modello.kernel.errors import ModelloError
 from modello.kernel.limits import MIN_SIZE, TOUCH
-from modello.kernel.space import Box, Frame, Vec
+from modello.kernel.space import Frame, Vec
 
 if TYPE_CHECKING:
     from OCP.TopoDS import TopoDS_Shape
 
     from modello.kernel.engine.context import Context
     from modello.kernel.geometry.solid import Solid
+
+EVERY_WALL = "every_wall"
+RULES = {EVERY_WALL: 'A cut to "next" goes through each wall that it meets first.'}
 
 
 @dataclass(frozen=True)
@@ -28,25 +32,25 @@ class Reach:
     target: Frame | Sequence[TopoDS_Shape] | Literal["next"] | None = None
 
     @staticmethod
-    def past(ctx: Context, frame: Frame, sign: float) -> float:
-        """A height beyond the body, also for a copy that a pattern turns."""
-        box = ctx.solid(ctx.body()).box
-        return sign * (max(sign * frame.height(box.center), 0) + box.diagonal + 1)
+    def side(ctx: Context, to: Destination, frame: Frame, start: Vec, preferred: float) -> float | None:
+        """The side of the plane on which "next" or a curved face lies. None for a flat target, which has only one."""
+        if to.is_next:
+            low, high = ctx.span(frame)
+            return preferred if (high > TOUCH if preferred > 0 else low < -TOUCH) else -preferred
+        if (target := ctx.target(to, start, frame.normal)).plane:
+            return None
+        height = frame.height(target.ball[0])
+        return math.copysign(1, height) if abs(height) > TOUCH else preferred
 
     @staticmethod
-    def up_to(ctx: Context, to: Destination, frame: Frame, start: Vec, preferred: float) -> Reach:
-        """`start` is a point of the profile; `preferred` is the sign to try first for "next"."""
+    def up_to(ctx: Context, to: Destination, frame: Frame, start: Vec, sign: float) -> Reach:
+        """`start` is a point of the profile, and `sign` the side on which to look for "next" or a curved face."""
         if to.is_next:
-            low, high = ctx.solid(ctx.body()).box.span(frame.normal)
-            level = frame.origin.dot(frame.normal)
-            ahead = high > level + TOUCH if preferred > 0 else low < level - TOUCH
-            return Reach(Reach.past(ctx, frame, preferred if ahead else -preferred), "next")
-        plane, faces = ctx.destination(to)
-        if plane is None:
-            box = Box.union(face.box for face in faces)
-            height = frame.height(box.center)
-            sign = math.copysign(1, height) if abs(height) > TOUCH else preferred
-            return Reach(height + sign * (box.diagonal + 1), [shape for face in faces for shape in face.shapes])
+            return Reach(ctx.beyond(frame, sign), "next")
+        target = ctx.target(to, start, frame.normal)
+        if (plane := target.plane) is None:
+            center, diameter = target.ball
+            return Reach(sign * (max(sign * frame.height(center), 0) + diameter + 1), target.shapes)
         slope = plane.normal.dot(frame.normal)
         if abs(slope) < 1e-3:
             raise ModelloError(
@@ -70,5 +74,6 @@ class Reach:
             return [tool]
         if self.target == "next":
             way = frame.normal * math.copysign(1, self.end)
-            return geometry.cutting.up_to_next(tool, ctx.solid(ctx.body()), cutting, near, far, way)
+            one_wall = partial(ctx.waived, EVERY_WALL)
+            return geometry.cutting.up_to_next(tool, ctx.solid(ctx.body()), cutting, near, far, way, one_wall)
         return geometry.cutting.up_to(tool, self.target, near, far, start)

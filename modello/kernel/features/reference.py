@@ -50,4 +50,7 @@ def _compact(schema: Any, definitions: Json, within: tuple[str, ...]) -> Any:
             result |= {} if value is None or value is False else {key: value}
         elif key not in ("title", "$defs", "discriminator", "additionalProperties", "minLength", "maxLength"):
             result[key] = _compact(value, definitions, within)
-    return result
+    # Some clients close an object that lists no properties, and then send it empty.
+    return result | (
+        {"additionalProperties": True} if result.get("type") == "object" and "properties" not in result else {}
+    )

@@ -11,6 +11,7 @@ from modello.kernel.document.fields import (
 )
 from modello.kernel.document.references import SketchId
 from modello.kernel.features.base import (
+    Copies,
     ToolFeature,
     step,
 )
@@ -46,3 +47,8 @@ class Rib(ToolFeature):
 
     def tools(self, ctx: Context) -> list[Solid]:
         return geometry.ribs.rib(ctx.id, ctx.solid(ctx.body()), ctx.sketch(self.sketch), self.thickness, self.toward)
+
+    def repeat(self, ctx: Context, original: Context, copies: Copies) -> None:
+        # A copy fills the side that the original did, even if later features enclose the other one too.
+        toward = self.toward or geometry.ribs.filled_side(original.id, self.tools(original))
+        ToolFeature.repeat(self.model_copy(update={"toward": toward}), ctx, original, copies)

@@ -18,7 +18,7 @@ from modello.kernel.features.base import (
     step,
 )
 from modello.kernel.limits import MIN_SIZE, TOUCH
-from modello.kernel.space import ORIGIN, Placement, Z
+from modello.kernel.space import ORIGIN, Placement, X, Z
 
 if TYPE_CHECKING:
     from modello.kernel.engine.context import Context
@@ -53,7 +53,7 @@ class Transform(BodyFeature):
         if self.rotate:
             placement = placement.then(Placement.rotation(ctx.axis(self.rotate.axis), self.rotate.angle))
         placement, solid = placement.then(Placement.translation(self.translate)), ctx.solid(body)
-        probes = solid.box.low, solid.box.high, solid.box.low + Z * solid.box.diagonal
+        probes = solid.box.low, solid.box.high, *(solid.box.low + way * solid.box.diagonal for way in (X, Z))
         if not self.as_copy and all((placement.point(point) - point).length < TOUCH for point in probes):
             raise ModelloError("no_effect", f"It leaves {body} where it is.")
         moved = solid.placed(placement, f"{ctx.id}/" if self.as_copy else "")
@@ -65,3 +65,4 @@ class Transform(BodyFeature):
             ctx.add_copy(ctx.id, moved, body)
         else:
             ctx.replace(body, [moved])
+            ctx.note_move(body, placement)

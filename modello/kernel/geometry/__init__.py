@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from modello.kernel.geometry import profile_edges as profile_edges
     from modello.kernel.geometry import profiles as profiles
     from modello.kernel.geometry import ribs as ribs
+    from modello.kernel.geometry import seats as seats
     from modello.kernel.geometry import sweeps as sweeps
 else:
     __getattr__ = submodules_of(__name__)

@@ -1,15 +1,48 @@
 """Ends a solid at a plane, at a face or at the next material."""
 
-from collections.abc import Sequence
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
 
 from OCP.BRepAlgoAPI import BRepAlgoAPI_Splitter
+from OCP.BRepBuilderAPI import BRepBuilderAPI_Transform
 from OCP.TopoDS import TopoDS_Shape
 
 from modello.kernel.errors import ModelloError
 from modello.kernel.geometry import booleans, guards, primitives
-from modello.kernel.geometry.shapes import built, listed, shape_list
+from modello.kernel.geometry.face import Face
+from modello.kernel.geometry.rays import Rays
+from modello.kernel.geometry.shapes import built, listed, shape_list, trsf
 from modello.kernel.geometry.solid import Solid, carry_names, modified_by, split_solids
-from modello.kernel.space import Frame, Placement, Vec
+from modello.kernel.space import Box, Frame, Placement, Vec
+
+
+@dataclass(frozen=True)
+class Target:
+    """What a tool ends at: a plane, or else curved faces."""
+
+    plane: Frame | None
+    faces: tuple[Face, ...] = field(compare=False)
+    placement: Placement = field(default_factory=Placement)  # of the faces
+
+    def placed(self, placement: Placement) -> Target:
+        if self.plane:
+            return Target(placement.frame(self.plane), self.faces)
+        return Target(None, self.faces, self.placement.then(placement))
+
+    @cached_property
+    def shapes(self) -> list[TopoDS_Shape]:
+        if self.placement == Placement():
+            return [face.shape for face in self.faces]
+        return [BRepBuilderAPI_Transform(face.shape, trsf(self.placement), True).Shape() for face in self.faces]
+
+    @property
+    def ball(self) -> tuple[Vec, float]:
+        """The centre and diameter of a ball that holds the faces."""
+        box = Box.union(face.box for face in self.faces)
+        return self.placement.point(box.center), box.diagonal * self.placement.scale
 
 
 def below(solid: Solid, plane: Frame, name: str) -> list[Solid]:
@@ -71,13 +104,32 @@ def up_to(tool: Solid, target: Frame | Sequence[TopoDS_Shape], near: str, far: s
     return _ended([piece for piece in pieces if has_face(piece, near)], tool, far, "The target face")
 
 
-def up_to_next(tool: Solid, body: Solid, cutting: bool, near: str, far: str, way: Vec) -> list[Solid]:
-    """The first stretch of an overlong tool that lies in the material, or for adding, outside it."""
+def up_to_next(
+    tool: Solid, body: Solid, cutting: bool, near: str, far: str, way: Vec, one_wall: Callable[[], bool]
+) -> list[Solid]:
+    """The first stretch of an overlong tool that lies in the material, or for adding, outside it.
+
+    A cut takes every wall that no other stands in front of, unless there are several and `one_wall` says otherwise.
+    """
     pieces = booleans.pieces(tool, [body], "intersect" if cutting else "cut")
     first = [piece for piece in pieces if has_face(piece, near)]
-    if cutting and not first:
-        first = sorted(pieces, key=lambda piece: piece.bulk.center.dot(way))[:1]
+    if cutting:
+        first = first or sorted(pieces, key=lambda piece: piece.bulk.center.dot(way))[:1]
+        exposed = [
+            p for p in pieces if p in first or not any(_shades(other, p, way) for other in pieces if other is not p)
+        ]
+        first = first if exposed == first or one_wall() else exposed
     return _ended(first, tool, far, "The body")
+
+
+def _shades(front: Solid, back: Solid, way: Vec) -> bool:
+    """Whether some line along `way` passes through one solid and then the other."""
+    for start, other, direction in (front, back, way), (back, front, -way):
+        rays = Rays(other)
+        looking = (p for face in start.faces for p, normal in face.samples(8) if normal.dot(direction) > 1e-3)
+        if any(rays.meets(point, direction) for point in looking):
+            return True
+    return False
 
 
 def _corners(tool: Solid, name: str) -> list[Vec]:

@@ -129,16 +129,7 @@ class FaceEntity(Entity):
 
     @cached_property
     def convex(self) -> bool | None:
-        """For a round face: whether it bulges, as a boss does and a hole does not."""
-        form = self.form
-        if form.axis is None or form.type == "plane" or not (samples := self.parts[0].samples(1)):
-            return None
-        point, normal = samples[0]
-        outward = point - form.axis.origin
-        radial = outward.across(form.axis.direction)
-        if form.major_radius is not None:
-            outward -= radial.unit() * form.major_radius
-        return normal.dot(outward if form.type in ("sphere", "torus") else radial) > 0
+        return self.parts[0].bulges
 
     @property
     def edges(self) -> list[EdgeEntity]:

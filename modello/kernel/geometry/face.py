@@ -76,6 +76,19 @@ class Face:
             return mass.Extent(moments.area, moments.center)
         return self.fact("area", lambda: mass.area_of(self.shape))
 
+    @cached_property
+    def bulges(self) -> bool | None:
+        """For a round face: whether it is convex, as a boss is and a hole is not."""
+        form = self.form
+        if form.axis is None or form.type == "plane" or not (samples := self.samples(1)):
+            return None
+        point, normal = samples[0]
+        outward = point - form.axis.origin
+        radial = outward.across(form.axis.direction)
+        if form.major_radius is not None:
+            outward -= radial.unit() * form.major_radius
+        return normal.dot(outward if form.type in ("sphere", "torus") else radial) > 0
+
     def cone(self, apex: Vec) -> mass.Extent:
         if moments := self._moments:
             return mass.Extent(*moments.cone(apex))

@@ -128,6 +128,18 @@ class Imprinted(Solid):
             return super().planes_named(name)
         return self.ledger.base.planes_named(name)
 
+    def face_names(self, feature: str | None = None) -> list[str]:
+        if feature is None:
+            return super().face_names()
+        return self.ledger.base.face_names(feature) + [
+            imprint.part.renamed(name)
+            for imprint in self.ledger.imprints[self.ledger.makers.get(feature, self.count) : self.count]
+            if owner(imprint.part.prefix) == feature
+            for index, face in enumerate(imprint.part.original.faces)
+            if index not in imprint.caps
+            for name in face.names
+        ]
+
     def outermost(self, way: Vec) -> list[Face]:
         """These may be the base's faces: the same planes and first names, with fewer outlines."""
         faces = self.ledger.base.outermost(way)

@@ -4,6 +4,7 @@ The library's classifier also measures the distance to every edge, which is a hu
 """
 
 from collections.abc import Sequence
+from functools import cached_property
 
 from OCP.gp import gp_Dir, gp_Lin, gp_Pnt
 from OCP.IntCurvesFace import IntCurvesFace_ShapeIntersector
@@ -25,15 +26,22 @@ _LEAVING = {
 class Rays:
     def __init__(self, solid: Solid) -> None:
         self.solid = solid
-        self._finder: IntCurvesFace_ShapeIntersector | None = None
+
+    @cached_property
+    def _finder(self) -> IntCurvesFace_ShapeIntersector:
+        finder = IntCurvesFace_ShapeIntersector()
+        finder.Load(self.solid.shape, 1e-7)
+        return finder
+
+    def meets(self, point: Vec, way: Vec) -> bool:
+        reach = (self.solid.box.center - point).length + self.solid.box.diagonal
+        self._finder.Perform(gp_Lin(gp_Pnt(*point), gp_Dir(*way)), 0, reach)
+        return self._finder.IsDone() and self._finder.NbPnt() > 0
 
     def contains(self, point: Vec, ways: Sequence[gp_Dir]) -> bool | None:
         """None on the surface, or where no ray meets a face squarely."""
         if not self.solid.box.overlaps(Box(point, point)):
             return False
-        if self._finder is None:
-            self._finder = IntCurvesFace_ShapeIntersector()
-            self._finder.Load(self.solid.shape, 1e-7)
         finder = self._finder
         for way in ways:
             finder.Perform(gp_Lin(gp_Pnt(*point), way), -10 * TOUCH, 2 * self.solid.box.diagonal)

@@ -1,5 +1,7 @@
 """A thin wall that fills the space between an open curve and a body."""
 
+from collections.abc import Sequence
+
 from OCP.BRepBuilderAPI import BRepBuilderAPI_Transform
 from OCP.BRepPrimAPI import BRepPrimAPI_MakePrism
 from OCP.gp import gp_Vec
@@ -55,6 +57,12 @@ def rib(name: str, body: Solid, sketch: Sketch, thickness: float, toward: Vec | 
     if not toward and len({hash(f.shape) for p in pockets for f in p.faces}) < sum(len(p.faces) for p in pockets):
         raise ModelloError("invalid_input", "The body encloses both sides of the curve. Give `toward`.", field="toward")
     return [merge_faces(pocket) for pocket in pockets]
+
+
+def filled_side(name: str, pieces: Sequence[Solid]) -> Vec:
+    """The way from a rib's curve into its material."""
+    walls = [face for piece in pieces for face in piece.faces if face.names[0].startswith(f"{name}.side(")]
+    return -max(walls, key=lambda face: face.area.size).samples(1)[0][1]
 
 
 def _touches(pocket: Solid, drawn: TopoDS_Shape) -> bool:

@@ -13,6 +13,7 @@ from OCP.gp import gp_Pnt
 from OCP.TopAbs import TopAbs_State
 from OCP.TopoDS import TopoDS_Shape
 
+from modello.kernel.document.names import owner
 from modello.kernel.errors import ModelloError
 from modello.kernel.geometry.face import Face
 from modello.kernel.geometry.mass import Extent
@@ -102,6 +103,13 @@ class Solid:
         """The plane of each face with this name, or None where it is curved."""
         return [face.form.frame for face in self._faces_by_name.get(name, ())]
 
+    def face_names(self, feature: str | None = None) -> list[str]:
+        """Of all its faces, or of those that one feature made. Subclasses know them without making a shape."""
+        return [name for name in self._names() if feature in (None, owner(name))]
+
+    def _names(self) -> Iterable[str]:
+        return self._faces_by_name
+
     def outermost(self, way: Vec) -> list[Face]:
         """The flat faces that look along a world axis and lie furthest along it."""
         heights = {face: height for face in self.faces if (height := facing_height(face.form.frame, way)) is not None}
@@ -143,6 +151,9 @@ class Placed(Solid):
 
     def renamed(self, name: str) -> str:
         return self.prefix + name + self.suffix
+
+    def _names(self) -> Iterable[str]:
+        return map(self.renamed, self.original.face_names())
 
     @cached_property
     def _parts(self) -> tuple[TopoDS_Shape, Sequence[Face]]:

@@ -2,7 +2,9 @@
 
 import contextlib
 import importlib
+import math
 import pkgutil
+import time
 import traceback
 from functools import cache
 from typing import Any
@@ -31,24 +33,37 @@ def tools(read_only: bool = False) -> dict[str, type[Tool]]:
     return {name: tool for name, tool in _all_tools().items() if not (read_only and tool.kind == "write")}
 
 
+def no_such_tool(workspace: Workspace, name: str) -> ModelloError:
+    cause = " This server is read-only." if name in tools() else did_you_mean(name, tools(workspace.read_only))
+    return ModelloError("invalid_input", f"There is no tool {quoted(name)}.{cause}")
+
+
 def run(workspace: Workspace, name: str, arguments: Json, watch: Watch | None = None) -> Json:
     """The result, or a `ModelloError`."""
     offered = tools(workspace.read_only)
     if name not in offered:
-        cause = " This server is read-only." if name in tools() else did_you_mean(name, offered)
-        raise ModelloError("invalid_input", f"There is no tool {quoted(name)}.{cause}")
-    given = {key: value for key, value in arguments.items() if value is not None}
+        raise no_such_tool(workspace, name)
+    # Some models send an empty text for what they leave out.
+    given = {key: value for key, value in arguments.items() if value is not None and value != ""}
     check_plain({key: value for key, value in given.items() if key != "commands"})
-    tool = validate(offered[name], given, subject=name)
-    watch = watch or Watch()
+    tool, watch = validate(offered[name], given, subject=name), watch or Watch()
+    watch.deadline = time.monotonic() + workspace.worker.timeout
+
+    def notices(handle: str | None) -> Json:
+        return paging.summary("notices", found, 2500) if (found := workspace.take_notices(handle)) else {}
+
     try:
-        result = tool.run(workspace, watch)
+        try:
+            result = tool.run(workspace, watch)
+        except ModelloError as error:
+            if not error.details.get("journal_reset"):
+                raise
+            result = tool.run(workspace, watch)
     except ModelloError as error:
-        if not (error.details.get("journal_reset") and tool.tool in ("new_document", "open_document")):
-            raise
-        result = tool.run(workspace, watch)
-    notices = workspace.take_notices(given.get("document") or result.get("document", ""))
-    return result | (paging.summary("notices", notices, 2500) if notices else {})
+        raise error.with_details(**notices(given.get("document"))) from None
+    finally:
+        watch.deadline = math.inf
+    return result | notices(given.get("document") or result.get("document"))
 
 
 def call(workspace: Workspace, name: str, arguments: Json, watch: Watch | None = None) -> Json:

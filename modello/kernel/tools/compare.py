@@ -20,7 +20,7 @@ class Compare(DocumentTool):
 
     tool = "compare"
 
-    revision: int | None = Field(None, ge=0, lt=2**63)
+    revision: int | None = Field(None, ge=0)
     path: str | None = None
     draw: bool = False
     offset: Offset = 0

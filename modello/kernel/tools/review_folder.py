@@ -13,7 +13,7 @@ from modello.kernel.features.registry import commands
 from modello.kernel.tools.review_packet import log_in, questions
 from modello.kernel.workspace import storage
 from modello.kernel.workspace.folders import state_folder
-from modello.kernel.workspace.journal import Journal, Record
+from modello.kernel.workspace.journal import DamagedState, Journal, Record
 from modello.kernel.workspace.worker import Watch
 from modello.kernel.workspace.workspace import Workspace
 
@@ -88,7 +88,11 @@ def _unsaved(folder: Path) -> list[tuple[str, Log]]:
 
     with _shared_journal() as journal:
         records = [r for r in journal.records() if r.has_unsaved_work and (r.path or r.root).is_relative_to(folder)]
-        return [(name(record), journal.log(record.state)) for record in records]
+        found = []
+        for record in records:
+            with contextlib.suppress(DamagedState):  # whoever opens it is told
+                found.append((name(record), journal.log(record.state)))
+        return found
 
 
 @dataclass

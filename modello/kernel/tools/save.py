@@ -44,7 +44,7 @@ class Save(DocumentTool):
         return {"revision": record.revision, "path": str(path), "saved": record.saved}
 
     def _destination(self, workspace: Workspace) -> Path:
-        if not (given := self.path or workspace.record(self.document).path):
+        if not (given := self.path or storage.own_file(workspace, self.document)):
             raise ModelloError("invalid_input", f"The document has no file yet. Give a path, such as part{EXTENSION}.")
         path = workspace.roots.resolve(given)
         if str(given).endswith(("/", "\\")) or os.path.isdir(path):
@@ -60,17 +60,11 @@ class Save(DocumentTool):
         if self.of is not None and self.section is not None:
             raise ModelloError("invalid_input", "Give `of` or `section`, not both.", field="section")
         snapshot, kind = workspace.snapshot(self.document, watch), WRITABLE[path.suffix.lower()]
-        self._check_free(path)
+        files.check_free(path, self.overwrite)
         options = {name: getattr(self, name) for name in _APPLIES_TO}
         data, facts = workspace.ask("export", snapshot.log, watch, kind=kind, title=path.stem, **options)
         watch.check()
-        self._check_free(path)  # again, since meshing takes a while
+        files.check_free(path, self.overwrite)  # again, since meshing takes a while
         files.write(path, data)
         record = snapshot.record
         return {"revision": record.revision, "path": str(path), "saved": record.saved, "bytes": len(data), **facts}
-
-    def _check_free(self, path: Path) -> None:
-        if files.exists(path) and not self.overwrite:
-            raise ModelloError(
-                "file_error", f"{path} already exists. Choose another name, or pass overwrite.", exists=True
-            )

@@ -12,8 +12,9 @@ from filelock import FileLock
 
 from modello.kernel.errors import ModelloError
 
-_VERSION = 1
-_SCHEMA = """
+_TABLES = ("documents", "states", "revisions", "requests", "unknown_commands")  # those worth salvaging
+_MOST_FAILURES = 5_000  # unreadable rows, after which a table is given up
+_FIRST_SCHEMA = """
 CREATE TABLE documents (
     handle TEXT PRIMARY KEY, name TEXT NOT NULL, root TEXT NOT NULL, path TEXT UNIQUE,
     revision INTEGER NOT NULL, state INTEGER NOT NULL, saved_state INTEGER,
@@ -41,6 +42,12 @@ CREATE TABLE unknown_commands (
     place TEXT NOT NULL, command TEXT NOT NULL, count INTEGER NOT NULL, PRIMARY KEY (place, command)
 )
 """
+# What takes the journal from each version to the next. Version 2 may also hold logs of format 2.
+_STEPS = [
+    _FIRST_SCHEMA,
+    """ALTER TABLE documents ADD COLUMN renamed_by TEXT;
+    CREATE TABLE notices (handle TEXT, text TEXT NOT NULL, told TEXT NOT NULL DEFAULT '', at REAL NOT NULL)""",
+]
 
 
 class Database:
@@ -73,14 +80,14 @@ class Database:
                 raise ModelloError("file_error", f"The journal in {self.folder} cannot be used: {error}.") from None
 
     def damaged(self) -> ModelloError:
-        """Sets the file aside, so that the next call starts a new one."""
+        """Sets the file aside, and starts a new one with all that can still be read of it."""
         with self._lock:
             self.close()
             if self.folder:
-                with contextlib.suppress(OSError), FileLock(self.folder / "journal.lock"):
+                with contextlib.suppress(OSError, sqlite3.Error), FileLock(self.folder / "journal.lock"):
                     if _inode(self.folder / "journal.sqlite") == self._inode:
-                        _set_aside(self.folder)
-        message = f"The journal in {self.folder} was damaged and is set aside. Saved files are whole: open them again."
+                        _renewed(self.folder).close()
+        message = f"The journal in {self.folder} was damaged, and has been rebuilt from what could be read. Try again."
         return ModelloError("file_error", message, journal_reset=True)
 
     def close(self) -> None:
@@ -105,8 +112,7 @@ class Database:
                 except sqlite3.Error as error:
                     if not _is_damage(error):
                         raise
-                    _set_aside(self.folder)
-                    self._connection = _open(path)
+                    self._connection = _renewed(self.folder)
                 self._inode = _inode(path)
         return self._connection
 
@@ -126,20 +132,56 @@ def _is_damage(error: Exception) -> bool:
     return code & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 
 
-def _set_aside(folder: Path) -> None:
+def _renewed(folder: Path) -> sqlite3.Connection:
+    prefix = f"damaged-{time.time_ns() // 10**6}-"
     for file in folder.glob("journal.sqlite*"):
-        file.replace(folder / f"damaged-{time.time_ns() // 10**6}-{file.name}")
+        file.replace(folder / (prefix + file.name))
+    connection, aside = _open(folder / "journal.sqlite"), folder / f"{prefix}journal.sqlite"
+    with contextlib.closing(sqlite3.connect(aside)) as old, connection:
+        old.row_factory = sqlite3.Row
+        connection.execute("BEGIN IMMEDIATE")
+        for table in _TABLES:
+            for row in _readable(old, table):
+                columns = ", ".join(f'"{name}"' for name in row.keys())  # noqa: SIM118
+                with contextlib.suppress(sqlite3.Error):  # its document is lost
+                    connection.execute(f"INSERT INTO {table} ({columns}) VALUES ({', '.join('?' * len(row))})", row)
+        text = (
+            f"The journal was damaged, and is set aside as {aside}. What could be read of it was kept, and saved files "
+            "are whole. A document that is no longer open has lost its unsaved edits."
+        )
+        connection.execute("INSERT INTO notices (text, at) VALUES (?, ?)", [text, time.time()])
+    return connection
+
+
+def _readable(connection: sqlite3.Connection, table: str) -> Iterator[sqlite3.Row]:
+    """A damaged page ends a scan, so the rows beyond it are sought one by one."""
+    place = failures = 0
+    while failures < _MOST_FAILURES:
+        try:
+            found = connection.execute(f"SELECT rowid FROM {table} WHERE rowid >= ? LIMIT 1", [place]).fetchone()
+            if found is None:
+                return
+            place = max(found[0], place)
+            yield from connection.execute(f"SELECT * FROM {table} WHERE rowid = ?", [place]).fetchall()
+        except sqlite3.Error:
+            failures += 1
+        place += 1
 
 
 def _open(path: Path | str) -> sqlite3.Connection:
     connection = sqlite3.connect(path, timeout=30, isolation_level=None, check_same_thread=False)
     try:
         connection.row_factory = sqlite3.Row
-        connection.executescript("PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA foreign_keys=ON")
+        # A rollback journal, since WAL needs shared memory, which a home folder on a network lacks.
+        # Only with fullfsync does a commit survive a power cut on macOS.
+        connection.executescript("PRAGMA synchronous=FULL; PRAGMA fullfsync=ON; PRAGMA foreign_keys=ON")
+        with contextlib.suppress(sqlite3.OperationalError):  # an older program still holds it in WAL mode
+            connection.executescript("PRAGMA journal_mode=PERSIST; PRAGMA journal_size_limit=1000000")
         (version,) = connection.execute("PRAGMA user_version").fetchone()
-        if version == 0:
-            connection.executescript(f"BEGIN; {_SCHEMA}; PRAGMA user_version={_VERSION}; COMMIT")
-        elif version > _VERSION:
+        if version < len(_STEPS):
+            steps = "; ".join(_STEPS[version:])
+            connection.executescript(f"BEGIN IMMEDIATE; {steps}; PRAGMA user_version={len(_STEPS)}; COMMIT")
+        elif version > len(_STEPS):
             advice = "Upgrade Modello, or set MODELLO_HOME to another folder."
             raise ModelloError("file_error", f"The journal {path} was written by a newer Modello. {advice}")
     except BaseException:

@@ -13,7 +13,7 @@ from modello.kernel.document.log import Entry, Log, digest, linked_path, pack, u
 from modello.kernel.document.parameters import evaluate_all
 from modello.kernel.document.validation import validate
 from modello.kernel.errors import ModelloError
-from modello.kernel.features.base import Edit, Stored
+from modello.kernel.features.base import Command, Edit, Stored
 from modello.kernel.features.registry import command_named, parse
 from modello.kernel.limits import MAX_FILE_BYTES
 from modello.kernel.workspace import files
@@ -35,8 +35,10 @@ class Envelope(Input):
         if not isinstance(data, dict):
             return data
         own = ("command", "id", "before", "input")
-        given = data.get("input", {k: v for k, v in data.items() if k not in own})
-        envelope = {k: v for k, v in data.items() if k in own or "input" in data} | {"input": given}
+        is_flat = data.get("input") in (None, "", {})
+        given = {k: v for k, v in data.items() if k not in own} if is_flat else data["input"]
+        data = {k: v for k, v in data.items() if v != "" and (k in own or not is_flat)}
+        envelope = data | {"input": given}
         if data.get("command") == "history.reorder" and "before" in data and isinstance(given, dict):
             envelope["input"] = {"before": envelope.pop("before")} | given
         return envelope
@@ -69,22 +71,25 @@ def draft(log: Log, commands: Sequence[Any], roots: Roots) -> Draft:
 
 def _apply(result: Draft, envelope: Envelope) -> None:
     definition = command_named(envelope.command)
+    # An optional field given as null, or as the empty text that some models send, is one left out.
+    given = {k: v for k, v in envelope.input.items() if v not in (None, "") or _is_required(definition, k)}
+    if not given and any(field.is_required() for field in definition.model_fields.values()):
+        hint = "If your client empties objects, send it as JSON text."
+        raise ModelloError("invalid_input", f"{envelope.command} has an empty input. {hint}", field="input")
     if issubclass(definition, Edit):
         if envelope.before is not None:
             raise ModelloError(
                 "invalid_input", f"{envelope.command} is not a feature, so `before` cannot stand beside it."
             )
-        validate(definition, envelope.input, subject=envelope.command).apply(result)
+        validate(definition, given, subject=envelope.command).apply(result)
     elif issubclass(definition, Stored):
-        # An optional field given as null is the same as one left out.
-        given = {k: v for k, v in envelope.input.items() if v is not None or _is_required(definition, k)}
         entry = Entry(
             envelope.id or result.new_id(definition.stem()), definition.command, definition.prepared(given, None)
         )
         result.add(definition.section, entry, envelope.before)
 
 
-def _is_required(definition: type[Stored], name: str) -> bool:
+def _is_required(definition: type[Command], name: str) -> bool:
     return name not in definition.model_fields or definition.model_fields[name].is_required()
 
 

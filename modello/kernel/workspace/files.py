@@ -4,6 +4,7 @@ import contextlib
 import os
 import secrets
 import stat
+import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -46,6 +47,11 @@ def exists(path: Path) -> bool:
     return os.path.exists(path)
 
 
+def check_free(path: Path, overwrite: bool) -> None:
+    if exists(path) and not overwrite:
+        raise ModelloError("file_error", f"{path} already exists. Choose another name, or pass overwrite.", exists=True)
+
+
 def read(path: Path) -> bytes:
     with _reported("read", path):
         if not exists(path):
@@ -74,16 +80,31 @@ def write(path: Path, data: bytes) -> None:
                     partial.chmod(stat.S_IMODE(path.stat().st_mode))
                 file.write(data)
                 file.flush()
-                os.fsync(file.fileno())
+                _sync(file.fileno())
             partial.replace(path)
         finally:
             partial.unlink(missing_ok=True)
     with contextlib.suppress(OSError):  # Windows cannot open a folder, and needs no such sync
         folder = os.open(path.parent, os.O_RDONLY)
         try:
-            os.fsync(folder)
+            _sync(folder)
         finally:
             os.close(folder)
+
+
+def _sync(descriptor: int) -> None:
+    """On macOS fsync stops at the drive's cache, which a power cut empties."""
+    os.fsync(descriptor)
+    if sys.platform == "darwin":
+        import fcntl
+
+        with contextlib.suppress(OSError):  # not every file system has it
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+
+
+def remove(path: Path) -> None:
+    with _reported("remove", path):
+        path.unlink(missing_ok=True)
 
 
 def append(path: Path, data: bytes) -> None:

@@ -10,6 +10,13 @@ def _home() -> Path | None:
     return Path(home).expanduser().absolute() if (home := os.environ.get("MODELLO_HOME")) else None
 
 
+def folder_variables() -> dict[str, str]:
+    """The variables that are set and move the journal or the cache, as another program must have them."""
+    if home := _home():
+        return {"MODELLO_HOME": str(home)}
+    return {name: value for name in ("XDG_STATE_HOME", "XDG_CACHE_HOME") if (value := os.environ.get(name))}
+
+
 def state_folder() -> Path:
     return _home() or platformdirs.user_state_path("modello", appauthor=False)
 

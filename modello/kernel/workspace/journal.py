@@ -1,6 +1,8 @@
 """Open documents, shared by every program of one user. A document's states form a tree that undo and redo walk."""
 
+import contextlib
 import json
+import os
 import secrets
 import sqlite3
 import time
@@ -11,14 +13,20 @@ from pathlib import Path
 
 from modello.kernel.document.delta import NOTHING, difference, patched
 from modello.kernel.document.log import Log
-from modello.kernel.errors import Json, ModelloError, quoted
+from modello.kernel.errors import Json, ModelloError, listing, quoted
 from modello.kernel.workspace.database import Database
 
 _CACHED_LOGS = 24
+_NOTICE_SECONDS = 30 * 86400
 _RECORDS = """
 SELECT d.*, now.digest, now.parent, now.redo, saved.digest AS saved_digest FROM documents d
-JOIN states now ON now.id = d.state LEFT JOIN states saved ON saved.id = d.saved_state
+LEFT JOIN states now ON now.id = d.state LEFT JOIN states saved ON saved.id = d.saved_state
 """
+
+
+class DamagedState(ModelloError):
+    def __init__(self) -> None:
+        super().__init__("file_error", "That revision's record in the journal is damaged.")
 
 
 @dataclass(frozen=True)
@@ -37,6 +45,7 @@ class Record:
     saved: bool
     own_file_digests: tuple[str | None, ...]  # the file as last read or written, and as a killed save may have left it
     selection: list[str]
+    renamed_by: str | None  # the kind of program that last gave it another file
 
     @property
     def has_unsaved_work(self) -> bool:
@@ -60,10 +69,7 @@ class Journal:
     def records(self, where: str = "", *values: object) -> list[Record]:
         with self.transaction() as sql:
             rows = sql.execute(f"{_RECORDS} {where} ORDER BY used_at DESC", values).fetchall()
-        try:
-            return list(map(_record, rows))
-        except (ValueError, TypeError):
-            raise self.database.damaged() from None
+        return list(map(_record, rows))
 
     def find(self, handle: str) -> Record | None:
         return next(iter(self.records("WHERE d.handle = ?", handle)), None)
@@ -72,37 +78,75 @@ class Journal:
         return next(iter(self.records("WHERE d.path = ?", str(path))), None)
 
     def log(self, state: int) -> Log:
+        """Raises `DamagedState` if it, or one that it is an edit of, cannot be read."""
         with self.transaction() as sql:
-            chain, log, next_state = [], NOTHING, state
-            try:
-                while next_state is not None:
-                    parent, digest = sql.execute(
-                        "SELECT parent, digest FROM states WHERE id = ?", [next_state]
-                    ).fetchone()
-                    if digest in self._logs:
-                        log = self._logs[digest]
-                        break
-                    if parent is not None and parent >= next_state:
-                        raise ValueError("states are out of order")
-                    chain.append((next_state, digest))
-                    next_state = parent
-                for remaining, (link, digest) in reversed(list(enumerate(chain))):
-                    log = patched(
-                        log, json.loads(sql.execute("SELECT delta FROM states WHERE id = ?", [link]).fetchone()[0])
-                    )
+            chain, log = list[tuple[int, str]](), NOTHING
+            link: int | None = state
+            while link is not None:
+                row = sql.execute("SELECT parent, CAST(digest AS BLOB) FROM states WHERE id = ?", [link]).fetchone()
+                if row is None or not (row[0] is None or (isinstance(row[0], int) and row[0] < link)):
+                    raise DamagedState
+                if (digest := (row[1] or b"").decode(errors="replace")) in self._logs:
+                    log = self._logs[digest]
+                    break
+                chain.append((link, digest))
+                link = row[0]
+            for remaining, (link, digest) in reversed(list(enumerate(chain))):
+                (text,) = sql.execute("SELECT CAST(delta AS BLOB) FROM states WHERE id = ?", [link]).fetchone()
+                try:
+                    log = patched(log, json.loads(text))
                     if remaining < _CACHED_LOGS // 2:  # the next undos will want these
-                        if log.digest != digest:
-                            raise ValueError("a state is not what was committed")
-                        self._remember(log)
-                return self._remember(log)
-            except (ValueError, TypeError, LookupError):
-                pass
-        raise self.database.damaged()
+                        # Format 1 stored no change from 10 to 10.0, so its digests may be of another spelling.
+                        if log.digest != digest and not (log.version == 1 and _has_whole_number(log)):
+                            raise ValueError("it is not what was committed")
+                        self._remember(log, digest)
+                except (ValueError, TypeError, LookupError, AttributeError):
+                    raise DamagedState from None
+            return self._remember(log, chain[0][1] if chain else digest)
+
+    def recover(self, handle: str, saved: Log | None) -> None:
+        """Takes a document whose state is damaged back to its latest sound revision, and leaves a notice.
+
+        `saved` is what its file holds, which stands in for the state in which it was saved.
+        """
+        with self.transaction(write=True) as sql:
+            record = self.find(handle)
+            if record is None or self._is_sound(record.state):
+                return
+            query = "SELECT revision, state FROM revisions WHERE handle = ? ORDER BY revision DESC"
+            rows = sql.execute(query, [handle]).fetchall()
+            usable = (row for row in rows if self._is_sound(row[1]) or (saved and row[1] == record.saved_state))
+            revision, state = next(usable, (-1, None))
+            change = Change("journal", f"Recover revision {revision}" if state else "Recover")
+            if state is None or not self._is_sound(state):
+                state = self._add_state(sql, handle, None, NOTHING, saved or Log(), change)
+                self.update(handle, saved_state=state if saved else None)
+            sql.execute("UPDATE states SET redo = NULL WHERE id = ?", [state])
+            sql.execute("DELETE FROM requests WHERE handle = ?", [handle])  # their results may no longer hold
+            self._point(sql, handle, record.revision + 1, state, change)
+            lost = listing(
+                entry["summary"] for entry in self.changes(record) if revision < entry["revision"] <= record.revision
+            )
+            place = f"as it was at revision {revision}" if revision >= 0 else "as it is saved" if saved else "empty"
+            text = f"A record in the journal was damaged, so {record.name} is now {place}. Lost: {lost}."
+            sql.execute("INSERT INTO notices (handle, text, at) VALUES (?, ?, ?)", [handle, text, time.time()])
+
+    def take_notices(self, handle: str | None, author: str) -> list[str]:
+        """Those about a document or the whole journal that this kind of program has not had yet."""
+        untold = "(handle IS NULL OR handle = ?) AND NOT instr(told, ?) AND at > ?"
+        values = [handle, author, time.time() - _NOTICE_SECONDS]
+        with self.transaction() as sql:
+            texts = [text for (text,) in sql.execute(f"SELECT text FROM notices WHERE {untold}", values)]
+        if texts:
+            with self.transaction(write=True) as sql:
+                sql.execute(f"UPDATE notices SET told = told || ' ' || ? WHERE {untold}", [author, *values])
+        return texts
 
     def log_at_revision(self, record: Record, revision: int) -> Log:
         with self.transaction() as sql:
             row = sql.execute(
-                "SELECT state FROM revisions WHERE handle = ? AND revision = ?", [record.handle, revision]
+                "SELECT state FROM revisions WHERE handle = ? AND revision = ?",
+                [record.handle, min(revision, record.revision + 1)],
             ).fetchone()
         if row is None:
             raise ModelloError(
@@ -128,9 +172,7 @@ class Journal:
             SELECT s.id, s.parent, s.author, s.touched FROM states s JOIN line ON s.id = line.parent)
             SELECT author, touched FROM line ORDER BY id"""
         with self.transaction() as sql:
-            return {
-                name: author for author, touched in sql.execute(query, [record.state]) for name in json.loads(touched)
-            }
+            return {name: author for author, touched in sql.execute(query, [record.state]) for name in _names(touched)}
 
     def create(self, name: str, root: Path, log: Log, change: Change) -> str:
         handle = f"doc-{secrets.token_hex(4)}"
@@ -203,6 +245,13 @@ class Journal:
                 (Path(place), command, count) for place, command, count in sql.execute("SELECT * FROM unknown_commands")
             ]
 
+    def _is_sound(self, state: int) -> bool:
+        try:
+            self.log(state)
+        except DamagedState:
+            return False
+        return True
+
     def _add_state(
         self, sql: sqlite3.Connection, handle: str, parent: int | None, old: Log, new: Log, change: Change
     ) -> int:
@@ -218,7 +267,7 @@ class Journal:
                 json.dumps(list(change.touched)),
             ],
         )
-        self._remember(new)
+        self._remember(new, new.digest)
         return cursor.lastrowid or 0
 
     def _point(self, sql: sqlite3.Connection, handle: str, revision: int, state: int, change: Change) -> None:
@@ -229,12 +278,23 @@ class Journal:
             [handle, revision, state, change.author, change.summary, now],
         )
 
-    def _remember(self, log: Log) -> Log:
-        self._logs[log.digest] = log
-        self._logs.move_to_end(log.digest)
+    def _remember(self, log: Log, digest: str) -> Log:
+        self._logs[digest] = log
+        self._logs.move_to_end(digest)
         if len(self._logs) > _CACHED_LOGS:
             self._logs.popitem(last=False)
         return log
+
+
+def _has_whole_number(log: Log) -> bool:
+    return any(not isinstance(value, str) and value == int(value) for value in log.parameters.values())
+
+
+def _names(text: object) -> list[str]:
+    """A list that only adds detail, so one that is damaged counts as empty."""
+    with contextlib.suppress(ValueError, TypeError):
+        return [str(name) for name in json.loads(str(text))]
+    return []
 
 
 def _record(row: sqlite3.Row) -> Record:
@@ -248,7 +308,8 @@ def _record(row: sqlite3.Row) -> Record:
         undo_state=row["parent"],
         redo_state=row["redo"],
         saved_state=row["saved_state"],
-        saved=row["path"] is not None and row["digest"] == row["saved_digest"],
+        saved=row["digest"] == row["saved_digest"] and row["path"] is not None and os.path.isfile(row["path"]),
         own_file_digests=(row["file_digest"], row["next_file_digest"]),
-        selection=json.loads(row["selection"]),
+        selection=_names(row["selection"]),
+        renamed_by=row["renamed_by"],
     )

@@ -30,9 +30,26 @@ def create(workspace: Workspace, name: str, log: Log | None = None, summary: str
 
 def open_file(workspace: Workspace, path: Path) -> str:
     """Joins the document if it is open already."""
+    handle = _opened(workspace, path)
+    workspace.known_paths[handle] = workspace.record(handle).path
+    return handle
+
+
+def own_file(workspace: Workspace, handle: str) -> Path | None:
+    """Where a plain save goes. A name that another program has given it since may be meant for a copy."""
+    record = workspace.snapshot(handle).record
+    if record.renamed_by and record.path != (known := workspace.known_paths[handle]):
+        choices = f"{record.path}" + f", or with overwrite {known}" * bool(known)
+        message = f"Another program has saved this document as {record.path}. Give the path to save to: {choices}."
+        raise ModelloError("file_error", message, renamed=True)
+    return record.path
+
+
+def _opened(workspace: Workspace, path: Path) -> str:
     journal = workspace.journal
     with journal.transaction(write=True):  # so that no save comes between reading the file and the record
         record = _record_of(workspace, path)
+        record = record and workspace.stored(record.handle)[0]
         if record and record.has_unsaved_work and not files.exists(path):
             return record.handle  # the journal holds the only copy
         data = files.read(path)
@@ -81,8 +98,10 @@ def save(workspace: Workspace, handle: str, path: Path, overwrite: bool) -> Reco
                 saved_state=record.state,
                 file_digest=digest(data),
                 next_file_digest=None,
+                renamed_by=workspace.author if record.path not in (None, path) else record.renamed_by,
             )
             files.write(path, data)
+            workspace.known_paths[handle] = path
             return workspace.record(handle)
 
 
@@ -97,7 +116,8 @@ def close(workspace: Workspace, handle: str, discard: bool) -> list[str]:
             advice = (
                 "A read-only server discards nothing." if workspace.read_only else "Save it, or close it with discard."
             )
-            raise ModelloError("unsaved_changes", f"{record.name} has unsaved changes. {advice}")
+            state = "has unsaved changes" if not record.path or files.exists(record.path) else "no longer has its file"
+            raise ModelloError("unsaved_changes", f"{record.name} {state}. {advice}")
         workspace.presence.leave(handle)
         workspace.journal.delete(handle)
     return []
@@ -121,10 +141,7 @@ def _check_replaceable(workspace: Workspace, record: Record, path: Path, overwri
     if files.exists(path) and not overwrite:
         if holder is None and path.is_file() and digest(files.read(path)) == new:
             return None  # the very same bytes, so nothing is replaced
-        if not is_own:
-            raise ModelloError(
-                "file_error", f"{path} already exists. Choose another name, or pass overwrite.", exists=True
-            )
+        files.check_free(path, overwrite=is_own)
         if digest(files.read(path)) not in (*record.own_file_digests, new):
             message = (
                 f"{path} was changed by another program since it was opened. Choose another name, or pass overwrite."

@@ -108,7 +108,7 @@ def execute(workspace: Workspace, handle: str, commands: Sequence[Any], guard: G
 def travel(workspace: Workspace, handle: str, backwards: bool, guard: Guard) -> Json:
     """Undo or redo. Every state was checked when it was committed, so nothing needs building."""
     journal, word = workspace.journal, "undo" if backwards else "redo"
-    workspace.presence.join(workspace.record(handle).handle)
+    workspace.presence.join(workspace.stored(handle)[0].handle)
     with journal.transaction(write=True):
         record = workspace.record(handle)
         if earlier := journal.earlier_result(handle, guard.request_id, word):
@@ -117,6 +117,7 @@ def travel(workspace: Workspace, handle: str, backwards: bool, guard: Guard) -> 
         state = record.undo_state if backwards else record.redo_state
         if state is None:
             raise ModelloError("nothing_to_undo" if backwards else "nothing_to_redo", f"There is nothing to {word}.")
+        journal.log(state)  # a damaged one is refused
         result = {"revision": record.revision + 1, f"{word}ne": journal.move(record, state, workspace.author)}
         journal.store_result(handle, guard.request_id, word, result)
     return result

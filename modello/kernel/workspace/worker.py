@@ -1,6 +1,7 @@
 """The front end's handle on its worker. A crash, a time-out or a cancelled call ends it, and a new one takes over."""
 
 import contextlib
+import math
 import queue
 import subprocess
 import threading
@@ -26,6 +27,11 @@ class Watch:
 
     progress: Callable[[int, int, str], None] = lambda done, total, text: None
     cancel: threading.Event = field(default_factory=threading.Event)
+    deadline: float = math.inf  # by the monotonic clock, for the whole call: queueing, retries and all
+
+    @property
+    def seconds_left(self) -> float:
+        return self.deadline - time.monotonic()
 
     def check(self) -> None:
         if self.cancel.is_set():
@@ -94,26 +100,27 @@ class Worker:
 
     def ask(
         self, query: str, log: Log, arguments: dict[str, Any], watch: Watch,
-        timeout: float | None = None, lethal: dict[str, ModelloError] | None = None,
+        timeout: float | None = None, lethal: dict[str, ModelloError] | None = None, spare: float = 0,
     ) -> Any:  # fmt: skip
+        """A feature that hangs is stopped `spare` seconds early, which leaves time to go on without it."""
         request = wire.Request(query, log, arguments, min(timeout or self.timeout, self.timeout), lethal or {})
         with self._turn(watch):
             try:
-                reply = self._exchange(request, watch)
+                reply = self._exchange(request, watch, spare)
             except ModelloError as error:
                 if error.code != "kernel_crashed" or error.details.get("feature", True):
                     raise
-                reply = self._exchange(request, watch)  # it may have died before it was asked
+                reply = self._exchange(request, watch, spare)  # it may have died before it was asked
         if reply.error:
             raise reply.error
         return reply.value
 
-    def _exchange(self, request: wire.Request, watch: Watch) -> wire.Reply:
+    def _exchange(self, request: wire.Request, watch: Watch, spare: float) -> wire.Reply:
         process = self._running(watch)
         try:
             process.working = wire.Working(None, 0, 0)
             process.outbox.put(request)
-            return self._wait(process, request.timeout, watch)
+            return self._wait(process, min(request.timeout, watch.seconds_left), watch, spare)
         except BaseException:
             process.stop()
             self._process = _Process()
@@ -128,20 +135,25 @@ class Worker:
     @contextlib.contextmanager
     def _turn(self, watch: Watch) -> Iterator[None]:
         while not self._lock.acquire(timeout=_TICK):
-            watch.check()
+            self._check_time(watch, "waiting for another call")
         try:
-            watch.check()
+            self._check_time(watch, "preparing")
             yield
         finally:
             self._lock.release()
 
+    def _check_time(self, watch: Watch, doing: str) -> None:
+        watch.check()
+        if watch.seconds_left <= 0:
+            raise ModelloError("timeout", f"The time limit of {self.timeout:g} s ran out while {doing}. Try again.")
+
     def _running(self, watch: Watch) -> _Process:
-        """Loading does not count against a call's time."""
+        """One that is still loading when the time runs out goes on, for the next call."""
         for _ in range(2):
             self._process = self._process or _Process()
             process, deadline = self._process, time.monotonic() + _START_SECONDS
             while not process.ready and time.monotonic() < deadline:
-                watch.check()
+                self._check_time(watch, "the geometry process was starting")
                 with contextlib.suppress(queue.Empty):
                     if process.inbox.get(timeout=_TICK) is None:
                         break
@@ -153,7 +165,7 @@ class Worker:
         advice = "Its error is on standard error; on Linux it needs the system libraries libGL and libexpat."
         raise ModelloError("kernel_crashed", f"The geometry process did not start. {advice}")
 
-    def _wait(self, process: _Process, timeout: float, watch: Watch) -> wire.Reply:
+    def _wait(self, process: _Process, timeout: float, watch: Watch, spare: float) -> wire.Reply:
         started = reported = time.monotonic()
 
         def ended(code: Code, what: str) -> ModelloError:
@@ -174,8 +186,9 @@ class Worker:
                 return reply
             watch.check()
             now = time.monotonic()
-            if now - started > timeout:
-                raise ended("timeout", f"The time limit of {timeout:g} s ran out")
+            hangs = process.working.feature and now - process.working_since > timeout / 2
+            if now - started > timeout - (spare if hangs else 0):
+                raise ended("timeout", f"The time limit of {self.timeout:g} s ran out")
             if now - reported > _REPORT_SECONDS:
                 reported, working = now, process.working
                 if process.memory() > MAX_WORKER_BYTES:

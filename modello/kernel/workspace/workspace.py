@@ -1,20 +1,25 @@
 """One program's view of the open documents."""
 
+import contextlib
 import json
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from modello.kernel.document.log import FORMAT_VERSION, Log
+from modello.kernel.document import file_format
+from modello.kernel.document.log import FORMAT_VERSION, Log, digest
 from modello.kernel.errors import ModelloError, listing, quoted
 from modello.kernel.limits import TIMEOUT
+from modello.kernel.workspace import files
 from modello.kernel.workspace.files import Roots
 from modello.kernel.workspace.folders import default_root, state_folder
-from modello.kernel.workspace.journal import Journal, Record
+from modello.kernel.workspace.journal import DamagedState, Journal, Record
 from modello.kernel.workspace.presence import Presence
 from modello.kernel.workspace.worker import Watch, Worker
 
+_RETRY_SECONDS = 5.0  # to start another worker, and build up to the feature that stopped the last
 _UPGRADES = 16  # logs kept in their upgraded form
 
 
@@ -37,6 +42,7 @@ class Workspace:
         self.presence = Presence(self.journal.database, author)
         self._lethal: dict[str, dict[str, ModelloError]] = {}
         self._upgrades: dict[str, tuple[Log, list[str]]] = {}
+        self.known_paths: dict[str, Path | None] = {}  # each document's file, as this program last knew it
         self._notices: dict[str, list[str]] = {}
         self._told: set[str] = set()  # the documents whose upgrade has been reported
         self._last_crash: tuple[str, str] | None = None
@@ -65,21 +71,39 @@ class Workspace:
 
     def snapshot(self, handle: str, watch: Watch | None = None) -> Snapshot:
         """The document as it is now. From here on this program counts as using it."""
-        record = self.record(handle)
+        record, stored = self.stored(handle)
         self.presence.join(handle)
-        log, changes = self._upgraded(self.journal.log(record.state), watch)
+        self.known_paths.setdefault(handle, record.path if record.renamed_by in (None, self.author) else None)
+        log, changes = self._upgraded(stored, watch)
         if changes and handle not in self._told:
             self._told.add(handle)
             self._notices.setdefault(handle, []).extend(changes)
         return Snapshot(record, log)
 
+    def stored(self, handle: str) -> tuple[Record, Log]:
+        """As the journal holds it. A damaged record costs the document only the edits from there on."""
+        record = self.record(handle)
+        try:
+            return record, self.journal.log(record.state)
+        except DamagedState:
+            saved = None
+            with contextlib.suppress(ModelloError):
+                if record.path and digest(data := files.read(record.path)) in record.own_file_digests:
+                    saved = file_format.from_bytes(data, record.path.name)
+            self.journal.recover(handle, saved)
+        record = self.record(handle)
+        return record, self.journal.log(record.state)
+
     def up_to_date(self, log: Log, watch: Watch | None = None) -> Log:
         """A stored log in today's format."""
         return self._upgraded(log, watch)[0]
 
-    def take_notices(self, handle: str) -> list[str]:
-        """What has happened to a document that this program has not passed on yet."""
-        return self._notices.pop(handle, [])
+    def take_notices(self, handle: str | None) -> list[str]:
+        """What has happened to a document, or to the journal, that this program has not passed on yet."""
+        notices = self._notices.pop(handle or "", [])
+        with contextlib.suppress(ModelloError):
+            notices += self.journal.take_notices(handle, self.author)
+        return notices
 
     def select(self, handle: str, names: Sequence[str]) -> None:
         """Publishes what the person has selected."""
@@ -93,7 +117,8 @@ class Workspace:
         """
         for last_try in (False, False, True):
             try:
-                return self.worker.ask(query, log, arguments, watch, lethal=self._lethal.get(log.digest))
+                spare = min(_RETRY_SECONDS, self.worker.timeout / 5)
+                return self.worker.ask(query, log, arguments, watch, None, self._lethal.get(log.digest), spare)
             except ModelloError as error:
                 feature = error.details.get("feature")
                 if last_try or not error.details.get("fatal") or feature not in log.positions:
@@ -102,6 +127,7 @@ class Workspace:
                 if error.code != "kernel_crashed" or (log.digest, feature) == self._last_crash:
                     self._lethal[log.digest] = {feature: ModelloError(error.code, error.message)}
                 self._last_crash = log.digest, feature
+                watch.deadline = max(watch.deadline, time.monotonic() + _RETRY_SECONDS)
         return None
 
     def lethal_features(self, log: Log) -> dict[str, ModelloError]:

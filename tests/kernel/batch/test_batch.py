@@ -8,6 +8,7 @@ import pytest
 
 from modello.kernel.batch.runner import run_batch
 from modello.kernel.batch.table import read_table
+from modello.kernel.document.expressions import evaluate
 from modello.kernel.errors import ModelloError
 from tests.support import CORNER, block, cmd, exactly, param
 
@@ -35,7 +36,7 @@ def test_a_table_reads_the_same_however_it_was_saved(text):
 
 def test_units_empty_cells_and_a_lone_column():
     assert values("width (in),r\n1 1/2,\n3 mm,width / 9") == [
-        {"width": "1 1/2 in"},
+        {"width": "(1 1/2) in"},
         {"width": "3 mm", "r": "width / 9"},
     ]
     assert values("width;r\n1.250,25;1,250.25") == [{"width": "1250.25", "r": "1250.25"}]
@@ -134,3 +135,41 @@ def test_on_a_real_scheduler_with_two_workers(batch, tmp_path):
         for process in processes:
             process.kill()
             process.wait()
+
+
+@pytest.mark.parametrize(
+    ("cell", "inches"), [("2+0.25", 2.25), ("1.5/2", 0.75), ("sqrt(4)", 2), ("-2 * -1", 2), ("1½", 1.5), ("1 ft", 12)]
+)
+def test_a_heading_s_unit_covers_the_whole_cell(cell, inches):
+    (row,) = values(f"width (in)\n{cell}")
+    assert evaluate(row["width"], {}).value == exactly(25.4 * inches)
+
+
+@pytest.mark.parametrize("cell", ["r + 1", "1 cm + 2", "1-3/8"])
+def test_a_cell_that_a_heading_s_unit_may_cover_in_part_fails(cell):
+    (fault,) = values(f"width (in)\n{cell}")
+    assert "unclear" in fault or "hyphen" in fault
+
+
+def test_a_totals_row_is_no_variant():
+    rows = [{"width": "1", "r": "2"}, {"width": "3", "r": "4"}]
+    assert values("name,width,r\na,1,2\nb,3,4\nTotal,4,6") == values("width,r\n1,2\n3,4\nSum:,6") == rows
+    assert "totals" in values("name,width,r\na,1,2\nb,3,4\n,4,6")[2]
+    assert values("name,width,r\na,1,2\nb,3,4\n,4,7")[2] == {"width": "4", "r": "7"}
+
+
+def test_only_rows_that_meet_the_requirements_leave_a_file(new, tmp_path):
+    part = new(param("width", 10), block("width", 10, 10), cmd("requirement.add", quantity="size_x", max=20))
+    part.call("save", path=str(file := tmp_path / "bar.modello"))
+    file.write_text(json.dumps(json.loads(file.read_text()) | {"parameters": {"width": 21}}))
+
+    def left(table, *formats):
+        (tmp_path / "t.csv").write_text(table)
+        summary = run_batch(
+            file, tmp_path / "t.csv", tmp_path / "out", list(formats), 1, None, False, 45, lambda *_: None
+        )
+        return summary["failed"], sorted(path.name for path in (tmp_path / "out").glob("[abc].*"))
+
+    assert left("name,width\na,5\nb,6\nc,500", "step", "brep") == (1, ["a.brep", "a.step", "b.brep", "b.step"])
+    (tmp_path / "out/b.brep").write_text("somebody's own")
+    assert left("name,width\na,7\nb,-6", "step") == (1, ["a.step", "b.brep"])

@@ -131,3 +131,24 @@ def test_a_damaged_journal_never_stops_a_saved_file_from_opening(tmp_path, monke
     with Workspace([tmp_path]) as workspace:
         assert opened(workspace, "kept.modello").volume == exactly(19200)
     assert list((tmp_path / "home").glob("damaged-*"))
+
+
+def test_a_copy_that_another_program_saved_is_not_overwritten(first, second, root):
+    mine = Part(first, BASE)
+    mine.call("save", path="mine.modello")
+    theirs = opened(second, "mine.modello")
+    theirs.call("save", path="backup.modello")
+    backup = (root / "backup.modello").read_bytes()
+    mine.run(edit("base", height=5))
+    assert code(mine.call, "save") == "file_error" and (root / "backup.modello").read_bytes() == backup
+    mine.call("save", path="mine.modello", overwrite=True)
+    assert mine.call("save")["path"] == str(root / "mine.modello") and code(theirs.call, "save") == "file_error"
+
+
+def test_a_document_whose_file_has_gone_is_unsaved(first, root):
+    part = Part(first, BASE)
+    part.call("save", path="gone.modello")
+    (root / "gone.modello").unlink()
+    assert not part.call("get_document")["saved"] and code(part.call, "close_document") == "unsaved_changes"
+    assert opened(first, "gone.modello").handle == part.handle
+    assert part.call("save")["saved"] and part.call("close_document")["closed"]

@@ -68,3 +68,9 @@ def test_a_worker_that_died_while_idle_is_replaced(part):
     process = psutil.Process(part.workspace.worker.pid)
     process.kill()
     assert part.volume == exactly(19200)
+
+
+def test_the_time_limit_takes_in_the_wait_for_another_call(part, monkeypatch):
+    with monkeypatch.context() as patch, part.workspace.worker._lock:
+        patch.setattr(part.workspace.worker, "timeout", 0.2)
+        assert "waiting for another call" in part.refuses(SLOW[0], code="timeout")["message"]
