@@ -11,8 +11,10 @@ from pathlib import Path
 from filelock import FileLock
 
 from modello.kernel.errors import ModelloError
+from modello.kernel.workspace.folders import is_on_a_network
 
 _TABLES = ("documents", "states", "revisions", "requests", "unknown_commands")  # those worth salvaging
+_WAIT_SECONDS = 30.0
 _MOST_FAILURES = 5_000  # unreadable rows, after which a table is given up
 _FIRST_SCHEMA = """
 CREATE TABLE documents (
@@ -58,6 +60,7 @@ class Database:
         self._lock = threading.RLock()
         self._connection: sqlite3.Connection | None = None
         self._inode = 0
+        self._writing = FileLock(folder / "writing.lock", thread_local=False) if folder else None
 
     @contextlib.contextmanager
     def transaction(self, write: bool = False) -> Iterator[sqlite3.Connection]:
@@ -68,12 +71,13 @@ class Database:
                 return
             try:
                 connection = self._connected()
-                connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
-                try:
-                    yield connection
-                    connection.commit()
-                finally:
-                    connection.rollback()
+                with self._turn_to_write() if write else contextlib.nullcontext():
+                    connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+                    try:
+                        yield connection
+                        connection.commit()
+                    finally:
+                        connection.rollback()
             except (sqlite3.Error, OSError) as error:
                 if _is_damage(error):
                     raise self.damaged() from None
@@ -96,6 +100,10 @@ class Database:
                 with contextlib.suppress(sqlite3.Error):
                     self._connection.close()
                 self._connection = None
+
+    def _turn_to_write(self) -> contextlib.AbstractContextManager[object]:
+        """Up to 3.51.2, SQLite can lose a commit that races another program's checkpoint. This lock covers both."""
+        return self._writing.acquire(_WAIT_SECONDS, poll_interval=0.002) if self._writing else contextlib.nullcontext()
 
     def _connected(self) -> sqlite3.Connection:
         if self.folder is None:
@@ -169,14 +177,14 @@ def _readable(connection: sqlite3.Connection, table: str) -> Iterator[sqlite3.Ro
 
 
 def _open(path: Path | str) -> sqlite3.Connection:
-    connection = sqlite3.connect(path, timeout=30, isolation_level=None, check_same_thread=False)
+    connection = sqlite3.connect(path, timeout=_WAIT_SECONDS, isolation_level=None, check_same_thread=False)
     try:
         connection.row_factory = sqlite3.Row
-        # A rollback journal, since WAL needs shared memory, which a home folder on a network lacks.
         # Only with fullfsync does a commit survive a power cut on macOS.
         connection.executescript("PRAGMA synchronous=FULL; PRAGMA fullfsync=ON; PRAGMA foreign_keys=ON")
-        with contextlib.suppress(sqlite3.OperationalError):  # an older program still holds it in WAL mode
-            connection.executescript("PRAGMA journal_mode=PERSIST; PRAGMA journal_size_limit=1000000")
+        # WAL commits four times as fast, but needs shared memory, which a network folder lacks.
+        if isinstance(path, Path):
+            connection.execute(f"PRAGMA journal_mode={'DELETE' if is_on_a_network(path) else 'WAL'}")
         (version,) = connection.execute("PRAGMA user_version").fetchone()
         if version < len(_STEPS):
             steps = "; ".join(_STEPS[version:])

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import platformdirs
 
+_NETWORKED = ("nfs", "cifs", "smb", "afpfs", "afs", "9p", "ceph", "lustre", "gpfs", "fuse.sshfs", "fuse.glusterfs")
+
 
 def _home() -> Path | None:
     return Path(home).expanduser().absolute() if (home := os.environ.get("MODELLO_HOME")) else None
@@ -35,3 +37,13 @@ def default_root() -> Path:
     folder = platformdirs.user_documents_path() / "Modello"
     folder.mkdir(parents=True, exist_ok=True)
     return folder
+
+
+def is_on_a_network(path: Path) -> bool:
+    import psutil
+
+    path = path.resolve()
+    mounts = [mount for mount in psutil.disk_partitions(all=True) if path.is_relative_to(mount.mountpoint)]
+    mount = max(mounts, key=lambda mount: len(mount.mountpoint), default=None)
+    is_remote = mount is not None and (mount.fstype.startswith(_NETWORKED) or "remote" in mount.opts.split(","))
+    return is_remote or path.drive.startswith("\\\\")

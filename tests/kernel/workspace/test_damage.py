@@ -5,6 +5,7 @@ import shutil
 import sqlite3
 from math import pi
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
@@ -132,3 +133,11 @@ def test_a_journal_of_the_first_release_opens_whole(restart, tmp_path):
     assert wedge.find(kind="hole")[0]["center"][:2] == pytest.approx([20, 5], abs=0.1)
     wedge.call("undo")
     assert wedge.volume == exactly(36000 - 40 * pi)
+
+
+@pytest.mark.parametrize(("system", "mode"), [("ext4", "wal"), ("nfs4", "delete")])
+def test_a_network_folder_gets_no_wal(tmp_path, monkeypatch, system, mode):
+    mounts = [SimpleNamespace(mountpoint=str(p), fstype=s, opts="rw") for p, s in ((tmp_path, system), ("/", "ext4"))]
+    monkeypatch.setattr("psutil.disk_partitions", lambda all: mounts)
+    with Journal(tmp_path).transaction() as sql:
+        assert sql.execute("PRAGMA journal_mode").fetchone()[0] == mode
