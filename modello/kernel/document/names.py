@@ -9,6 +9,7 @@ from modello.kernel.limits import MAX_NESTING
 
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _OWNER = re.compile(r"[\w-]*")
+_MAKERS = re.compile(r"(?<![\w.-])[\w-]+(?=[.\[/{]|$)")
 VERBS = ("touches", "not", "from", "above", "below", "toward", "at")
 Clause = tuple[str, str]  # a verb and its object
 
@@ -96,3 +97,8 @@ def _face(text: str, whole: str) -> str:
     if not bracket or not rest.endswith(")") or "|" not in rest:
         return text
     return f"{head}({'|'.join(sorted(_face(part, whole) for part in _split(rest[:-1], '|', whole)))})"
+
+
+def makers(name: str) -> list[str]:
+    """Every id in a name that may be a feature's: that of its own maker, and those of the faces that it came from."""
+    return _MAKERS.findall(name)

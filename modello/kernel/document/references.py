@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import Annotated, Any, ClassVar, Generic, Literal, Self, TypeVar
 
 from pydantic import (
+    AfterValidator,
+    BaseModel,
     BeforeValidator,
     ConfigDict,
     Discriminator,
     Field,
+    GetCoreSchemaHandler,
     RootModel,
     StringConstraints,
     Tag,
@@ -16,6 +20,7 @@ from pydantic import (
 )
 
 from modello.kernel.document.fields import Area, Count, Direction, Input, Length, Point, as_list
+from modello.kernel.document.inputs import Path
 from modello.kernel.limits import MAX_NAME_LENGTH
 from modello.kernel.space import ORIGIN, Axis, Frame
 
@@ -28,13 +33,30 @@ Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max
 N = TypeVar("N", bound=float)
 
 
-def _kind(kind: str) -> Any:
-    return Field(json_schema_extra={"x-kind": kind})
+class NameReference(str):
+    """A field that names a sketch, a body or a feature."""
+
+    kind: ClassVar[Literal["sketch", "body", "feature"]]
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, source: Any, handler: GetCoreSchemaHandler) -> Any:
+        return handler(Annotated[Name, AfterValidator(cls), Field(json_schema_extra={"x-kind": cls.kind})])
 
 
-BodyName = Annotated[Name, _kind("body")]
-SketchId = Annotated[Name, _kind("sketch")]
-FeatureId = Annotated[Name, _kind("feature")]
+class BodyName(NameReference):
+    kind = "body"
+
+
+class FeatureId(NameReference):
+    kind = "feature"
+
+
+class SketchId(NameReference):
+    kind = "sketch"
+
+
+class ProfileId(SketchId):
+    """The sketch that a feature's shape is made from. The face that it lies on settles the body."""
 
 
 class Range(Input, Generic[N]):
@@ -171,3 +193,15 @@ class Line(Reference[Annotated[_Named | _Selected | Annotated[GivenAxis, Tag("<g
     @classmethod
     def _vector_through_the_origin(cls, data: Any) -> Any:
         return {"direction": data} if isinstance(data, list | tuple) else data
+
+
+def references(value: object, path: Path = ()) -> Iterator[tuple[Path, Reference | NameReference]]:
+    """Every reference in an input, with its place."""
+    if isinstance(value, Reference | NameReference):
+        yield path, value
+    elif isinstance(value, BaseModel):
+        for name in (name for name in type(value).model_fields if name in value.model_fields_set):
+            yield from references(getattr(value, name), (*path, name))
+    elif isinstance(value, list) and value and isinstance(value[0], BaseModel | NameReference):
+        for index, item in enumerate(value):
+            yield from references(item, (*path, index))

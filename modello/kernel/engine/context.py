@@ -1,4 +1,4 @@
-"""What a feature's `build` works with: the model before it, and the ways to change that model."""
+"""The context in which a feature is built, which records what it reads and writes."""
 
 from __future__ import annotations
 
@@ -7,20 +7,29 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from pydantic import BaseModel
-
 from modello.kernel.document.inputs import Path, dotted, parameters_in, part_at
 from modello.kernel.document.log import WAIVED, Entry, Log, unpack
-from modello.kernel.document.names import qualified
+from modello.kernel.document.names import makers, qualified
 from modello.kernel.document.quantities import Quantity
-from modello.kernel.document.references import Destination, Entities, GivenPlane, Line, OneFace, Plane, Reference
+from modello.kernel.document.references import (
+    Destination,
+    Entities,
+    GivenPlane,
+    Line,
+    OneFace,
+    Plane,
+    ProfileId,
+    Reference,
+    references,
+)
 from modello.kernel.engine.copies import copied
 from modello.kernel.engine.model import Body, Model
 from modello.kernel.engine.pieces import distinguish
-from modello.kernel.engine.record import Effect, Record, reads, writes
+from modello.kernel.engine.record import Effect, Record, Use, UseKind, reads, writes
 from modello.kernel.engine.resolver import Resolver
 from modello.kernel.errors import ModelloError, listing
 from modello.kernel.features.base import Copies, Feature
+from modello.kernel.features.context import Context as FeatureContext
 from modello.kernel.geometry import booleans, guards
 from modello.kernel.geometry.cutting import Target
 from modello.kernel.geometry.solid import Solid
@@ -31,10 +40,7 @@ from modello.kernel.space import Axis, Frame, Placement, Vec
 
 
 class Context(Resolver):
-    """References resolve against `model`, which stays as it was; changes gather in `result`.
-
-    A feature uses only the methods here, which record what it reads and writes.
-    """
+    """Implements `features.context.Context`. `model` stays as it was, and changes gather in `result`."""
 
     def __init__(
         self,
@@ -59,8 +65,14 @@ class Context(Resolver):
     destination, sketch = reads(Resolver.destination), reads(Resolver.sketch)
     body_named = reads(Resolver.body_named)
 
+    def used(self, reference: object, kind: UseKind, *found: str) -> None:
+        if not self.route and (path := self._paths.get(id(reference))) is not None:
+            for name in found:
+                made_by = [self.model.bodies[name].named_by] if kind == "body" else makers(name)
+                made_by = made_by[:1] if kind == "curve" else made_by
+                self.record.uses[Use(path, kind, name, tuple(dict.fromkeys(made_by)))] = None
+
     def frame(self, reference: Plane) -> Frame:
-        """A plane whose u and v matter. They follow it smoothly from where it first was."""
         plane, given = self.plane(reference), reference.root
         if isinstance(given, GivenPlane):
             if given.x_dir or not parameters_in(part_at(self.entry.input, self._paths[id(reference)])):
@@ -70,7 +82,6 @@ class Context(Resolver):
         return plane.carried_from(self._direction_chosen(reference, plane.normal))
 
     def axis(self, reference: Line) -> Axis:
-        """That of an edge or a face keeps the sense that it first had."""
         axis, has_own_sense = self._axis(reference)
         if has_own_sense or axis.direction.dot(self._direction_chosen(reference, axis.direction)) > -TOUCH:
             return axis
@@ -78,27 +89,21 @@ class Context(Resolver):
 
     @reads
     def chosen(self, name: str) -> Any:
-        """What an earlier build chose, or None."""
         return self.entry.choices.get(name)
 
     def choose(self, name: str, value: Any) -> Any:
-        """Stores a choice, as JSON data, with the commit. One that a build does not make again is dropped.
-
-        One whose name is a field's lasts until that field is edited.
-        """
         self.result.choices[name] = value
         return value
 
     def waived(self, rule: str) -> bool:
-        """Whether the feature is older than one of its `rules`, and excused. Ask only where that makes a difference."""
         waivers = self.chosen(WAIVED)
         if waived := waivers is True or (isinstance(waivers, list) and rule in waivers):
             self.choose(WAIVED, sorted({rule, *self.result.choices.get(WAIVED, ())}))
         return waived
 
     def earlier(self, name: str) -> Context:
-        """The context in which an earlier feature was built."""
         self._earlier_key(name)
+        self.used(name, "feature", str(name))
         return self._earlier[name]
 
     @reads
@@ -115,7 +120,6 @@ class Context(Resolver):
 
     @reads
     def body(self) -> str:
-        """The body that the feature works on: the one it names, the only one, or the one its references are in."""
         named = self.within and self.body_named(self.within)
         if len(self.model.bodies) == 1:
             return next(iter(self.model.bodies))
@@ -136,60 +140,52 @@ class Context(Resolver):
             raise self._refusal("ambiguous_reference", message, bodies, field="body")
         return settled[0]
 
-    def heir(self, body: str) -> str:
-        """What an earlier body is called now, after any renaming or joining."""
-        name = self._successor(body)
+    def successor(self, body: str) -> str:
+        name = self._latest_name(body)
         return name if name in self.result.bodies else Resolver(self.result).body_named(name)
 
     def solid(self, body: str) -> Solid:
-        """With the changes made so far."""
         self._solid_before(body)
         return self.result.bodies[body].solid
 
     def span(self, frame: Frame) -> tuple[float, float]:
-        """The least and greatest height of the body above a plane."""
         return frame.span(self.solid(self.body()).box)
 
     def beyond(self, frame: Frame, sign: float) -> float:
-        """A height well clear of the body, above a plane or below it."""
         box = self.solid(self.body()).box
         return sign * (max(sign * frame.height(box.center), 0) + box.diagonal + 1)
 
     def target(self, to: Destination, start: Vec, normal: Vec) -> Target:
-        """What ends a tool that runs from `start` along the line of `normal`."""
         plane, faces = self.destination(to)
         return Target(plane, tuple(part for entity in faces for part in entity.faces[0].parts))
 
-    def copied(self, original: Context, copies: Copies, make: Callable[[Context], list[Solid]]) -> list[Solid]:
-        """The tools that `make` gives for each copy of an earlier feature, in place."""
+    def copied(
+        self, original: FeatureContext, copies: Copies, make: Callable[[FeatureContext], list[Solid]]
+    ) -> list[Solid]:
         return copied(self, original, copies, make)
 
     @reads
     def pose(self, body: str) -> Placement:
-        """All the moves of a body so far."""
         return self.model.poses.get(body, Placement())
 
     @writes
     def note_move(self, body: str, placement: Placement) -> None:
-        names = [body, *(name for name in self.model.successors if self._successor(name) == body)]
+        names = [body, *(name for name in self.model.successors if self._latest_name(name) == body)]
         poses = {name: self.pose(name).then(placement) for name in names}
         self.result = replace(self.result, poses={**self.result.poses, **poses})
 
     def changed(self) -> list[Solid]:
-        """The solids that the feature has made or changed so far."""
         before = self.model.bodies
         return [
             b.solid for name, b in self.result.bodies.items() if name not in before or before[name].solid is not b.solid
         ]
 
     def file(self, path: str) -> bytes:
-        """An embedded file."""
         if path not in self.entry.files:
             raise ModelloError("file_error", f"{path} is not embedded in the document.", field="path")
         return unpack(self.log.files[self.entry.files[path]])
 
     def report(self, **facts: Any) -> None:
-        """Adds to this step's part of the reply."""
         self.result.report.update(facts)
 
     @writes
@@ -202,15 +198,13 @@ class Context(Resolver):
 
     @writes
     def add_body(self, name: str, solid: Solid, color: str | None = None) -> None:
-        self._swap(None, {name: Body(solid, color)})
+        self._swap(None, {name: Body(solid, self.id, color)})
 
     @writes
     def add_copy(self, name: str, solid: Solid, like: str) -> None:
-        """A body that takes the colour and material of another."""
-        self._swap(None, {name: replace(self.model.bodies[like], solid=solid)})
+        self._swap(None, {name: replace(self.model.bodies[like], solid=solid, named_by=self.id)})
 
     def create(self, solids: Sequence[Solid], like: str | None = None) -> None:
-        """A new body, named after the feature. `like` is the body that it was part of."""
         for name, solid in self._named_pieces(self.id, solids, like).items():
             self.add_copy(name, solid, like) if like else self.add_body(name, solid)
 
@@ -218,7 +212,6 @@ class Context(Resolver):
         self.replace(body, booleans.combine(self.solid(body), tools, operation))
 
     def replace(self, body: str, solids: Sequence[Solid]) -> None:
-        """Gives a body its new, checked solid. Several pieces need `allow_split` in the input."""
         self._set_solids(body, self._named_pieces(body, solids, body))
 
     @writes
@@ -227,7 +220,6 @@ class Context(Resolver):
 
     @writes
     def set_material(self, body: str | None, material: Material) -> None:
-        """With no body, of all that have none of their own."""
         if body is None:
             self.result = replace(self.result, material=material)
         else:
@@ -235,7 +227,6 @@ class Context(Resolver):
 
     @writes
     def remove(self, body: str, into: str | None = None) -> None:
-        """Deletes a body. `into` is the body that has taken it in."""
         self._swap(body, {})
         if into and into in self.result.bodies:
             self.result = replace(self.result, successors={**self.result.successors, body: into})
@@ -244,7 +235,7 @@ class Context(Resolver):
     def rename(self, body: str, name: str) -> None:
         if name in self.result.bodies:
             raise ModelloError("invalid_input", f"There is already a body named {name}.", field="name")
-        self._swap(body, {name: self.result.bodies[body]})
+        self._swap(body, {name: replace(self.result.bodies[body], named_by=self.id)})
         self.result = replace(self.result, successors={**self.result.successors, body: name})
 
     def unrecorded(self) -> Context:
@@ -259,7 +250,7 @@ class Context(Resolver):
             read._replace(answer=result.choices.get(read.arguments[0])) if read[:2] == ((), "chosen") else read
             for read in record.reads.values()
         )
-        return Effect(tuple(settled), tuple(record.writes), result.report, result.choices)
+        return Effect(tuple(settled), tuple(record.writes), tuple(record.uses), result.report, result.choices)
 
     def applied(self, effect: Effect) -> Model:
         for method, arguments in effect.writes:
@@ -267,7 +258,8 @@ class Context(Resolver):
         return self.finished(effect)
 
     def finished(self, effect: Effect) -> Model:
-        return replace(self.result, report=effect.report, choices=effect.choices, effect=effect)
+        trail = self.id, effect.uses, self.model.trail
+        return replace(self.result, trail=trail, report=effect.report, choices=effect.choices, effect=effect)
 
     @cached_property
     def _paths(self) -> dict[int, Path]:
@@ -293,7 +285,7 @@ class Context(Resolver):
         return original.key
 
     @reads
-    def _successor(self, body: str) -> str:
+    def _latest_name(self, body: str) -> str:
         while body not in self.model.bodies and body in self.model.successors:
             body = self.model.successors[body]
         return body
@@ -345,22 +337,10 @@ class Context(Resolver):
                 yield from self.bodies_with(self.plane_and_face(reference)[1] or "")
             elif isinstance(reference, OneFace) and planes:
                 yield from map(self.model.catalog.body_of, self.matches(reference.root, "face"))
-        if planes and (sketch := getattr(self.feature, "sketch", None)):
-            yield from self.bodies_with(self.sketch(sketch).face or "")
+            elif isinstance(reference, ProfileId) and planes:
+                yield from self.bodies_with(self.sketch(reference).face or "")
 
     def _destination_bodies(self) -> list[str]:
-        to = getattr(self.feature, "to", None)
-        faces = self.destination(to)[1] if isinstance(to, Destination) and not to.is_next else []
+        ends = (to for _, to in references(self.feature) if isinstance(to, Destination) and not to.is_next)
+        faces = [face for to in ends for face in self.destination(to)[1]]
         return list(dict.fromkeys(map(self.model.catalog.body_of, faces)))
-
-
-def references(value: object, path: tuple[str | int, ...] = ()) -> Iterator[tuple[tuple[str | int, ...], Reference]]:
-    """Every reference in an input, with its place."""
-    if isinstance(value, Reference):
-        yield path, value
-    elif isinstance(value, BaseModel):
-        for name in value.model_fields_set:
-            yield from references(getattr(value, name), (*path, name))
-    elif isinstance(value, list) and value and isinstance(value[0], BaseModel):
-        for index, item in enumerate(value):
-            yield from references(item, (*path, index))

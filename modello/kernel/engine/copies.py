@@ -6,7 +6,8 @@ from typing import Any
 
 from modello.kernel.document.references import Destination
 from modello.kernel.errors import ModelloError
-from modello.kernel.features.base import OWN_ENDS, Copies
+from modello.kernel.features.base import OWN_ENDS
+from modello.kernel.features.context import Copies
 from modello.kernel.geometry.cutting import Target
 from modello.kernel.geometry.solid import Solid
 from modello.kernel.limits import MAX_COPIED_SHAPES, MIN_SIZE
@@ -69,7 +70,7 @@ class _View:
         return getattr(self, f"_{name}")(self._placement, *arguments)
 
     def _body(self) -> Solid:
-        return self._ctx.solid(self._ctx.heir(self._original.body()))
+        return self._ctx.solid(self._ctx.successor(self._original.body()))
 
     def _solid(self, placement: Placement, body: str) -> Solid:
         return self._body().placed(placement.inverse())

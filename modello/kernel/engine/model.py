@@ -5,22 +5,23 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING
 
-from modello.kernel.engine.record import Effect
+from modello.kernel.engine.catalog import Catalog
+from modello.kernel.engine.record import Effect, Use
 from modello.kernel.errors import Json
 from modello.kernel.geometry.solid import Solid
 from modello.kernel.materials import Material
 from modello.kernel.sketch.curves import Sketch
 from modello.kernel.space import Axis, Frame, Placement
 
-if TYPE_CHECKING:
-    from modello.kernel.engine.catalog import Catalog
+# The last feature's id and uses, and the trail before it. Linked, so that models share all but their own.
+Trail = tuple[str, tuple[Use, ...], "Trail"] | None
 
 
 @dataclass(frozen=True)
 class Body:
     solid: Solid
+    named_by: str  # the feature that gave it its name
     color: str | None = None  # #rrggbb
     material: Material | None = None
 
@@ -35,12 +36,29 @@ class Model:
     material: Material | None = None  # of bodies that have none of their own
     successors: Mapping[str, str] = field(default_factory=dict)  # a body's old name → the body that it became
     poses: Mapping[str, Placement] = field(default_factory=dict)  # how bodies have been moved, also by old names
+    trail: Trail = None  # what each feature so far has used
     report: Json = field(default_factory=dict)  # what the last feature has to say
     choices: Json = field(default_factory=dict)  # what the last feature decided, or kept to
     effect: Effect | None = None  # of the last feature
 
     def __getstate__(self) -> Json:
-        return {name: value for name, value in vars(self).items() if name not in ("catalog", "effect")}
+        return {name: value for name, value in vars(self).items() if name not in ("catalog", "effect")} | {
+            "trail": self.uses()
+        }
+
+    def __setstate__(self, state: Json) -> None:
+        trail: Trail = None
+        for feature, uses in state["trail"].items():
+            trail = feature, uses, trail
+        vars(self).update(state, trail=trail)
+
+    def uses(self) -> dict[str, tuple[Use, ...]]:
+        """For each feature that was built, in their order."""
+        found, trail = [], self.trail
+        while trail:
+            found.append(trail[:2])
+            trail = trail[2]
+        return dict(reversed(found))
 
     @property
     def weight(self) -> int:
@@ -48,8 +66,6 @@ class Model:
 
     @cached_property
     def catalog(self) -> Catalog:
-        from modello.kernel.engine.catalog import Catalog
-
         return Catalog({name: body.solid for name, body in self.bodies.items()})
 
     @property

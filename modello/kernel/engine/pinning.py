@@ -7,8 +7,18 @@ from typing import Any
 
 from modello.kernel.document.fields import as_list
 from modello.kernel.document.log import Entry
-from modello.kernel.document.references import Destination, Entities, Line, OneFace, Plane, Reference, Selector
-from modello.kernel.engine.context import Context, references
+from modello.kernel.document.references import (
+    Destination,
+    Entities,
+    Line,
+    OneFace,
+    Plane,
+    ProfileId,
+    Reference,
+    Selector,
+    references,
+)
+from modello.kernel.engine.context import Context
 from modello.kernel.errors import ModelloError
 from modello.kernel.space import SIDES
 
@@ -18,7 +28,7 @@ def pinned(ctx: Context, fields: frozenset[str] | None, previous: Callable[[], C
     stored = dict(ctx.entry.input)
     for path, reference in references(ctx.feature):
         written = fields is None or path[0] in fields
-        if written or isinstance(reference, Line):
+        if isinstance(reference, Reference) and (written or isinstance(reference, Line)):
             if len(path) > 1:
                 stored[str(path[0])] = copy.deepcopy(stored[str(path[0])])
             holder: Any = stored
@@ -54,5 +64,6 @@ def _pinned(ctx: Context, reference: Reference, raw: Any, written: bool) -> Any:
     if isinstance(reference, Line) and chosen and (entity := ctx.axis_and_entity(reference)[1]):
         return catalog.name(entity)
     if isinstance(reference, Line) and isinstance(target, str) and target not in ctx.model.datums:
-        return ctx.line_named(target, getattr(ctx.feature, "sketch", None) if written else None) or raw
+        profiles = (sketch for _, sketch in references(ctx.feature) if written and isinstance(sketch, ProfileId))
+        return ctx.line_named(target, next(profiles, None)) or raw
     return raw

@@ -3,12 +3,13 @@
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from functools import reduce, wraps
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, Literal, NamedTuple, TypeVar, cast
 
-from pydantic import BaseModel
-
+from modello.kernel.document.inputs import Path
+from modello.kernel.document.references import NameReference, Reference
 from modello.kernel.errors import Json
 
+UseKind = Literal["sketch", "plane", "curve", "datum", "body", "feature", "entity"]  # a plane is a sketch's
 M = TypeVar("M", bound=Callable[..., Any])
 
 
@@ -23,6 +24,15 @@ class Read(NamedTuple):
         return getattr(reduce(lambda outer, name: outer.earlier(name), self.route, ctx), self.method)(*self.arguments)
 
 
+class Use(NamedTuple):
+    """Something of the model that a feature rests on."""
+
+    path: Path  # the field that led to it, if one did
+    kind: UseKind
+    name: str
+    makers: tuple[str, ...]  # the features that it comes from
+
+
 class Write(NamedTuple):
     method: str
     arguments: tuple[Any, ...]
@@ -34,6 +44,7 @@ class Record:
 
     reads: dict[Hashable, Read] = field(default_factory=dict)
     writes: list[Write] = field(default_factory=list)
+    uses: dict[Use, None] = field(default_factory=dict)
     depth: int = 0  # what a context asks itself, in order to answer, is not recorded
 
 
@@ -43,6 +54,7 @@ class Effect:
 
     reads: tuple[Read, ...]
     writes: tuple[Write, ...]
+    uses: tuple[Use, ...]
     report: Json
     choices: Json
 
@@ -55,7 +67,11 @@ def reads(method: M) -> M:
         record: Record = ctx.record
         if record.depth:
             return method(ctx, *arguments)
-        key = ctx.route, method.__name__, *(id(each) if isinstance(each, BaseModel) else each for each in arguments)
+        key = (
+            ctx.route,
+            method.__name__,
+            *(id(each) if isinstance(each, Reference | NameReference) else each for each in arguments),
+        )
         if key not in record.reads:
             record.reads[key] = Read(ctx.route, method.__name__, arguments, _unrecorded(method, ctx, arguments))
         return record.reads[key].answer

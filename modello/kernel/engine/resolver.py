@@ -21,6 +21,7 @@ from modello.kernel.document.references import (
 from modello.kernel.engine import selection
 from modello.kernel.engine.catalog import merged_names
 from modello.kernel.engine.model import Model
+from modello.kernel.engine.record import UseKind
 from modello.kernel.errors import Code, ModelloError, closest, listing, quoted, unknown
 from modello.kernel.geometry.entities import EdgeEntity, Entity, FaceEntity
 from modello.kernel.sketch.curves import Segment, Sketch
@@ -33,6 +34,9 @@ class Resolver:
     def __init__(self, model: Model, within: str | None = None, stored: bool = False) -> None:
         """Side words and selectors look `within` one body, if given. `stored` names must mean what they first meant."""
         self.model, self.within, self.stored = model, within, stored
+
+    def used(self, reference: object, kind: UseKind, *found: str) -> None:
+        """Told of all that a reference leads to. A feature's context records it."""
 
     def matches(self, target: Target, kind: str | None = None) -> list[Entity]:
         """All that a target fits, a name's pieces included. Only a selector may match nothing."""
@@ -73,7 +77,9 @@ class Resolver:
 
     def of_kind(self, reference: Entities | OneFace, kind: str) -> list[Entity]:
         targets = reference.root if isinstance(reference, Entities) else [reference.root]
-        return list(dict.fromkeys(entity for target in targets for entity in self.expanded(target, kind)))
+        found = list(dict.fromkeys(entity for target in targets for entity in self.expanded(target, kind)))
+        self.used(reference, "entity", *(entity.aliases[0] for entity in found))
+        return found
 
     def expanded(self, target: Target, kind: str) -> Iterator[Entity]:
         """A target's entities of one kind: a face stands for its edges, and a hole for its faces."""
@@ -99,9 +105,16 @@ class Resolver:
         target = reference.root
         if isinstance(target, GivenPlane):
             return target.frame, None
+        if isinstance(target, str) and (named := self._named_plane(target)):
+            if target in self.model.datums or target in self.model.sketches:
+                self.used(reference, "datum" if target in self.model.datums else "plane", target)
+            return named
+        frame, face = self._flat_face(target)
+        self.used(reference, "entity", face)
+        return frame, face
+
+    def _flat_face(self, target: Target) -> tuple[Frame, str]:
         if isinstance(target, str):
-            if named := self._named_plane(target):
-                return named
             # Only the plane matters, so pieces will do, and a piece that has rejoined the others.
             whole = self._whole_face(target)
             frame = Frame.common([f for body in self.model.bodies.values() for f in body.solid.planes_named(whole)])
@@ -138,6 +151,7 @@ class Resolver:
             return self.plane(reference), faces
         if not all(face is faces[0] or face.form.is_same_surface(faces[0].form) for face in faces):
             raise self._refusal("ambiguous_reference", f"The {len(faces)} faces that match are not one surface.", faces)
+        self.used(reference, "entity", *(face.aliases[0] for face in faces))
         return None, faces
 
     def _named_plane(self, name: str) -> tuple[Frame, str | None] | None:
@@ -171,8 +185,10 @@ class Resolver:
             return target.axis, None
         if isinstance(target, str):
             if isinstance(datum := self.model.datums.get(target), Axis):
+                self.used(reference, "datum", target)
                 return datum, None
-            if line := self._sketch_line(self.line_named(target) or ""):
+            if line := self._sketch_line(name := self.line_named(target) or ""):
+                self.used(reference, "curve", name)
                 return line, None
             if target.upper() in DIRECTIONS:
                 return Axis(ORIGIN, DIRECTIONS[target.upper()]), None
@@ -186,17 +202,20 @@ class Resolver:
             )
         # The library's sense of an edge is arbitrary, so axes point up, else back, else right.
         way = axes[0].direction
+        self.used(reference, "entity", found[0].aliases[0])
         forward = next(value for value in reversed(way) if abs(value) > 1e-9) > 0
         return Axis(axes[0].origin, way if forward else -way), found[0]
 
     def sketch(self, name: str) -> Sketch:
         if name not in self.model.sketches:
             raise unknown("no_match", "earlier sketch", name, self.model.sketches, missing=name)
+        self.used(name, "sketch", str(name))
         return self.model.sketches[name]
 
     def body_named(self, name: str) -> str:
         if name in self.model.bodies:
-            return name
+            self.used(name, "body", str(name))
+            return str(name)
         if pieces := [body for body in self.model.bodies if body.startswith(name + "{")]:
             entities = [self.model.bodies[piece].solid.topology.body for piece in pieces]
             raise self._refusal("ambiguous_reference", f"Body {name} is in {len(pieces)} pieces. Name one.", entities)

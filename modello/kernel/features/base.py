@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
@@ -11,13 +11,13 @@ from pydantic import Field
 from modello.kernel import geometry
 from modello.kernel.document.draft import Draft
 from modello.kernel.document.fields import Input
+from modello.kernel.document.inputs import Path, part_at
 from modello.kernel.document.log import Entry
 from modello.kernel.document.references import BodyName
 from modello.kernel.errors import Json, ModelloError
-from modello.kernel.space import Placement
+from modello.kernel.features.context import Context, Copies, Operation
 
 if TYPE_CHECKING:
-    from modello.kernel.engine.context import Context
     from modello.kernel.geometry.solid import Solid
 
 
@@ -45,6 +45,11 @@ class Stored(Command):
 
     section: ClassVar[str]
     embeds: ClassVar[bool] = False  # the file at its `path` is copied into the document
+    settings: ClassVar[tuple[str, ...]] = ("body", "operation", "allow_split")  # the fields that place nothing
+
+    @classmethod
+    def placing_fields(cls, input: Json) -> list[Path]:
+        return [(field,) for field in input if field not in cls.settings]
 
     @classmethod
     def stem(cls) -> str:
@@ -78,7 +83,7 @@ class Shrink:
 
 
 Repair = Json | Shrink  # the fields to replace, or a size to search for
-Copies = Sequence[tuple[str, Placement]]  # for each copy, the prefix of its names and where it goes
+
 OWN_ENDS = "own_ends"  # the rule that each copy works out its own end
 
 
@@ -88,6 +93,38 @@ class Feature(Stored):
     section = "features"
     roles: ClassVar[str] = ""  # the names of the faces that it makes
     rules: ClassVar[dict[str, str]] = {}  # by name, each that stored features may be older than; see `ctx.waived`
+    placed_by: ClassVar[dict[str, str]] = {}  # a role → the fields that place its faces, the one to edit first
+    moves_faces: ClassVar[bool] = False  # faces keep their names under it while their surfaces change
+    resizes: ClassVar[bool] = False  # after it, the radius that a face was made with no longer counts
+    never_adds: ClassVar[bool] = False  # it adds no material, whatever its input
+    hint: ClassVar[str] = ""  # how its faces are changed, where that is not by its input
+
+    @classmethod
+    def face_fields(cls, input: Json, role: str, argument: str) -> list[Path]:
+        """The parts of a stored input that place the face `<id>.<role>(<argument>)`."""
+        if role not in cls.placed_by:
+            return cls.placing_fields(input)
+        fields: list[Path] = [tuple(field.split(".")) for field in cls.placed_by[role].split()]
+        if role == "start" and input.get("symmetric"):
+            fields = [("distance",), ("angle",), *fields]
+        # A face that lies where the defaults put it is moved by giving one of them.
+        return [field for field in fields if part_at(input, field) is not None] or [
+            f for f in fields if f == ("origin",)
+        ]
+
+    @classmethod
+    def copy_fields(cls, input: Json, index: str) -> list[Path]:
+        """Those that place the copy `<id>[<index>]/`."""
+        return cls.placing_fields(input)
+
+    @classmethod
+    def curve_fields(cls, input: Json, curve: str) -> list[Path]:
+        """Those that place a curve of the sketch that it makes."""
+        return cls.placing_fields(input)
+
+    @classmethod
+    def adds_no_material(cls, input: Json) -> bool:
+        return cls.never_adds or input.get("operation") == "cut"
 
     def build(self, ctx: Context) -> None:
         raise NotImplementedError
@@ -113,6 +150,12 @@ class Feature(Stored):
         raise ModelloError(
             "invalid_input", f"{original.id} is a {self.command}, which cannot be patterned or mirrored."
         )
+
+
+class ConstructionFeature(Feature):
+    """A feature that makes a sketch or a datum, and no material. Patterns pass over it."""
+
+    never_adds = True
 
 
 class BodyFeature(Feature):
@@ -148,7 +191,7 @@ class ToolFeature(BodyFeature):
         else:
             self.apply(ctx, body, tools, action)
 
-    def apply(self, ctx: Context, body: str, tools: list[Solid], action: Literal["add", "cut", "intersect"]) -> None:
+    def apply(self, ctx: Context, body: str, tools: list[Solid], action: Operation) -> None:
         ctx.combine(body, tools, action)
 
     def worked_body(self, ctx: Context) -> str:
@@ -156,7 +199,7 @@ class ToolFeature(BodyFeature):
 
     def repeat(self, ctx: Context, original: Context, copies: Copies) -> None:
         action, tools = self.action(original), ctx.copied(original, copies, self._checked_tools)
-        self.apply(ctx, ctx.heir(self.worked_body(original)), tools, "add" if action == "new" else action)
+        self.apply(ctx, ctx.successor(self.worked_body(original)), tools, "add" if action == "new" else action)
 
     def _checked_tools(self, ctx: Context) -> list[Solid]:
         return list(map(geometry.guards.checked, self.tools(ctx)))

@@ -6,11 +6,13 @@ from pydantic import Field
 
 from modello.kernel import geometry
 from modello.kernel.document.fields import Point, Size
+from modello.kernel.document.inputs import Path
+from modello.kernel.errors import Json
 from modello.kernel.features.base import MaterialFeature, step
-from modello.kernel.space import ORIGIN, Vec
+from modello.kernel.features.context import Context
+from modello.kernel.space import ORIGIN, SIDES, Vec
 
 if TYPE_CHECKING:
-    from modello.kernel.engine.context import Context
     from modello.kernel.geometry.solid import Solid
 
 
@@ -26,6 +28,12 @@ class Block(MaterialFeature):
     height: Size = Field(description="Along Z.")
     origin: Point = Field(ORIGIN, description="The lowest corner.")
     centered: bool = Field(False, description="The origin is the centre of the bottom face.")
+
+    @classmethod
+    def face_fields(cls, input: Json, role: str, argument: str) -> list[Path]:
+        axis = [abs(part) for part in SIDES[role]].index(1)
+        is_far = SIDES[role][axis] > 0 or (input.get("centered") and axis < 2)
+        return [(("length", "width", "height")[axis],), ("origin", axis)] if is_far else [("origin", axis)]
 
     def tools(self, ctx: Context) -> list[Solid]:
         corner = self.origin - Vec(self.length / 2, self.width / 2, 0) if self.centered else self.origin

@@ -1,6 +1,6 @@
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
@@ -9,10 +9,7 @@ from modello.kernel.features.base import (
     BodyFeature,
     step,
 )
-
-if TYPE_CHECKING:
-    from modello.kernel.engine.context import Context
-
+from modello.kernel.features.context import Context
 
 _TWO = [
     step("feature.block", "base", length=40, width=24, height=20),

@@ -1,6 +1,6 @@
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
 
@@ -14,16 +14,15 @@ from modello.kernel.features.base import (
     BodyFeature,
     step,
 )
+from modello.kernel.features.context import Context
 from modello.kernel.space import Placement
-
-if TYPE_CHECKING:
-    from modello.kernel.engine.context import Context
 
 
 class Boolean(BodyFeature):
     """Joins bodies to a body, cuts it with them, or keeps what it has in common with all of them."""
 
     command = "feature.boolean"
+    settings = (*BodyFeature.settings, "keep_tools")
     example = [
         step("feature.block", "base", length=20, width=20, height=20, centered=True),
         step("feature.sphere", "ball", radius=13, origin=[0, 0, 10], operation="new"),

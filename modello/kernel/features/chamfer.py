@@ -8,10 +8,10 @@ from modello.kernel import geometry
 from modello.kernel.document.fields import Size
 from modello.kernel.document.references import Faces
 from modello.kernel.features.base import step
+from modello.kernel.features.context import Context
 from modello.kernel.features.fillet import BlendFeature
 
 if TYPE_CHECKING:
-    from modello.kernel.engine.context import Context
     from modello.kernel.geometry.blends import Blend
 
 
@@ -23,6 +23,7 @@ class Chamfer(BlendFeature):
     """
 
     command = "feature.chamfer"
+    placed_by = {"blend": "distance distance2"}
     example = [
         step("feature.block", "base", length=40, width=24, height=20),
         step("feature.chamfer", "bevel", edges=[{"of": "top"}], distance=2),

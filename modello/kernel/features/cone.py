@@ -19,10 +19,10 @@ from modello.kernel.features.base import (
     Repair,
     step,
 )
+from modello.kernel.features.context import Context
 from modello.kernel.space import ORIGIN, Frame, Z
 
 if TYPE_CHECKING:
-    from modello.kernel.engine.context import Context
     from modello.kernel.geometry.solid import Solid
 
 
@@ -31,6 +31,7 @@ class Cone(Round, MaterialFeature):
 
     command = "feature.cone"
     roles = "bottom (at the origin), side, top"
+    placed_by = {"top": "height origin direction", "bottom": "origin direction"}
     example = [step("feature.cone", "funnel", radius=10, top_radius=4, height=15)]
 
     height: Size

@@ -18,10 +18,10 @@ from modello.kernel.features.base import (
     Repair,
     step,
 )
+from modello.kernel.features.context import Context
 from modello.kernel.space import ORIGIN, Frame, Z
 
 if TYPE_CHECKING:
-    from modello.kernel.engine.context import Context
     from modello.kernel.geometry.solid import Solid
 
 
@@ -30,6 +30,11 @@ class Cylinder(Round, MaterialFeature):
 
     command = "feature.cylinder"
     roles = "bottom (at the origin), side, top"
+    placed_by = {
+        "top": "height origin direction",
+        "bottom": "origin direction",
+        "side": "diameter radius origin direction",
+    }
     example = [step("feature.cylinder", "rod", diameter=10, height=30)]
 
     height: Size

@@ -1,6 +1,6 @@
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 from pydantic import Field, model_validator
 
@@ -12,17 +12,15 @@ from modello.kernel.document.fields import (
 from modello.kernel.document.references import Line, Plane
 from modello.kernel.errors import ModelloError
 from modello.kernel.features.base import (
-    Feature,
+    ConstructionFeature,
     step,
 )
+from modello.kernel.features.context import Context
 from modello.kernel.limits import MIN_SIZE
 from modello.kernel.space import Axis, Frame, Placement
 
-if TYPE_CHECKING:
-    from modello.kernel.engine.context import Context
 
-
-class DatumPlane(Feature):
+class DatumPlane(ConstructionFeature):
     """A named plane for sketches, holes and mirrors: another plane, offset, or turned about an axis."""
 
     command = "datum.plane"
@@ -47,7 +45,7 @@ class DatumPlane(Feature):
         ctx.report(frame=frame.to_json())
 
 
-class DatumAxis(Feature):
+class DatumAxis(ConstructionFeature):
     """A named axis: that of an edge or round face, the line through two points, or where two planes meet."""
 
     command = "datum.axis"

@@ -1,7 +1,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from pydantic import Field
 
@@ -10,9 +9,7 @@ from modello.kernel.document.fields import Angle
 from modello.kernel.document.references import Faces, Plane
 from modello.kernel.errors import ModelloError
 from modello.kernel.features.base import BodyFeature, Repair, Shrink, step
-
-if TYPE_CHECKING:
-    from modello.kernel.engine.context import Context
+from modello.kernel.features.context import Context
 
 
 class DraftFaces(BodyFeature):
@@ -24,6 +21,7 @@ class DraftFaces(BodyFeature):
 
     command = "feature.draft"
     roles = "rear(<face>), the part of a crossing face behind the neutral plane; all others keep their names"
+    moves_faces = True
     example = [
         step("feature.block", "base", length=40, width=24, height=20),
         step("feature.draft", "lean", faces=["left", "right", "front", "back"], angle=3, neutral="bottom"),

@@ -11,7 +11,7 @@ from modello.kernel.document.fields import (
     Length,
     PlanePoint,
 )
-from modello.kernel.document.references import Destination, SketchId
+from modello.kernel.document.references import Destination, ProfileId
 from modello.kernel.errors import Json, ModelloError
 from modello.kernel.features.base import (
     MaterialFeature,
@@ -19,12 +19,12 @@ from modello.kernel.features.base import (
     Shrink,
     step,
 )
+from modello.kernel.features.context import Context
 from modello.kernel.features.reach import RULES, Reach
 from modello.kernel.limits import MIN_SIZE
 from modello.kernel.space import ORIGIN, Box, Vec
 
 if TYPE_CHECKING:
-    from modello.kernel.engine.context import Context
     from modello.kernel.geometry.solid import Solid
 
 
@@ -37,13 +37,20 @@ class Extrude(MaterialFeature):
     command = "feature.extrude"
     roles = "start, end, side(<curve>); rear(<curve>) behind the sketch of a symmetric taper"
     rules = RULES
+    settings = (*MaterialFeature.settings, "reverse")
+    placed_by = {
+        "start": "symmetric sketch",
+        "end": "distance to through_all symmetric sketch",
+        "side": "sketch taper twist twist_center",
+        "rear": "sketch taper",
+    }
     example = [
         step("feature.block", "base", length=40, width=24, height=10),
         step("sketch.create", "s", plane="top", entities=[{"type": "circle", "center": [20, 12], "radius": 5}]),
         step("feature.extrude", "pocket", sketch="s", distance=-4, operation="cut"),
     ]
 
-    sketch: SketchId
+    sketch: ProfileId
     distance: Length | None = Field(None, description="Signed, along the normal.")
     symmetric: bool = Field(False, description="Centre the distance on the sketch.")
     through_all: bool = Field(False, description="Both ways.")

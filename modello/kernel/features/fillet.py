@@ -11,9 +11,9 @@ from modello.kernel.document.fields import Round, Size
 from modello.kernel.document.references import Edges, Faces
 from modello.kernel.errors import ModelloError
 from modello.kernel.features.base import BodyFeature, Copies, Repair, Shrink, step
+from modello.kernel.features.context import Context
 
 if TYPE_CHECKING:
-    from modello.kernel.engine.context import Context
     from modello.kernel.geometry.blends import Blend
 
 
@@ -36,7 +36,7 @@ class BlendFeature(BodyFeature):
         ctx.replace(body, [geometry.blends.build(ctx.solid(body), self.blends(ctx))])
 
     def repeat(self, ctx: Context, original: Context, copies: Copies) -> None:
-        body = ctx.heir(original.body())
+        body = ctx.successor(original.body())
         if blends := geometry.blends.images(ctx.solid(body), self.blends(original), copies):
             ctx.replace(body, [geometry.blends.build(ctx.solid(body), blends)])
 
@@ -62,6 +62,7 @@ class Fillet(Round, BlendFeature):
     """
 
     command = "feature.fillet"
+    placed_by = {"blend": "radius diameter end_radius"}
     example = [
         step("feature.block", "base", length=40, width=24, height=20),
         step("feature.fillet", "round", edges=[{"between": ["top", "front"], "expect": 1}], radius=3),

@@ -16,15 +16,17 @@ from modello.kernel.document.fields import (
     Round,
     Size,
 )
+from modello.kernel.document.inputs import Path
 from modello.kernel.document.log import Entry
 from modello.kernel.document.references import Destination, Plane
-from modello.kernel.errors import ModelloError, listing, quoted
+from modello.kernel.errors import Json, ModelloError, listing, quoted
 from modello.kernel.fasteners import METRIC
 from modello.kernel.features.base import (
     Repair,
     ToolFeature,
     step,
 )
+from modello.kernel.features.context import Context, Operation
 from modello.kernel.features.following import followed
 from modello.kernel.features.reach import RULES, Reach
 from modello.kernel.limits import MAX_COPIES, MIN_SIZE
@@ -32,7 +34,6 @@ from modello.kernel.sketch.plane import UV
 from modello.kernel.space import Frame
 
 if TYPE_CHECKING:
-    from modello.kernel.engine.context import Context
     from modello.kernel.geometry.solid import Solid
 
 
@@ -68,6 +69,15 @@ class Hole(ToolFeature):
     command = "feature.hole"
     roles = "wall, floor, counterbore, shoulder, countersink; of several holes, wall(1), wall(2) and so on"
     rules = RULES | {"seat": "A counterbore must leave a seat for the head."}
+    settings = (*ToolFeature.settings, "numbers")
+    placed_by = {
+        "wall": "diameter radius size fit at face",
+        "floor": "depth to tip_angle face",
+        "counterbore": "counterbore.diameter counterbore.radius size at face",
+        "shoulder": "counterbore.depth size face",
+        "countersink": "countersink size at face",
+    }
+    never_adds = True
     example = [
         step("feature.block", "base", length=60, width=40, height=10),
         step("feature.hole", "bolts", face="top", at=[[10, 10], [50, 30]], size="M4", counterbore=True),
@@ -106,6 +116,16 @@ class Hole(ToolFeature):
         if self.depth and sunk > self.depth - MIN_SIZE:
             raise ValueError(f"the recess is {sunk:g} deep, so depth must be more than that")
         return self
+
+    @classmethod
+    def face_fields(cls, input: Json, role: str, argument: str) -> list[Path]:
+        fields = super().face_fields(input, role, argument)
+        if role in ("counterbore", "shoulder") and input.get("counterbore") is not True:
+            fields = [field for field in fields if field != ("size",)]
+        numbers = input.get("numbers") or range(1, len(input["at"]) + 1)
+        if argument.isdecimal() and int(argument) in numbers and isinstance(input["at"][0], list):
+            return [("at", numbers.index(int(argument))) if field == ("at",) else field for field in fields]
+        return fields
 
     @classmethod
     def edited(cls, entry: Entry, previous: Entry) -> Entry:
@@ -193,7 +213,7 @@ class Hole(ToolFeature):
         ctx.report(frame=frame.to_json(), **({"diameter": 2 * self._bore} if self.size else {}))
         return tools
 
-    def apply(self, ctx: Context, body: str, tools: list[Solid], action: Literal["add", "cut", "intersect"]) -> None:
+    def apply(self, ctx: Context, body: str, tools: list[Solid], action: Operation) -> None:
         before = ctx.solid(body)
         super().apply(ctx, body, tools, action)
         seat = geometry.seats.missing(before, tools, ctx.changed()) if self.counterbore else None

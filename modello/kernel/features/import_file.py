@@ -14,9 +14,9 @@ from modello.kernel.errors import Json, ModelloError
 from modello.kernel.exchange.formats import named_format
 from modello.kernel.exchange.step_links import links
 from modello.kernel.features.base import Feature, step
+from modello.kernel.features.context import Context
 
 if TYPE_CHECKING:
-    from modello.kernel.engine.context import Context
     from modello.kernel.exchange.importing import Piece
     from modello.kernel.geometry.solid import Solid
 
@@ -33,6 +33,7 @@ class Import(Feature):
     command = "feature.import"
     roles = "face(n), numbered over all its bodies"
     embeds = True
+    hint = "It comes from a file, so it is changed by direct edits: see get_guide edit_import."
     example = [step("feature.import", "part", path="bracket.step")]
 
     path: str = Field(min_length=1, description="In any unit. A BREP file has none and is taken as millimetres.")

@@ -9,9 +9,9 @@ from modello.kernel import geometry
 from modello.kernel.document.references import SketchId
 from modello.kernel.errors import ModelloError
 from modello.kernel.features.base import MaterialFeature, Repair, step
+from modello.kernel.features.context import Context
 
 if TYPE_CHECKING:
-    from modello.kernel.engine.context import Context
     from modello.kernel.geometry.solid import Solid
 
 MAX_SECTIONS = 100

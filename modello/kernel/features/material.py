@@ -1,6 +1,6 @@
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 from pydantic import Field, model_validator
 
@@ -13,10 +13,8 @@ from modello.kernel.features.base import (
     Feature,
     step,
 )
+from modello.kernel.features.context import Context
 from modello.kernel.materials import DENSITIES, Material, density_of
-
-if TYPE_CHECKING:
-    from modello.kernel.engine.context import Context
 
 
 class SetMaterial(Feature):

@@ -1,16 +1,12 @@
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from pydantic import Field
 
 from modello.kernel import geometry
 from modello.kernel.document.fields import Direction, Length
 from modello.kernel.document.references import Faces
 from modello.kernel.features.base import BodyFeature, step
-
-if TYPE_CHECKING:
-    from modello.kernel.engine.context import Context
+from modello.kernel.features.context import Context
 
 
 class MoveFace(BodyFeature):
@@ -21,6 +17,7 @@ class MoveFace(BodyFeature):
 
     command = "feature.move_face"
     roles = "side, where a face leaves one that lay flush with it"
+    moves_faces = True
     example = [
         step("feature.block", "base", length=40, width=24, height=20),
         step("feature.move_face", "longer", faces=["right"], distance=10),

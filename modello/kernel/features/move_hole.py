@@ -1,6 +1,6 @@
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 from pydantic import Field, model_validator
 
@@ -8,15 +8,14 @@ from modello.kernel import geometry
 from modello.kernel.document.fields import Point
 from modello.kernel.document.references import Faces
 from modello.kernel.features.base import BodyFeature, step
-
-if TYPE_CHECKING:
-    from modello.kernel.engine.context import Context
+from modello.kernel.features.context import Context
 
 
 class MoveHole(BodyFeature):
     """Moves holes, with their counterbores, countersinks and blends. Give any face of each."""
 
     command = "feature.move_hole"
+    moves_faces = True
     example = [
         step("feature.block", "base", length=60, width=40, height=10),
         step("feature.hole", "bolt", face="top", at=[[10, 10]], size="M4", counterbore=True),

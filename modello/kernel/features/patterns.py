@@ -1,6 +1,6 @@
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Annotated, Self
+from typing import Annotated, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
@@ -11,21 +11,20 @@ from modello.kernel.document.fields import (
     Length,
     as_list,
 )
+from modello.kernel.document.inputs import Path
 from modello.kernel.document.references import BodyName, FeatureId, Line, Plane
 from modello.kernel.errors import Json, ModelloError
 from modello.kernel.features.base import (
     OWN_ENDS,
+    ConstructionFeature,
     Copies,
     Feature,
     step,
 )
+from modello.kernel.features.context import Context
 from modello.kernel.features.hole import Hole
 from modello.kernel.limits import MAX_COPIES
 from modello.kernel.space import ORIGIN, Placement
-
-if TYPE_CHECKING:
-    from modello.kernel.engine.context import Context
-
 
 Features = Annotated[list[FeatureId], BeforeValidator(as_list), Field(min_length=1, max_length=MAX_COPIES)]
 Work = dict[str, tuple["Context", dict[str, Placement]]]  # for each original, its copies by the prefix of their names
@@ -38,6 +37,7 @@ _PLATE = [
 class Repetition(Feature):
     """Does earlier features again in other places."""
 
+    settings = (*Feature.settings, "features", "skip")
     rules = {
         OWN_ENDS: "Each copy works out its own end, where the original goes through all or up to something.",
         "moved_body": "Copies start from where the original is now, if its body has been moved.",
@@ -70,7 +70,7 @@ class Repetition(Feature):
             if isinstance(inner := earlier.feature, Repetition) and inner.features:
                 found = inner._work(earlier, outermost)
             else:
-                found = {} if inner.command.startswith(("sketch.", "datum.")) else {name: (earlier, {"": Placement()})}
+                found = {} if isinstance(inner, ConstructionFeature) else {name: (earlier, {"": Placement()})}
             for key, (original, own) in found.items():
                 _check_count(len(own) * len(copies))
                 moved = _moves_since(earlier, ctx, original.feature.worked_body(original), outermost)
@@ -148,6 +148,11 @@ class LinearPattern(Pattern):
         if len({value is None for value in (self.direction2, self.count2, self.spacing2)}) > 1:
             raise ValueError("give direction2, count2 and spacing2 together")
         return self
+
+    @classmethod
+    def copy_fields(cls, input: Json, index: str) -> list[Path]:
+        steps = zip(index.split(","), ("", "2"), strict=False)
+        return [(field + suffix,) for step, suffix in steps if step != "0" for field in ("spacing", "direction")]
 
     def copies(self, ctx: Context) -> Copies:
         _check_count(self.count * (self.count2 or 1))

@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING, Literal
 from modello.kernel import geometry
 from modello.kernel.document.references import Destination
 from modello.kernel.errors import ModelloError
+from modello.kernel.features.context import Context
 from modello.kernel.limits import MIN_SIZE, TOUCH
 from modello.kernel.space import Frame, Vec
 
 if TYPE_CHECKING:
     from OCP.TopoDS import TopoDS_Shape
 
-    from modello.kernel.engine.context import Context
     from modello.kernel.geometry.solid import Solid
 
 EVERY_WALL = "every_wall"

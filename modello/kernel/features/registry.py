@@ -10,7 +10,7 @@ from modello.kernel.document.fields import Scope
 from modello.kernel.document.log import Entry
 from modello.kernel.document.validation import validate
 from modello.kernel.errors import ModelloError, closest, quoted
-from modello.kernel.features.base import Command, Stored
+from modello.kernel.features.base import Command, Feature, Stored
 
 _FIRST = ("block", "fillet", "create", "extrude", "hole", "set")
 
@@ -46,6 +46,12 @@ def command_named(name: str) -> type[Command]:
     hint = f"Did you mean {right}?" if right else "describe_commands lists them all."
     details = {"respelt": [name, right]} if right else {}
     raise ModelloError("unknown_command", f"There is no command {quoted(name)}. {hint}", command=name[:80], **details)
+
+
+def feature_class(entry: Entry) -> type[Feature]:
+    """The plain base for an entry that is no feature, or whose command is unknown."""
+    found = commands().get(entry.command, Feature)
+    return found if issubclass(found, Feature) else Feature
 
 
 def parse(entry: Entry, scope: Scope, section: str = "features") -> Stored:

@@ -1,13 +1,9 @@
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from modello.kernel import geometry
 from modello.kernel.document.references import Faces
 from modello.kernel.features.base import BodyFeature, step
-
-if TYPE_CHECKING:
-    from modello.kernel.engine.context import Context
+from modello.kernel.features.context import Context
 
 
 class RemoveFaces(BodyFeature):

@@ -1,16 +1,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from modello.kernel import geometry
 from modello.kernel.document.fields import Round
 from modello.kernel.document.references import Faces
 from modello.kernel.errors import ModelloError
 from modello.kernel.features.base import BodyFeature, Repair, Shrink, step
-
-if TYPE_CHECKING:
-    from modello.kernel.engine.context import Context
+from modello.kernel.features.context import Context
 
 
 class ResizeFillet(Round, BodyFeature):
@@ -20,6 +17,7 @@ class ResizeFillet(Round, BodyFeature):
     """
 
     command = "feature.resize_fillet"
+    moves_faces = resizes = True
     example = [
         step("feature.block", "base", length=40, width=24, height=20),
         step("feature.fillet", "round", edges=[{"parallel_to": "Z"}], radius=3),

@@ -1,14 +1,10 @@
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from modello.kernel import geometry
 from modello.kernel.document.fields import Round
 from modello.kernel.document.references import Faces
 from modello.kernel.features.base import BodyFeature, step
-
-if TYPE_CHECKING:
-    from modello.kernel.engine.context import Context
+from modello.kernel.features.context import Context
 
 
 class ResizeHole(Round, BodyFeature):
@@ -19,6 +15,7 @@ class ResizeHole(Round, BodyFeature):
     """
 
     command = "feature.resize_hole"
+    moves_faces = resizes = True
     example = [
         step("feature.block", "base", length=60, width=40, height=10),
         step("feature.hole", "bolts", face="top", at=[[10, 10], [50, 30]], diameter=6),

@@ -6,12 +6,12 @@ from pydantic import Field, field_validator
 
 from modello.kernel import geometry
 from modello.kernel.document.fields import Angle
-from modello.kernel.document.references import Line, SketchId
+from modello.kernel.document.references import Line, ProfileId
 from modello.kernel.features.base import MaterialFeature, step
+from modello.kernel.features.context import Context
 from modello.kernel.space import Placement
 
 if TYPE_CHECKING:
-    from modello.kernel.engine.context import Context
     from modello.kernel.geometry.solid import Solid
 
 
@@ -23,12 +23,13 @@ class Revolve(MaterialFeature):
 
     command = "feature.revolve"
     roles = "side(<curve>); start and end, short of a full turn"
+    placed_by = {"side": "sketch axis", "start": "symmetric sketch", "end": "angle symmetric axis sketch"}
     example = [
         step("sketch.create", "s", plane="XZ", entities=[{"type": "polygon", "points": [[2, 0], [9, 0], [2, 12]]}]),
         step("feature.revolve", "nozzle", sketch="s", axis="Z"),
     ]
 
-    sketch: SketchId
+    sketch: ProfileId
     axis: Line
     angle: Angle = Field(360, description="Right-handed about the axis; negative turns the other way.")
     symmetric: bool = Field(False, description="Centre the angle on the sketch.")

@@ -9,15 +9,15 @@ from modello.kernel.document.fields import (
     Direction,
     Size,
 )
-from modello.kernel.document.references import SketchId
+from modello.kernel.document.references import ProfileId
 from modello.kernel.features.base import (
     Copies,
     ToolFeature,
     step,
 )
+from modello.kernel.features.context import Context
 
 if TYPE_CHECKING:
-    from modello.kernel.engine.context import Context
     from modello.kernel.geometry.solid import Solid
 
 
@@ -29,6 +29,7 @@ class Rib(ToolFeature):
 
     command = "feature.rib"
     roles = "side(<curve>), start and end (its two flanks)"
+    placed_by = {"start": "thickness sketch", "end": "thickness sketch", "side": "sketch"}
     example = [
         step("feature.block", "foot", length=40, width=30, height=4),
         step("feature.block", "wall", length=4, width=30, height=40),
@@ -38,7 +39,7 @@ class Rib(ToolFeature):
         step("feature.rib", "web", sketch="s", thickness=3),
     ]
 
-    sketch: SketchId
+    sketch: ProfileId
     thickness: Size
     toward: Direction | None = Field(None, description="The side to fill; needed only where both are enclosed.")
 

@@ -1,7 +1,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from pydantic import Field
 
@@ -10,9 +9,7 @@ from modello.kernel.document.fields import Size
 from modello.kernel.document.references import Faces
 from modello.kernel.errors import ModelloError
 from modello.kernel.features.base import BodyFeature, Repair, Shrink, step
-
-if TYPE_CHECKING:
-    from modello.kernel.engine.context import Context
+from modello.kernel.features.context import Context
 
 
 class Shell(BodyFeature):
@@ -24,6 +21,7 @@ class Shell(BodyFeature):
 
     command = "feature.shell"
     roles = "inner(<face>), rim(<opened face>); with outward, outer(<face>)"
+    placed_by = dict.fromkeys(("inner", "outer", "rim"), "thickness")
     example = [
         step("feature.block", "base", length=40, width=24, height=20),
         step("feature.shell", "hollow", thickness=2, open=["top"]),

@@ -1,26 +1,24 @@
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from pydantic import Field
 
 from modello.kernel import geometry
 from modello.kernel.document.fields import Length
+from modello.kernel.document.inputs import Path
 from modello.kernel.document.references import Plane
 from modello.kernel.errors import Json
-from modello.kernel.features.base import Feature, step
+from modello.kernel.features.base import ConstructionFeature, step
+from modello.kernel.features.context import Context
 from modello.kernel.sketch.constraints import ConstraintList, with_readings
 from modello.kernel.sketch.curves import Curve, Sketch
 from modello.kernel.sketch.derived import Outline
 from modello.kernel.sketch.entities import EntityList, Solved, solved, with_ids
 from modello.kernel.sketch.summary import brief, described
+from modello.kernel.sketch.tracing import curve_fields
 from modello.kernel.space import Frame
 
-if TYPE_CHECKING:
-    from modello.kernel.engine.context import Context
 
-
-class SketchFeature(Feature):
+class SketchFeature(ConstructionFeature):
     """A feature that makes a sketch."""
 
     plane: Plane
@@ -90,6 +88,10 @@ class CreateSketch(SketchFeature):
             ctx.report(dof=solution.dof, solved=brief(solution.fields))
         else:
             ctx.report(dof=solution.dof)
+
+    @classmethod
+    def curve_fields(cls, input: Json, curve: str) -> list[Path]:
+        return list(curve_fields(input, curve)) or cls.placing_fields(input)
 
     def _solved(self, ctx: Context) -> Solved:
         frame = self.frame(ctx)

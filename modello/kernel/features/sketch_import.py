@@ -2,7 +2,7 @@ from __future__ import annotations
 
 import math
 from pathlib import PurePath
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
 
@@ -10,14 +10,12 @@ from modello.kernel.document.fields import Size, as_list
 from modello.kernel.errors import ModelloError, listing
 from modello.kernel.exchange.figures_in import Drawing, check_layers
 from modello.kernel.features.base import step
+from modello.kernel.features.context import Context
 from modello.kernel.features.sketch_create import SketchFeature
 from modello.kernel.sketch.areas import areas_of
 from modello.kernel.sketch.healing import healed
 from modello.kernel.sketch.joining import OpenOutline, drawn
 from modello.kernel.sketch.plane import united
-
-if TYPE_CHECKING:
-    from modello.kernel.engine.context import Context
 
 _UNITS = {
     "mm": 1.0, "cm": 10.0, "m": 1e3, "um": 1e-3, "in": 25.4, "ft": 304.8, "mil": 0.0254,

@@ -13,10 +13,10 @@ from modello.kernel.features.base import (
     MaterialFeature,
     step,
 )
+from modello.kernel.features.context import Context
 from modello.kernel.space import ORIGIN
 
 if TYPE_CHECKING:
-    from modello.kernel.engine.context import Context
     from modello.kernel.geometry.solid import Solid
 
 

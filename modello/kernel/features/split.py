@@ -1,6 +1,6 @@
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from pydantic import Field
 
@@ -14,10 +14,8 @@ from modello.kernel.features.base import (
     BodyFeature,
     step,
 )
+from modello.kernel.features.context import Context
 from modello.kernel.space import Frame
-
-if TYPE_CHECKING:
-    from modello.kernel.engine.context import Context
 
 
 class Split(BodyFeature):

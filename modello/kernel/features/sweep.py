@@ -7,12 +7,12 @@ from pydantic import Discriminator, Field, Tag, model_validator
 
 from modello.kernel import geometry
 from modello.kernel.document.fields import Input, Number, Point, Round, Size
-from modello.kernel.document.references import Line, SketchId
+from modello.kernel.document.references import Line, ProfileId, SketchId
 from modello.kernel.features.base import MaterialFeature, step
+from modello.kernel.features.context import Context
 from modello.kernel.space import ORIGIN, Axis, Z
 
 if TYPE_CHECKING:
-    from modello.kernel.engine.context import Context
     from modello.kernel.geometry.solid import Solid
 
 
@@ -56,7 +56,7 @@ class Sweep(MaterialFeature):
         ),
     ]
 
-    sketch: SketchId
+    sketch: ProfileId
     path: Annotated[
         Annotated[SketchId, Tag("<name>")] | Annotated[GivenPath, Tag("<given>")],
         Discriminator(lambda value: "<name>" if isinstance(value, str) else "<given>"),

@@ -13,10 +13,10 @@ from modello.kernel.document.references import Faces, OneFace
 from modello.kernel.errors import ModelloError, quoted
 from modello.kernel.fasteners import METRIC
 from modello.kernel.features.base import BodyFeature, Copies, Repair, step
+from modello.kernel.features.context import Context
 from modello.kernel.space import Axis, Placement
 
 if TYPE_CHECKING:
-    from modello.kernel.engine.context import Context
     from modello.kernel.geometry.entities import FaceEntity
     from modello.kernel.geometry.sweeps.thread_sites import Site
 
@@ -39,6 +39,7 @@ class Thread(BodyFeature):
     roles = (
         "crest(<face>), root(<face>), upper_flank(<face>), lower_flank(<face>), upper_stop(<face>), lower_stop(<face>)"
     )
+    never_adds = True
     example = [
         step("feature.cylinder", "rod", diameter=8, height=10),
         step("feature.thread", "m8", face="rod.side", size="M8", clearance=0.1),
@@ -91,7 +92,7 @@ class Thread(BodyFeature):
         self._cut(ctx, ctx.body(), self._sites(ctx))
 
     def repeat(self, ctx: Context, original: Context, copies: Copies) -> None:
-        body, sites = ctx.heir(original.body()), self._sites(original)
+        body, sites = ctx.successor(original.body()), self._sites(original)
         placed = [(prefix + name, _placed(site, placement)) for prefix, placement in copies for name, site in sites]
         for name, site in placed:
             form = site.form

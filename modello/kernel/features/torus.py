@@ -14,11 +14,11 @@ from modello.kernel.features.base import (
     MaterialFeature,
     step,
 )
+from modello.kernel.features.context import Context
 from modello.kernel.limits import MIN_SIZE
 from modello.kernel.space import ORIGIN, Frame, Z
 
 if TYPE_CHECKING:
-    from modello.kernel.engine.context import Context
     from modello.kernel.geometry.solid import Solid
 
 

@@ -1,7 +1,5 @@
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from pydantic import Field
 
 from modello.kernel import geometry
@@ -17,11 +15,9 @@ from modello.kernel.features.base import (
     BodyFeature,
     step,
 )
+from modello.kernel.features.context import Context
 from modello.kernel.limits import MIN_SIZE, TOUCH
 from modello.kernel.space import ORIGIN, Placement, X, Z
-
-if TYPE_CHECKING:
-    from modello.kernel.engine.context import Context
 
 
 class Rotation(Input):
@@ -34,6 +30,7 @@ class Transform(BodyFeature):
 
     command = "feature.transform"
     roles = "a copy's faces are <id>/<face>"
+    moves_faces, settings = True, ("body", "copy")
     example = [
         step("feature.block", "base", length=40, width=24, height=20),
         step("feature.transform", "second", translate=[0, 50, 0], rotate={"axis": "Z", "angle": 30}, copy=True),

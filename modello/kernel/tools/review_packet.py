@@ -7,6 +7,7 @@ from modello.kernel.document.log import Log
 from modello.kernel.errors import Json, ModelloError
 from modello.kernel.features.base import step
 from modello.kernel.features.note import open_questions
+from modello.kernel.features.registry import feature_class
 from modello.kernel.workspace import storage, transactions
 from modello.kernel.workspace.worker import Watch
 from modello.kernel.workspace.workspace import Workspace
@@ -48,8 +49,7 @@ def _only_cuts(old: Log, new: Log) -> bool:
     count = len(old.features)
     if new.features[:count] != old.features or not old.parameters.items() <= new.parameters.items():
         return False
-    harmless = ("feature.thread", "feature.hole", "sketch.", "datum.")
-    return all(e.command.startswith(harmless) or e.input.get("operation") == "cut" for e in new.features[count:])
+    return all(feature_class(entry).adds_no_material(entry.input) for entry in new.features[count:])
 
 
 def _material(workspace: Workspace, old: Log, new: Log, watch: Watch, draw: bool) -> Json:

@@ -15,6 +15,7 @@ from modello.kernel.engine.tracing import changes
 from modello.kernel.engine.tracing.drivers import Drivers, original_of
 from modello.kernel.engine.tracing.links import Links, Node
 from modello.kernel.errors import Json, ModelloError, closest, quoted
+from modello.kernel.features.registry import feature_class
 from modello.kernel.geometry.entities import Entity
 from modello.kernel.space import SIDES
 
@@ -139,8 +140,8 @@ def _entity(links: Links, lookup: Lookup, found: list[Entity], until: int) -> An
     reached = dict.fromkeys([*direct, *(node for nodes in links.dependents(direct, bodies=False) for node in nodes)])
     further = list(reached)[len(direct) :]
     facts["command"] = links.entries[facts["created_by"]].command
-    if facts["command"] == "feature.import":
-        facts["hint"] = "It comes from a file, so it is changed by direct edits: see get_guide edit_import."
+    if hint := feature_class(links.entries[facts["created_by"]]).hint:
+        facts["hint"] = hint
     return facts, _driven(drivers) | {"changed_by": changed} | _users(direct, further)
 
 

@@ -1,7 +1,5 @@
 """A model's meshes, sketches and datums, for the app to draw."""
 
-from collections.abc import Iterator
-
 from modello.kernel import geometry
 from modello.kernel.document.log import Log
 from modello.kernel.engine.evaluator import Evaluator
@@ -23,7 +21,7 @@ def answer(evaluator: Evaluator, log: Log, before: str | None) -> Scene:
         )
         for name, body in model.bodies.items()
     }
-    used = {word for entry in log.features[:count] if not entry.suppressed for word in _words(entry.input)}
+    used = {maker for uses in model.uses().values() for use in uses for maker in use.makers}
     masses = [model.mass(name) for name in bodies]
     return Scene(
         bodies,
@@ -35,8 +33,3 @@ def answer(evaluator: Evaluator, log: Log, before: str | None) -> Scene:
         mass=sum(filter(None, masses)) if masses and all(masses) else None,
         problem=next(iter(problems(build).get("problems", ())), None),
     )
-
-
-def _words(input: dict[str, object]) -> Iterator[str]:
-    for value in input.values():
-        yield from (word for word in (value if isinstance(value, list) else [value]) if isinstance(word, str))

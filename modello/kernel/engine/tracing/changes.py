@@ -8,11 +8,6 @@ from modello.kernel.engine.evaluator import Build
 from modello.kernel.geometry.entities import Entity
 from modello.kernel.geometry.face import Face
 
-# The commands under which a face keeps its name while its surface changes.
-MOVERS = (
-    "feature.transform", "feature.move_face", "feature.move_hole", "feature.draft", "feature.resize_hole",
-    "feature.resize_fillet",
-)  # fmt: skip
 _FACES_LOOKED_AT = 30_000
 
 
@@ -49,7 +44,8 @@ def body_changers(build: Build, body: str, born: int, until: int) -> tuple[list[
 
     found, complete = _steps(cache(state), born + 1, until, 300)
     if not complete:
-        found |= {i for i in range(born + 1, until) if build.entries[i].input.get("body") == body}
+        users = (name for name, uses in build.model.uses().items() if any(use[1:3] == ("body", body) for use in uses))
+        found |= {index for name in users if born < (index := build.log.position(name)) < until}
     return [build.entries[index].id for index in sorted(found) if not build.entries[index].suppressed], complete
 
 

@@ -1,20 +1,23 @@
 """Works back from a face or a feature to the input fields that place it, nearest first."""
 
+import contextlib
 import re
 from collections import deque
 from collections.abc import Callable, Iterable
 from functools import partial
 
 from modello.kernel.document import inputs, names
-from modello.kernel.document.fields import as_list
 from modello.kernel.document.inputs import Path
 from modello.kernel.document.log import Entry
 from modello.kernel.document.parameters import with_sources
-from modello.kernel.engine.tracing import changes, roles
+from modello.kernel.engine.record import Use
+from modello.kernel.engine.tracing import changes
 from modello.kernel.engine.tracing.links import Links
 from modello.kernel.errors import Json, ModelloError
+from modello.kernel.features.registry import feature_class
 
 _COPY = re.compile(r"([\w-]+)(?:\[([\d,]+)\])?/(.+)")
+_ROUND_SIZE = ("diameter", "radius", "size", "fit")
 _ROLE = re.compile(r"([\w-]+)\.(\w+)(?:\((.*)\))?")
 
 
@@ -36,7 +39,7 @@ class Drivers:
         self._waiting: deque[Callable[[], None]] = deque()
         self._followed: set[tuple[str, object]] = set()
         built = self.build.entries[: self.build.built]
-        self._movers = [i for i, entry in enumerate(built) if entry.command in changes.MOVERS and not entry.suppressed]
+        self._movers = [i for i, entry in enumerate(built) if feature_class(entry).moves_faces and not entry.suppressed]
 
     def face(self, name: str, until: int) -> None:
         """As it is before the feature with the index `until`."""
@@ -47,14 +50,15 @@ class Drivers:
         resized = False
         for entry in (self.build.entries[i] for i in reversed(movers) if changes.was_moved(self.build, name, i)):
             self.moved_by += [entry.id] * self._direct
-            self._take(entry, [f for f in roles.all_fields(entry) if f != ("faces",)], resized)
-            resized |= entry.command.startswith("feature.resize_")
+            mover = feature_class(entry)
+            self._take(entry, [field for field in mover.placing_fields(entry.input) if field != ("faces",)], resized)
+            resized |= mover.resizes
         entry = self.build.entries[born]
         if copy := _COPY.fullmatch(name):
             # A pattern repeats its features as they were made, while a body is copied as it then is.
             made_at = self.log.positions.get(names.owner(copy[3]), born)
-            self.face(copy[3], made_at + 1 if "features" in entry.input else born)
-            self._take(entry, roles.copy_fields(entry, copy[2] or ""))
+            self.face(copy[3], made_at + 1 if self._repeated(entry) else born)
+            self._take(entry, feature_class(entry).copy_fields(entry.input, copy[2] or ""))
         elif made := _ROLE.fullmatch(name):
             self._made(entry, made[2], made[3] or "", resized)
         else:
@@ -62,11 +66,10 @@ class Drivers:
 
     def feature(self, entry: Entry) -> None:
         if self._is_new(entry.id, None):
-            copied = [("features",)] * ("features" in entry.input)
-            self._take(entry, [*roles.all_fields(entry), *copied])
+            self._take(entry, [*feature_class(entry).placing_fields(entry.input), *self._repeated(entry)])
 
     def curve(self, sketch: Entry, curve: str) -> None:
-        self._take(sketch, roles.curve_fields(sketch, curve))
+        self._take(sketch, feature_class(sketch).curve_fields(sketch.input, curve))
         self._waiting.append(partial(self._plane_of, sketch))
 
     def finish(self) -> None:
@@ -94,49 +97,48 @@ class Drivers:
             shown["evaluated"] = number
         return shown | {key: item for key, item in optional.items() if item}
 
+    def _repeated(self, entry: Entry) -> set[Path]:
+        """The field that lists the features which it repeats, if it has one."""
+        return {use.path[:1] for use in self.links.uses(entry) if use.kind == "feature"}
+
     def _made(self, entry: Entry, role: str, argument: str, resized: bool) -> None:
-        until = self.log.positions[entry.id]
-        fields = roles.face_fields(entry, role, argument)
-        drawn_in = [self.links.entries[name] for name in as_list(entry.input.get("sketch") or [])]
-        for sketch in drawn_in:
-            fields = [field for field in fields if field != ("sketch",)]
+        fields = feature_class(entry).face_fields(entry.input, role, argument)
+        sketches = [use for use in self.links.uses(entry) if use.kind == "sketch"]
+        for profile in (use for use in sketches if use.path == ("sketch",)):
+            fields, sketch = [field for field in fields if field != profile.path], self.links.entries[profile.name]
             if argument:
                 self.curve(sketch, argument.partition(",")[0])
             else:
                 self._waiting.append(partial(self._plane_of, sketch))
         self._take(entry, fields, resized)
-        if "." in argument and not drawn_in and "sketches" not in entry.input:
-            self._waiting.append(partial(self._follow, argument, until, ()))
+        if "." in argument and not sketches:
+            self._waiting.append(partial(self._faces_of, argument, self.log.positions[entry.id]))
 
     def _take(self, entry: Entry, fields: Iterable[Path], resized: bool = False) -> None:
         """After a resize, the sizes given earlier no longer count."""
-        taken = {field: None for field in fields if not (resized and field[-1] in roles.ROUND_SIZE)}
+        taken = {field: None for field in fields if not (resized and field[-1] in _ROUND_SIZE)}
         for field in taken:
             self.fields.setdefault((entry.id, field), self._direct)
         until = self.log.positions.get(entry.id, self.build.built)
-        for path, text in self.links.mentions(entry):
-            if any(path[:length] in taken for length in range(1, len(path) + 1)):
-                self._waiting.append(partial(self._follow, text, until, path))
+        for use in self.links.uses(entry):
+            if any(use.path[:length] in taken for length in range(1, len(use.path) + 1)):
+                self._waiting.append(partial(self._follow, use, until))
 
     def _plane_of(self, sketch: Entry) -> None:
         self._take(sketch, [(field,) for field in ("offset", "plane") if field in sketch.input])
 
-    def _follow(self, text: str, until: int, place: Path) -> None:
-        owner, _, curve = text.partition(".")
-        sketches = self.build.model.sketches
-        if self.log.positions.get(text, until) < until:
-            only_its_plane = text in sketches and place[:1] in (("plane",), ("face",), ("neutral",), ("to",))
-            (self._plane_of if only_its_plane else self.feature)(self.links.entries[text])
-        elif owner in sketches:
-            self.curve(self.links.entries[owner], curve)
-        elif holder := self.links.sketch_with(text, until):
-            self.curve(self.links.entries[holder], text)
-        else:
-            try:
-                terms = names.parse(text).terms
-            except ModelloError:
-                return  # a live selector's word, not a name
-            for term in terms:
+    def _follow(self, use: Use, until: int) -> None:
+        maker = self.links.entries.get(use.makers[0]) if use.makers else None
+        if use.kind == "entity":
+            self._faces_of(use.name, until)
+        elif maker and use.kind == "curve":
+            self.curve(maker, use.name.partition(".")[2])
+        elif maker:
+            (self._plane_of if use.kind == "plane" else self.feature)(maker)
+
+    def _faces_of(self, entity: str, until: int) -> None:
+        with contextlib.suppress(ModelloError):  # an unbuilt feature's selector holds words that are no names
+            for term in names.parse(entity).terms:
                 self.face(term.names[0], until)
 
     def _is_new(self, name: str, version: object) -> bool:
