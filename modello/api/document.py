@@ -6,9 +6,19 @@ import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from modello.api.results import Checked, Compared, Described, Executed, Inspected, Match, Measured, Result, Saved
 from modello.kernel.errors import Json
 from modello.kernel.features.base import step
+from modello.kernel.protocol.results import (
+    Checked,
+    Compared,
+    Described,
+    Executed,
+    Inspected,
+    Match,
+    Measured,
+    Result,
+    Saved,
+)
 
 if TYPE_CHECKING:
     from modello.api.session import Session

@@ -9,8 +9,9 @@ from PySide6.QtCore import QObject, Signal
 from modello.app.jobs import ignore
 from modello.app.scenery import Scenery
 from modello.app.view.shapes import Shapes
-from modello.kernel.engine.queries.scene_data import Pick
 from modello.kernel.errors import Json, ModelloError
+from modello.kernel.protocol.results import Match
+from modello.kernel.protocol.scene import Pick
 from modello.kernel.tools import catalog
 from modello.kernel.workspace.worker import Watch
 
@@ -18,7 +19,7 @@ from modello.kernel.workspace.worker import Watch
 @dataclass(frozen=True)
 class Described:
     picks: list[Pick] = field(default_factory=list)
-    entities: list[Json] = field(default_factory=list)  # as `find` shows them
+    entities: list[Match] = field(default_factory=list)  # as `find` shows them
     between: Json = field(default_factory=dict)  # for two entities, what `measure` says
 
     @property

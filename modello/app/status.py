@@ -1,11 +1,14 @@
 """The status bar: the selection's measures, the work in progress, and the model's exact volume."""
 
+from typing import cast
+
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStatusBar
 
 from modello.app.selection import Described, Selection
 from modello.app.widgets import button, figure, framed, label, row
 from modello.kernel.errors import Json
+from modello.kernel.protocol.results import Match
 
 _PATIENCE_MILLISECONDS = 350  # shorter work shows no progress, which would only flicker
 _SIZES = {"length": "mm", "area": "mm²", "volume": "mm³", "diameter": "mm", "radius": "mm"}
@@ -24,13 +27,13 @@ def measures(described: Described) -> str:
     for name, unit in _SIZES.items():
         if all(name in entity for entity in entities) and (len(entities) == 1 or name not in ("diameter", "radius")):
             title = name.capitalize() if len(entities) == 1 else f"Total {name}"
-            parts.append(f"{title} {figure(sum(entity[name] for entity in entities), 4)} {unit}")
+            parts.append(f"{title} {figure(sum(cast(Json, entity)[name] for entity in entities), 4)} {unit}")
     if len(entities) == 1 and described.picks[0].kind == "vertex":
         parts.append(_position(entities[0]))
     return "   ·   ".join(parts)
 
 
-def _position(vertex: Json) -> str:
+def _position(vertex: Match) -> str:
     return "  ".join(f"{axis} {figure(value, 4)}" for axis, value in zip("XYZ", vertex["center"], strict=True))
 
 

@@ -58,9 +58,9 @@ def quoted(value: object, most: int = 80) -> str:
 
 
 def unknown(code: Code, what: str, name: str, known: Iterable[str], **details: Any) -> ModelloError:
-    """For a name that is not among the known ones. `respelt` lets the transaction try the nearest as a fix."""
+    """For a name that is not among the known ones. `suggestion` lets the transaction try the nearest as a fix."""
     known = list(known)
     if right := closest(name, known):
-        details["respelt"] = [name, right]
+        details["suggestion"] = [name, right]
     hint = f"Did you mean {right}?" if right else f"Known: {listing(known)}."
     return ModelloError(code, f"There is no {what} {quoted(name)}. {hint}", **details)

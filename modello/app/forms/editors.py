@@ -23,8 +23,8 @@ from PySide6.QtWidgets import (
 from modello.app.widgets import figure, icon_button, label, row
 from modello.kernel.document.expressions import evaluate
 from modello.kernel.document.quantities import Quantity
-from modello.kernel.engine.queries.scene_data import Pick
 from modello.kernel.errors import Json, ModelloError
+from modello.kernel.protocol.scene import Pick
 
 _UNITS = {"length": "mm", "size": "mm", "angle": "°", "area": "mm²"}
 _NUMBER = re.compile(r"[+-]?(\d{1,15}\.?\d*|\.\d+)([eE][+-]?\d{1,2})?", re.ASCII)

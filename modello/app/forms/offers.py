@@ -13,15 +13,23 @@ from modello.app.selection import Described
 from modello.app.widgets import Choice
 from modello.kernel.document.fields import as_list
 from modello.kernel.document.log import Log
-from modello.kernel.engine.queries.scene_data import Scene
+from modello.kernel.document.references import Kind
 from modello.kernel.errors import Json, ModelloError
+from modello.kernel.protocol.scene import Scene
 from modello.kernel.space import PLANES, SIDES, Axis, Frame
 
 if TYPE_CHECKING:
     from modello.app.forms.task import Task
 
 # The x-kinds that name faces or edges, each with the kind that a selector there means.
-ON_ENTITIES = {"faces": "face", "edges": "edge", "face": "face", "plane": "face", "axis": None, "entity": None}
+ON_ENTITIES: dict[str, Kind | None] = {
+    "faces": "face",
+    "edges": "edge",
+    "face": "face",
+    "plane": "face",
+    "axis": None,
+    "entity": None,
+}
 _MOST_CANDIDATES = 4
 
 
@@ -53,7 +61,7 @@ def starting_values(form: Form, scene: Scene, selected: Described, feature: str 
         if editor.kind == "sketch" and name in form.required:
             found = sketches if editor.takes_many else sketches[-1:]
         elif editor.kind == "feature":
-            found = [feature] if feature else list(dict.fromkeys(entity["created_by"] for _, entity in left))
+            found = [feature] if feature else list(dict.fromkeys(entity["created_by"] or "" for _, entity in left))
             feature, left = None, []
         elif editor.kind == "body" and len(scene.bodies) > 1:
             found = list(dict.fromkeys(pick.body for pick, _ in left))[: None if editor.takes_many else 1]
@@ -95,7 +103,9 @@ def remedies(error: ModelloError, task: Task) -> tuple[str | None, list[Choice]]
     if field in form.fields and form.fields[field].kind in ON_ENTITIES:
         editor = form.fields[field]
         for candidate in details.get("candidates", [])[:_MOST_CANDIDATES]:
-            kept = [item for item in as_list(editor.value()) if isinstance(item, str) and item not in error.message]
+            kept = [
+                item for item in as_list(editor.value()) if isinstance(item, str) and item != details.get("reference")
+            ]
             value = [*kept, candidate["name"]] if editor.takes_many else candidate["name"]
             choices.append((f"Use {candidate['name']}", partial(change, {field: value})))
     return field, choices

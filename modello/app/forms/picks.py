@@ -14,8 +14,9 @@ from modello.app.jobs import ignore
 from modello.app.view.camera import grid_step
 from modello.app.view.picking import Hit
 from modello.kernel.document.fields import as_list
-from modello.kernel.engine.queries.scene_data import Pick
 from modello.kernel.errors import Json, ModelloError
+from modello.kernel.protocol import queries
+from modello.kernel.protocol.scene import Pick
 from modello.kernel.space import Frame, Vec
 from modello.kernel.workspace.worker import Watch
 
@@ -53,9 +54,11 @@ class Picks(QObject):
             on_plane = None
             if plane and editor.kind == "plane_point":
                 with contextlib.suppress(ModelloError):  # the preview says what is wrong with the plane
-                    frame: Frame = workspace.ask("scene_plane", base.log, watch, **plane)
+                    frame: Frame = workspace.ask(queries.ScenePlane(base.log, **plane), watch)
                     on_plane = [round(c if exact else round(c / step) * step, 6) for c in frame.uv(point)]
-            return Picked(hit.pick, entity["name"], entity["created_by"], point.rounded(6 if exact else 3), on_plane)
+            return Picked(
+                hit.pick, entity["name"], entity["created_by"] or "", point.rounded(6 if exact else 3), on_plane
+            )
 
         self.session.lane.submit(
             work, self.task.if_open(lambda picked: self._take(editor, picked, hit)), label="Picking"

@@ -8,8 +8,8 @@ from modello.app import theme
 from modello.app.selection import Selection
 from modello.app.view.shapes import BODY_COLOR
 from modello.app.widgets import column, heading, rows, tip
-from modello.kernel.engine.queries.scene_data import Pick
 from modello.kernel.features.base import step
+from modello.kernel.protocol.scene import Pick
 
 NAME, COLOR, EYE = range(3)
 

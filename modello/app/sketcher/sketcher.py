@@ -13,6 +13,7 @@ from modello.app.sketcher.drawing import Drawing, owner
 from modello.app.sketcher.layout import Layout, lay_out
 from modello.app.view.camera import axes_from
 from modello.kernel.errors import Json, ModelloError
+from modello.kernel.protocol import queries
 from modello.kernel.sketch.ids import with_ids
 from modello.kernel.space import Frame
 
@@ -159,7 +160,7 @@ class Sketcher(QObject):
                 self._place(None)
                 return
             self.task.session.lane.submit(
-                lambda watch: workspace.ask("scene_plane", base.log, watch, **plane),
+                lambda watch: workspace.ask(queries.ScenePlane(base.log, **plane), watch),
                 self.task.if_open(self._place),
                 self.task.if_open(self._unplaced),
                 key="plane",

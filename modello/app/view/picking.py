@@ -9,7 +9,8 @@ import numpy as np
 from modello.app.view.camera import Camera
 from modello.app.view.section import Section
 from modello.app.view.shapes import Array, Shapes
-from modello.kernel.engine.queries.scene_data import Pick
+from modello.kernel.document.references import Kind
+from modello.kernel.protocol.scene import Pick
 
 KINDS = ("vertex", "edge", "face")
 _REACH = {"vertex": 7.0, "edge": 5.0}  # pixels
@@ -34,6 +35,7 @@ class Picker:
         self._corners = camera.project(shapes.corners)
 
     def at(self, x: float, y: float, kinds: Collection[str] = KINDS) -> Hit | None:
+        kind: Kind
         for kind, near in (("vertex", self._near_corners), ("edge", self._near_segments)):
             if kind in kinds:
                 numbers, places = near(x, y)

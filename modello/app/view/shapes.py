@@ -7,8 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from modello.kernel.document.log import Log
-from modello.kernel.engine.queries.scene_data import Pick, Scene
+from modello.kernel.document.references import Kind
 from modello.kernel.errors import Json
+from modello.kernel.protocol import queries
+from modello.kernel.protocol.results import Match
+from modello.kernel.protocol.scene import Pick, Scene
 from modello.kernel.sketch.curves import polyline
 from modello.kernel.workspace.worker import Watch
 from modello.kernel.workspace.workspace import Workspace
@@ -47,12 +50,12 @@ class Shapes:
         spread = np.concatenate([self.points, *(lines.reshape(-1, 3) for lines in self.sketch_lines.values())])
         self.bounds: Array | None = np.array([spread.min(axis=0), spread.max(axis=0)]) if len(spread) else None
 
-    def pick(self, kind: str, number: int) -> Pick:
+    def pick(self, kind: Kind, number: int) -> Pick:
         """From a number in the joined arrays."""
         body = int(np.searchsorted(self._firsts[kind], number, side="right")) - 1
         return Pick(self.bodies[body], kind, int(number - self._firsts[kind][body]))
 
-    def numbers(self, picks: Iterable[Pick], kind: str) -> list[int]:
+    def numbers(self, picks: Iterable[Pick], kind: Kind) -> list[int]:
         """In the joined arrays. A body stands for its faces."""
         places, firsts = {name: index for index, name in enumerate(self.bodies)}, self._firsts[kind]
         found: list[int] = []
@@ -89,17 +92,17 @@ class Shapes:
             return np.empty((0, 2, 3))
         return self.sketch_lines[sketch] if sketch in self.sketch_lines else self._lines_of(sketch)
 
-    def describe(self, workspace: Workspace, picks: Sequence[Pick], watch: Watch) -> list[Json]:
+    def describe(self, workspace: Workspace, picks: Sequence[Pick], watch: Watch) -> list[Match]:
         """For a job: the picks' names and sizes."""
-        return workspace.ask("scene_names", self.log, watch, before=self.scene.before, picks=picks) if picks else []
+        return workspace.ask(queries.SceneNames(self.log, self.scene.before, picks), watch) if picks else []
 
     def locate(
-        self, workspace: Workspace, targets: Sequence[tuple[str | Json, str | None]], watch: Watch
+        self, workspace: Workspace, targets: Sequence[tuple[str | Json, Kind | None]], watch: Watch
     ) -> list[Pick]:
         """For a job: the picks that names and selectors stand for."""
         if not (targets and self.bodies):
             return []
-        found = workspace.ask("scene_places", self.log, watch, before=self.scene.before, targets=targets)
+        found = workspace.ask(queries.ScenePlaces(self.log, self.scene.before, targets), watch)
         return list(dict.fromkeys(pick for picks in found for pick in picks))
 
     def _lines_of(self, name: str) -> Array:

@@ -13,7 +13,7 @@ from modello.app.view.camera import Camera, box_corners, grid_step
 from modello.app.view.layer import Layer, Piece
 from modello.app.view.section import Section
 from modello.app.view.shapes import Array, Shapes, strip
-from modello.kernel.engine.queries.scene_data import Pick
+from modello.kernel.protocol.scene import Pick
 from modello.kernel.space import Axis, Frame
 
 # Camera-relative position and strength: a key light at the upper left, a fill from the right, and one from the eye.

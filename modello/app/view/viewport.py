@@ -17,7 +17,7 @@ from modello.app.view.picking import KINDS, Hit, Picker
 from modello.app.view.screen import Screen
 from modello.app.view.section import Section
 from modello.app.view.shapes import Array, Shapes
-from modello.kernel.engine.queries.scene_data import Pick
+from modello.kernel.protocol.scene import Pick
 
 _LEFT, _MIDDLE, _RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.MiddleButton, Qt.MouseButton.RightButton
 

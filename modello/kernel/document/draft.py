@@ -24,7 +24,14 @@ class Draft:
         self.first_steps: dict[str, int] = {}  # id → the step that made it
         self.parameter_steps: dict[str, int] = {}
         self.reserved = set(self.entries)  # ids that may not be generated
+        self._start = log
         self._counters: dict[str, int] = {}
+
+    @property
+    def deleted(self) -> tuple[list[str], list[str]]:
+        """The features and the parameters that have gone."""
+        features = [name for name in self._start.positions if name not in self.entries]
+        return features, [name for name in self._start.parameters if name not in self.parameters]
 
     def new_id(self, stem: str) -> str:
         number = max(self._counters.get(stem, 0), self.last_ids.get(stem, 0)) + 1

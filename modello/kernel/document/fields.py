@@ -49,11 +49,11 @@ class Input(BaseModel):
 
 
 class InputProblem(ValueError):
-    """Carries a refusal's own code through pydantic."""
+    """Carries a refusal's own code and details through pydantic."""
 
     def __init__(self, error: ModelloError) -> None:
         super().__init__(error.message)
-        self.code = error.code
+        self.code, self.details = error.code, error.details
 
 
 def number_in(source: object, info: ValidationInfo, length: int = 0, angle: int = 0) -> float:
@@ -87,7 +87,7 @@ def _size(source: object, info: ValidationInfo) -> float:
 def _count(source: object, info: ValidationInfo) -> int:
     value = number_in(source, info)
     if abs(value - round(value)) > 1e-9 or value < 0:
-        raise ValueError(f"must be a whole number, but is {value:g}")
+        raise InputProblem(ModelloError("invalid_input", f"must be a whole number, but is {value:g}", whole=True))
     return round(value)
 
 

@@ -18,7 +18,7 @@ Path = list[str | int]
 
 
 def validate(model: type[M], data: object, scope: Scope | None = None, subject: str = "") -> M:
-    """The input with its expressions evaluated. A failure has the `field`, and `respelt` if a key looks misspelt."""
+    """The input with its expressions evaluated. A failure has the `field`, and `suggestion` if a key looks misspelt."""
     try:
         return model.model_validate(data, context=scope or Scope())
     except ValidationError as failure:
@@ -26,8 +26,9 @@ def validate(model: type[M], data: object, scope: Scope | None = None, subject: 
         errors = sorted(failure.errors(include_url=False)[:50], key=lambda error: error["type"] != "extra_forbidden")
     first, path = errors[0], _path(errors[0], data)
     details: dict[str, Any] = {"field": dotted(path)} if path else {}
+    details |= getattr(first.get("ctx", {}).get("error"), "details", {})
     if first["type"] == "extra_forbidden" and (right := closest(str(path[-1]), _fields_beside(model, first))):
-        details["respelt"] = [str(path[-1]), right]
+        details["suggestion"] = [str(path[-1]), right]
     sentences = dict.fromkeys(_sentence(model, error, dotted(_path(error, data)), scope) for error in errors[:4])
     raise ModelloError(_code(first), f"{subject}: " * bool(subject) + " ".join(sentences), **details)
 

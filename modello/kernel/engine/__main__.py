@@ -43,11 +43,11 @@ def _preparations() -> Iterator[bool]:
 
 
 def serve(requests: IO[bytes], replies: IO[bytes], cache_folder: Path) -> None:
-    from modello.kernel import wire
     from modello.kernel.engine.cache import Cache
     from modello.kernel.engine.evaluator import Evaluator, unexpected
     from modello.kernel.errors import ModelloError
     from modello.kernel.features.registry import commands
+    from modello.kernel.protocol import wire
 
     evaluator = Evaluator(Cache(cache_folder))
     last: list[object] = [None]
@@ -83,14 +83,14 @@ def serve(requests: IO[bytes], replies: IO[bytes], cache_folder: Path) -> None:
             return
         # A hung library call holds the GIL. This watchdog needs none, so an orphaned worker ends on any system.
         faulthandler.dump_traceback_later(request.timeout + 5, exit=True)
-        evaluator.lethal, last[0] = request.lethal, None
+        evaluator.crashing, last[0] = request.crashing, None
         try:
-            query = importlib.import_module(f"modello.kernel.engine.queries.{request.query}")
-            reply = wire.Reply(query.answer(evaluator, request.log, **request.arguments))
+            module = importlib.import_module(f"modello.kernel.engine.queries.{request.query.name}")
+            reply = wire.Reply(module.answer(evaluator, request.query))
         except ModelloError as error:
             reply = wire.Reply(error=error)
         except Exception as error:
-            reply = wire.Reply(error=unexpected(error, f"answer {request.query}"))
+            reply = wire.Reply(error=unexpected(error, f"answer {request.query.name}"))
         faulthandler.cancel_dump_traceback_later()
         wire.send(replies, reply)
 

@@ -5,11 +5,13 @@ from dataclasses import replace
 
 from modello.kernel.document import names
 from modello.kernel.document.names import Clause, EntityName, Term
+from modello.kernel.document.references import Kind
 from modello.kernel.engine.pieces import distinguish, holds
 from modello.kernel.errors import Json
 from modello.kernel.geometry.entities import EdgeEntity, Entity, FaceEntity
 from modello.kernel.geometry.solid import Solid
 from modello.kernel.paging import take
+from modello.kernel.protocol.results import Match, typed
 
 _CANDIDATE_BYTES = 5000
 
@@ -23,7 +25,7 @@ class Catalog:
     def body_of(self, entity: Entity) -> str:
         return self._bodies[entity.solid]
 
-    def all(self, kind: str, body: str | None = None) -> list[Entity]:
+    def all(self, kind: Kind, body: str | None = None) -> list[Entity]:
         solids = self.solids.values() if body is None else [self.solids[body]]
         return [entity for solid in solids for entity in solid.topology.of_kind(kind)]
 
@@ -85,10 +87,11 @@ class Catalog:
         )
         return names.owner(face.names[0])
 
-    def describe(self, entity: Entity) -> Json:
+    def describe(self, entity: Entity) -> Match:
         shown = {"name": self.name(entity), "type": entity.form.type, "center": entity.extent.center.rounded()}
         shown |= {"created_by": self.creator(entity), **entity.sizes()}
-        return shown | ({"body": self.body_of(entity)} if len(self.solids) > 1 and entity.kind != "body" else {})
+        shown |= {"body": self.body_of(entity)} if len(self.solids) > 1 and entity.kind != "body" else {}
+        return typed(Match, shown)
 
     def candidates(self, entities: Sequence[Entity]) -> list[Json]:
         return take(entities, _CANDIDATE_BYTES, self.describe)

@@ -43,7 +43,7 @@ class Evaluator:
     def __init__(self, cache: Cache, progress: Progress = lambda *_: None) -> None:
         self.cache, self.progress = cache, progress
         self.version, self.reuse = code_version(), Reuse()
-        self.lethal: dict[str, ModelloError] = {}  # features of this request's log that killed an earlier worker
+        self.crashing: dict[str, ModelloError] = {}  # features of this request's log that killed an earlier worker
         self._builds: OrderedDict[str, Build] = OrderedDict()
         self._parsed: dict[str, tuple[Parsed, list[Quantity]]] = {}
 
@@ -52,11 +52,11 @@ class Evaluator:
 
         `current` is the log that this one is an edit of.
         """
-        if not fresh and not self.lethal and log.digest in self._builds:
+        if not fresh and not self.crashing and log.digest in self._builds:
             self._builds.move_to_end(log.digest)
             return self._builds[log.digest]
         build = Build(self, log, fresh or {}, current)
-        if not self.lethal and (build.failure is None or not fresh):
+        if not self.crashing and (build.failure is None or not fresh):
             self._builds[build.log.digest] = build
             if len(self._builds) > _BUILDS:
                 self._builds.popitem(last=False)
@@ -175,8 +175,8 @@ class Build:
 
     def _prepare(self, index: int, fresh: Fresh) -> Parsed:
         entry = self.entries[index]
-        if entry.id in self.evaluator.lethal:
-            raise self.evaluator.lethal[entry.id]
+        if entry.id in self.evaluator.crashing:
+            raise self.evaluator.crashing[entry.id]
         if entry.id in fresh:
             ctx = self.context(index, stored=False)
             previous = partial(self._previous, entry)

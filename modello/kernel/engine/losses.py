@@ -15,12 +15,12 @@ def explained(build: Build, is_new: bool) -> ModelloError:
     missing = details.pop("missing", None)
     if missing is None:
         return build.failure
-    message, respelt = build.failure.message, details.pop("respelt", None)
+    message, suggestion = build.failure.message, details.pop("suggestion", None)
     if culprit := _consumer(build, missing):
         cause = f"{missing} no longer exists: feature {culprit} consumed it."
         return ModelloError("lost_reference", f"{cause} {message}", consumed_by=culprit, **details)
     if is_new:
-        return ModelloError("no_match", message, **details, **({"respelt": respelt} if respelt else {}))
+        return ModelloError("no_match", message, **details, **({"suggestion": suggestion} if suggestion else {}))
     return ModelloError("lost_reference", f"{_why_not_made(build, missing)}{message}", **details)
 
 

@@ -5,6 +5,7 @@ from modello.kernel.engine.evaluator import Build
 from modello.kernel.engine.losses import explained
 from modello.kernel.engine.model import Model
 from modello.kernel.errors import Json
+from modello.kernel.protocol.results import Overview, typed
 
 
 def describe_body(model: Model, name: str) -> Json:
@@ -25,7 +26,7 @@ def problems(build: Build) -> Json:
     return {"problems": [{"code": error.code, "message": message, "feature": error.details.get("feature")}]}
 
 
-def overview(build: Build) -> Json:
+def overview(build: Build) -> Overview:
     model = build.model
     bodies = paging.summary("bodies", list(model.bodies), 2500, lambda name: describe_body(model, name))
-    return {"volume": model.volume, **bodies, **problems(build)}
+    return typed(Overview, {"volume": model.volume, **bodies, **problems(build)})

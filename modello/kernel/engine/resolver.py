@@ -13,6 +13,7 @@ from modello.kernel.document.references import (
     Faces,
     GivenAxis,
     GivenPlane,
+    Kind,
     Line,
     OneFace,
     Plane,
@@ -38,7 +39,7 @@ class Resolver:
     def used(self, reference: object, kind: UseKind, *found: str) -> None:
         """Told of all that a reference leads to. A feature's context records it."""
 
-    def matches(self, target: Target, kind: str | None = None) -> list[Entity]:
+    def matches(self, target: Target, kind: Kind | None = None) -> list[Entity]:
         """All that a target fits, a name's pieces included. Only a selector may match nothing."""
         if isinstance(target, Selector):
             return self._selected(target, kind, required=False)
@@ -55,7 +56,7 @@ class Resolver:
             raise self._missing(target)
         return [entity for entity in found if catalog.body_of(entity) == self.within] or found
 
-    def entities(self, target: Target, kind: str | None = None) -> list[Entity]:
+    def entities(self, target: Target, kind: Kind | None = None) -> list[Entity]:
         """At least one entity, and for a name exactly one."""
         if isinstance(target, Selector):
             return self._selected(target, kind, required=True)
@@ -75,17 +76,21 @@ class Resolver:
     def edges(self, reference: Edges) -> list[EdgeEntity]:
         return cast(list[EdgeEntity], self.of_kind(reference, "edge"))
 
-    def of_kind(self, reference: Entities | OneFace, kind: str) -> list[Entity]:
+    def of_kind(self, reference: Entities | OneFace, kind: Kind) -> list[Entity]:
         targets = reference.root if isinstance(reference, Entities) else [reference.root]
         found = list(dict.fromkeys(entity for target in targets for entity in self.expanded(target, kind)))
         self.used(reference, "entity", *(entity.aliases[0] for entity in found))
         return found
 
-    def expanded(self, target: Target, kind: str) -> Iterator[Entity]:
+    def expanded(self, target: Target, kind: Kind) -> Iterator[Entity]:
         """A target's entities of one kind: a face stands for its edges, and a hole for its faces."""
-        for entity in self.entities(target, kind):
-            if self.stored and isinstance(target, str) and target not in SIDES:
-                self._check_unmerged(target, entity)
+        try:
+            found = self.entities(target, kind)
+            for entity in found if self.stored and isinstance(target, str) and target not in SIDES else ():
+                self._check_unmerged(str(target), entity)
+        except ModelloError as error:
+            raise error.with_details(**({"reference": target} if isinstance(target, str) else {})) from None
+        for entity in found:
             if entity.kind == kind:
                 yield entity
             elif entity.kind in ("edge", "vertex", "body"):
@@ -239,7 +244,7 @@ class Resolver:
                 return Axis(start, (end - start).unit())
         return None
 
-    def _selected(self, selector: Selector, kind: str | None, required: bool) -> list[Entity]:
+    def _selected(self, selector: Selector, kind: Kind | None, required: bool) -> list[Entity]:
         kind = selector.kind or kind or selection.implied_kind(selector)
         body = self.body_named(selector.body) if selector.body else self._scope()
         inner = Resolver(self.model, body, self.stored)
@@ -280,8 +285,8 @@ class Resolver:
         right = None if derived else closest(face, [*known, *SIDES, *self.model.bodies, *self.model.datums])
         hint = f" Did you mean {right}?" if right else f" Related faces: {listing(related)}." if related else ""
         found = [entity for other in related[:20] for entity in catalog.pieces(names.parse(other))]
-        respelt = {"respelt": [face, right]} if right else {}
-        return self._refusal("no_match", f"There is no face {quoted(face)}.{hint}", found, missing=text, **respelt)
+        suggestion = {"suggestion": [face, right]} if right else {}
+        return self._refusal("no_match", f"There is no face {quoted(face)}.{hint}", found, missing=text, **suggestion)
 
     def _refusal(self, code: Code, message: str, candidates: Sequence[Entity], **details: object) -> ModelloError:
         return ModelloError(code, message, candidates=self.model.catalog.candidates(candidates), **details)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from modello.kernel.document.names import owner
-from modello.kernel.document.references import Selector
+from modello.kernel.document.references import Kind, Selector
 from modello.kernel.engine.catalog import Catalog
 from modello.kernel.errors import ModelloError, quoted
 from modello.kernel.geometry.entities import Entity
@@ -14,7 +14,7 @@ from modello.kernel.space import SIDES, Box, Vec
 
 Lookup = Callable[[str | Selector], Sequence[Entity]]
 Condition = tuple[str, Callable[[Entity], bool]]
-_KIND_OF_TYPE = dict.fromkeys(("line", "circle", "ellipse"), "edge")
+_KIND_OF_TYPE: dict[str, Kind] = dict.fromkeys(("line", "circle", "ellipse"), "edge")
 _KIND_OF_TYPE |= dict.fromkeys(("through", "blind", "counterbored", "countersunk"), "hole")
 
 
@@ -25,7 +25,7 @@ def side(catalog: Catalog, word: str, body: str | None) -> list[Entity]:
     return [face for face, height in heights.items() if height is not None and height > outermost - TOUCH]
 
 
-def implied_kind(selector: Selector) -> str:
+def implied_kind(selector: Selector) -> Kind:
     if selector.type:
         return _KIND_OF_TYPE.get(selector.type, "face")
     of_edges = selector.between, selector.length, selector.parallel_to, selector.of, selector.convex
@@ -33,7 +33,7 @@ def implied_kind(selector: Selector) -> str:
 
 
 def select(
-    catalog: Catalog, selector: Selector, kind: str, body: str | None, lookup: Lookup
+    catalog: Catalog, selector: Selector, kind: Kind, body: str | None, lookup: Lookup
 ) -> tuple[list[Entity], Condition | None, list[Entity]]:
     """The matches. Where there are none, also the condition that left none, and what had passed before it."""
     found = catalog.all(kind, body)

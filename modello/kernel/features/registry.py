@@ -44,7 +44,7 @@ def command_named(name: str) -> type[Command]:
     group = [full for full in known if full.startswith(f"{name.rpartition('.')[2]}.")]
     right = group[0] if group else verbs[verb] if verb else None
     hint = f"Did you mean {right}?" if right else "describe_commands lists them all."
-    details = {"respelt": [name, right]} if right else {}
+    details = {"suggestion": [name, right]} if right else {}
     raise ModelloError("unknown_command", f"There is no command {quoted(name)}. {hint}", command=name[:80], **details)
 
 

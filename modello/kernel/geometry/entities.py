@@ -13,6 +13,7 @@ from OCP.TopAbs import TopAbs_Orientation
 from OCP.TopExp import TopExp
 from OCP.TopoDS import TopoDS_Edge, TopoDS_Shape
 
+from modello.kernel.document.references import Kind
 from modello.kernel.errors import Json
 from modello.kernel.geometry.face import Face
 from modello.kernel.geometry.forms import Form, curve_form
@@ -28,7 +29,7 @@ _MOST_ALIASES = 16
 
 
 class Entity:
-    kind: str
+    kind: Kind
     also_types: Sequence[str] = ()  # besides its form's: a counterbored hole is through or blind as well
     solid: Solid
     shapes: Sequence[TopoDS_Shape]

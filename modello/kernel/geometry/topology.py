@@ -10,6 +10,7 @@ from OCP.TopExp import TopExp
 from OCP.TopoDS import TopoDS_Edge, TopoDS_Shape
 
 from modello.kernel import geometry
+from modello.kernel.document.references import Kind
 from modello.kernel.geometry.entities import BodyEntity, EdgeEntity, Entity, FaceEntity, VertexEntity
 from modello.kernel.geometry.face import Face
 from modello.kernel.sketch.groups import Groups
@@ -47,7 +48,7 @@ class Topology:
         self.solid = solid
         self._recognised: dict[str, Sequence[Entity]] = {}
 
-    def of_kind(self, kind: str) -> Sequence[Entity]:
+    def of_kind(self, kind: Kind) -> Sequence[Entity]:
         if kind == "body":
             return [self.body]
         if kind in ("face", "edge", "vertex"):

@@ -2,12 +2,14 @@
 
 import contextlib
 import json
+from collections.abc import Callable
 from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import BeforeValidator, Field, WithJsonSchema
 
 from modello.kernel.document.fields import Input
 from modello.kernel.errors import Json
+from modello.kernel.protocol.queries import Query
 from modello.kernel.workspace.worker import Watch
 from modello.kernel.workspace.workspace import Workspace
 
@@ -52,8 +54,8 @@ class Tool(Input):
 class DocumentTool(Tool):
     document: str
 
-    def ask(self, query: str, workspace: Workspace, watch: Watch) -> Json:
-        """Hands the other arguments to a query of the worker."""
+    def ask(self, query: Callable[..., Query[Any]], workspace: Workspace, watch: Watch) -> Json:
+        """Hands the other arguments to the worker, in a query that has the same fields."""
         snapshot = workspace.snapshot(self.document, watch)
         arguments = {name: value for name, value in self if name != "document"}
-        return {"revision": snapshot.record.revision} | workspace.ask(query, snapshot.log, watch, **arguments)
+        return {"revision": snapshot.record.revision, **workspace.ask(query(snapshot.log, **arguments), watch)}

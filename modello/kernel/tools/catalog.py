@@ -18,7 +18,7 @@ from modello.kernel.tools.base import Tool
 from modello.kernel.workspace.worker import Watch
 from modello.kernel.workspace.workspace import Workspace
 
-_INTERNAL = ("respelt", "missing", "fatal", "journal_reset")
+_INTERNAL = ("suggestion", "missing", "fatal", "journal_reset", "deleted", "whole")
 
 
 @cache

@@ -1,4 +1,5 @@
 from modello.kernel.errors import Json
+from modello.kernel.protocol import queries
 from modello.kernel.tools.base import Before, DocumentTool, Offset, Target
 from modello.kernel.workspace.worker import Watch
 from modello.kernel.workspace.workspace import Workspace
@@ -19,4 +20,4 @@ class Find(DocumentTool):
     before: Before = None
 
     def run(self, workspace: Workspace, watch: Watch) -> Json:
-        return self.ask("find", workspace, watch)
+        return self.ask(queries.Find, workspace, watch)

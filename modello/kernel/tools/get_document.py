@@ -8,6 +8,7 @@ from modello.kernel.document.log import Entry, Log, no_such_feature
 from modello.kernel.errors import Json, ModelloError, listing, quoted
 from modello.kernel.features.note import is_open
 from modello.kernel.limits import MAX_REPLY_BYTES
+from modello.kernel.protocol import queries
 from modello.kernel.tools.base import Offset, Tool
 from modello.kernel.workspace.journal import Record
 from modello.kernel.workspace.worker import Watch
@@ -43,9 +44,9 @@ class GetDocument(Tool):
             raise ModelloError("invalid_input", "`field` needs a `feature`.", field="field")
         if self.list:
             return revision | _page(workspace, snapshot, watch, self.list, self.offset, _PAGE_BYTES)
-        overview = workspace.ask("overview", snapshot.log, watch)
+        overview = workspace.ask(queries.Overview(snapshot.log), watch)
         result = _heading(workspace, snapshot.record) | {"feature_count": len(snapshot.log.features)}
-        result |= {key: abridged(overview[key], 1200) for key in ("volume", "problems") if key in overview}
+        result |= {key: abridged(value, 1200) for key, value in overview.items() if key in ("volume", "problems")}
         body_count = len(overview["bodies"]) + overview.get("bodies_omitted", 0)
         for name, share in _SHARES.items():
             budget = min(share, _room(result) - _LEAST_FOR_FEATURES)
@@ -77,7 +78,7 @@ def _items(snapshot: Snapshot, name: str) -> list[Any]:
 def _page(workspace: Workspace, snapshot: Snapshot, watch: Watch, name: str, offset: int, budget: int) -> Json:
     log, items = snapshot.log, [] if name == "bodies" else _items(snapshot, name)
     if name == "bodies":
-        return workspace.ask("bodies", log, watch, offset=offset, budget=budget)
+        return workspace.ask(queries.Bodies(log, offset, budget), watch)
     if name == "selection":
         return paging.page(name, items, offset, budget, lambda item: abridged(item, budget))
     if name == "parameters":

@@ -1,4 +1,5 @@
 from modello.kernel.errors import Json
+from modello.kernel.protocol import queries
 from modello.kernel.tools.base import Before, DocumentTool, Target
 from modello.kernel.tools.subjects import Subject
 from modello.kernel.workspace.worker import Watch
@@ -19,4 +20,4 @@ class Measure(DocumentTool):
     before: Before = None
 
     def run(self, workspace: Workspace, watch: Watch) -> Json:
-        return self.ask("measure", workspace, watch)
+        return self.ask(queries.Measure, workspace, watch)

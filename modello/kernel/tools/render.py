@@ -3,6 +3,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field, field_validator
 
 from modello.kernel.errors import Json
+from modello.kernel.protocol import queries
 from modello.kernel.tools.base import Before, DocumentTool, Target, decoded, decoded_list
 from modello.kernel.tools.subjects import Subject, Subjects
 from modello.kernel.workspace.worker import Watch
@@ -31,4 +32,4 @@ class Render(DocumentTool):
         return handler(value.split(",") if isinstance(value, str) else value)
 
     def run(self, workspace: Workspace, watch: Watch) -> Json:
-        return self.ask("render", workspace, watch)
+        return self.ask(queries.Render, workspace, watch)

@@ -10,6 +10,7 @@ from pathlib import Path
 from modello.kernel.document.log import Log
 from modello.kernel.errors import Json, ModelloError
 from modello.kernel.features.registry import commands
+from modello.kernel.protocol import queries
 from modello.kernel.tools.review_packet import log_in, questions
 from modello.kernel.workspace import storage
 from modello.kernel.workspace.folders import state_folder
@@ -53,9 +54,9 @@ def _verdict(name: str, asked: list[Json], problems: list[Json], unsaved: Log | 
 
 
 def _checked(workspace: Workspace, log: Log, limits: Json) -> Json:
-    result = page = workspace.ask("check", log, Watch(), **limits)
+    result: Json = dict(page := workspace.ask(queries.Check(log, limits), Watch()))
     while "next_offset" in page:
-        page = workspace.ask("check", log, Watch(), offset=page["next_offset"], **limits)
+        page = workspace.ask(queries.Check(log, limits, page["next_offset"]), Watch())
         for key in ("problems", "warnings", "requirements", "clearances"):
             result[key] = result.get(key, []) + page.get(key, [])
     return {key: value for key, value in result.items() if key != "next_offset"}

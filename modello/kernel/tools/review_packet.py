@@ -8,6 +8,8 @@ from modello.kernel.errors import Json, ModelloError
 from modello.kernel.features.base import step
 from modello.kernel.features.note import open_questions
 from modello.kernel.features.registry import feature_class
+from modello.kernel.protocol import queries
+from modello.kernel.protocol.results import MaterialChange
 from modello.kernel.workspace import storage, transactions
 from modello.kernel.workspace.worker import Watch
 from modello.kernel.workspace.workspace import Workspace
@@ -29,7 +31,7 @@ def questions(log: Log) -> list[Json]:
 
 def packet(workspace: Workspace, old: Log, new: Log, watch: Watch, draw: bool = False) -> Json:
     """Whole, with no list cut."""
-    before, after = (workspace.ask("standing", log, watch) for log in (old, new))
+    before, after = (workspace.ask(queries.Status(log), watch) for log in (old, new))
     result: Json = compared(old, new) | {"volume_before": before["volume"], "volume_after": after["volume"]}
     result |= _material(workspace, old, new, watch, draw)
     if result["volume_added"] is None and _only_cuts(old, new) and not after["problems"]:
@@ -52,12 +54,12 @@ def _only_cuts(old: Log, new: Log) -> bool:
     return all(feature_class(entry).adds_no_material(entry.input) for entry in new.features[count:])
 
 
-def _material(workspace: Workspace, old: Log, new: Log, watch: Watch, draw: bool) -> Json:
+def _material(workspace: Workspace, old: Log, new: Log, watch: Watch, draw: bool) -> MaterialChange:
     try:
-        if lethal := workspace.lethal_features(old) | workspace.lethal_features(new):
-            raise next(iter(lethal.values()))
+        if crashing := workspace.crashing_features(old) | workspace.crashing_features(new):
+            raise next(iter(crashing.values()))
         # Not through `workspace.ask`, which would blame a crash in the old log on the new one.
-        return workspace.worker.ask("material_change", new, {"old": old, "draw": draw}, watch, _MATERIAL_SECONDS)
+        return workspace.worker.ask(queries.MaterialChange(new, old, draw), watch, _MATERIAL_SECONDS)
     except ModelloError as error:
         if error.code == "cancelled":
             raise

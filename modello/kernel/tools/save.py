@@ -7,6 +7,7 @@ from pydantic import BeforeValidator, Field, WithJsonSchema
 from modello.kernel.document.file_format import EXTENSION
 from modello.kernel.errors import Json, ModelloError, quoted
 from modello.kernel.exchange.formats import DRAWINGS, MESHES, WRITABLE
+from modello.kernel.protocol import queries
 from modello.kernel.tools.base import DocumentTool, Target, decoded_list
 from modello.kernel.workspace import files, storage
 from modello.kernel.workspace.worker import Watch
@@ -61,8 +62,8 @@ class Save(DocumentTool):
             raise ModelloError("invalid_input", "Give `of` or `section`, not both.", field="section")
         snapshot, kind = workspace.snapshot(self.document, watch), WRITABLE[path.suffix.lower()]
         files.check_free(path, self.overwrite)
-        options = {name: getattr(self, name) for name in _APPLIES_TO}
-        data, facts = workspace.ask("export", snapshot.log, watch, kind=kind, title=path.stem, **options)
+        query = queries.Export(snapshot.log, kind, path.stem, self.body, self.of, self.section, self.tolerance)
+        data, facts = workspace.ask(query, watch)
         watch.check()
         files.check_free(path, self.overwrite)  # again, since meshing takes a while
         files.write(path, data)

@@ -56,7 +56,7 @@ def draft(log: Log, commands: Sequence[Any], roots: Roots) -> Draft:
         values = evaluate_all(result.parameters)
     except ModelloError as error:
         steps = [result.parameter_steps[n] for n in error.details.get("parameters", ()) if n in result.parameter_steps]
-        raise error.with_details(step=max(steps, default=None)) from None
+        raise error.with_details(step=max(steps, default=None), deleted=result.deleted) from None
     sections = {name: section for section, order in result.sections.items() for name in order}
     for name, written in result.fresh.items():
         try:
@@ -65,7 +65,7 @@ def draft(log: Log, commands: Sequence[Any], roots: Roots) -> Draft:
                 if command.embeds and (written is None or "path" in written):
                     _embed(result, name, command, roots)
         except ModelloError as error:
-            raise error.with_details(feature=name, step=result.steps[name]) from None
+            raise error.with_details(feature=name, step=result.steps[name], deleted=result.deleted) from None
     return result
 
 

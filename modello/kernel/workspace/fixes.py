@@ -8,6 +8,7 @@ from typing import Any
 from modello.kernel.document.log import Log
 from modello.kernel.errors import Json, ModelloError
 from modello.kernel.paging import size_of
+from modello.kernel.protocol import queries
 from modello.kernel.workspace.drafting import Envelope, draft
 from modello.kernel.workspace.transactions import evaluate
 from modello.kernel.workspace.worker import Watch
@@ -23,8 +24,8 @@ def with_fix(
     """A crash or a hang while searching costs only the fix."""
     fix = None
     with contextlib.suppress(ModelloError):
-        if "respelt" in error.details:
-            fix = _respelt(workspace, log, commands, error, watch)
+        if "suggestion" in error.details:
+            fix = _suggested(workspace, log, commands, error, watch)
         elif error.details.get("feature") and error.code in ("geometry_failed", "no_effect", "disconnected"):
             fix = _repaired(workspace, log, commands, error, watch)
     return error.with_details(fix=fix) if fix and size_of(fix) < _MOST_BYTES else error
@@ -34,7 +35,7 @@ def _repaired(
     workspace: Workspace, log: Log, commands: Sequence[Any], error: ModelloError, watch: Watch
 ) -> Json | None:
     candidate = draft(log, commands, workspace.roots)
-    changes = workspace.worker.ask("repair", candidate.log(), {"fresh": candidate.fresh}, watch, _SECONDS)
+    changes = workspace.worker.ask(queries.Repair(candidate.log(), candidate.fresh), watch, _SECONDS)
     if changes is None:
         return None
     feature, step = error.details["feature"], error.details.get("step")
@@ -48,16 +49,18 @@ def _repaired(
     return given | {"input": {name: value for name, value in (given["input"] | changes).items() if value is not None}}
 
 
-def _respelt(workspace: Workspace, log: Log, commands: Sequence[Any], error: ModelloError, watch: Watch) -> Json | None:
+def _suggested(
+    workspace: Workspace, log: Log, commands: Sequence[Any], error: ModelloError, watch: Watch
+) -> Json | None:
     if (step := error.details.get("step")) is None:
         return None
     fix = commands[step]
     for _ in range(4):  # a step may hold several slips
-        fix = _replaced(fix, *error.details["respelt"])
+        fix = _replaced(fix, *error.details["suggestion"])
         try:
             evaluate(workspace, log, [*commands[:step], fix], watch, _SECONDS)
         except ModelloError as again:
-            if "respelt" not in again.details or again.details.get("step") != step:
+            if "suggestion" not in again.details or again.details.get("step") != step:
                 return None
             error = again
         else:

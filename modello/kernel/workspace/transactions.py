@@ -1,5 +1,6 @@
 """A transaction drafts a candidate log, has it evaluated, and commits it or drops it. Nothing is ever rolled back."""
 
+import contextlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -8,6 +9,7 @@ from modello.kernel import paging
 from modello.kernel.document.draft import Draft
 from modello.kernel.document.log import Log, digest
 from modello.kernel.errors import Json, ModelloError, listing
+from modello.kernel.protocol import queries
 from modello.kernel.workspace.drafting import draft
 from modello.kernel.workspace.journal import Change, Record
 from modello.kernel.workspace.worker import Watch
@@ -40,24 +42,37 @@ def evaluate(
     workspace: Workspace, log: Log, commands: Sequence[Any], watch: Watch, timeout: float | None = None
 ) -> Outcome:
     log = workspace.up_to_date(log, watch)
-    candidate = draft(log, commands, workspace.roots)
-    proposed = candidate.log()
-    lethal = {
-        name: error
-        for name, error in workspace.lethal_features(log).items()
-        if proposed.parameters == log.parameters and name not in candidate.fresh
-    }
+    crashing = workspace.crashing_features(log)
     try:
-        answer = workspace.worker.ask(
-            "transact", proposed, {"current": log, "fresh": candidate.fresh}, watch, timeout, lethal
-        )
+        candidate = draft(log, commands, workspace.roots)
     except ModelloError as error:
-        raise error.with_details(step=candidate.steps.get(error.details.get("feature", ""))) from None
-    features = tuple(answer["pinned"].get(entry.id, entry) for entry in proposed.features)
-    result = answer["overview"] | _steps(candidate, commands, answer["reports"])
-    if answer["rebuilt"]:
-        result |= paging.summary("rebuilt", answer["rebuilt"], 1200)
+        raise _with_dependents(workspace, log, error, watch) from None
+    proposed = candidate.log()
+    crashing = {n: e for n, e in crashing.items() if proposed.parameters == log.parameters and n not in candidate.fresh}
+    try:
+        answer = workspace.worker.ask(queries.Transact(proposed, log, candidate.fresh), watch, timeout, crashing)
+    except ModelloError as error:
+        step = candidate.steps.get(error.details.get("feature", ""))
+        raise _with_dependents(
+            workspace, log, error.with_details(step=step, deleted=candidate.deleted), watch
+        ) from None
+    features = tuple(answer.pinned.get(entry.id, entry) for entry in proposed.features)
+    result = {**answer.overview, **_steps(candidate, commands, answer.reports)}
+    if answer.rebuilt:
+        result |= paging.summary("rebuilt", answer.rebuilt, 1200)
     return Outcome(replace(proposed, features=features), result, list(candidate.fresh))
+
+
+def _with_dependents(workspace: Workspace, log: Log, error: ModelloError, watch: Watch) -> ModelloError:
+    """Where what fails rests on something that was deleted, lists all that does."""
+    features, parameters = error.details.get("deleted", ((), ()))
+    if features or parameters:
+        with contextlib.suppress(ModelloError):
+            users = workspace.ask(queries.Dependents(log, features, parameters), watch)
+            if {error.details.get("feature"), *error.details.get("parameters", ())}.intersection(users):
+                message = f"{error.message} These depend on {listing([*features, *parameters])}: {listing(users, 12)}."
+                return ModelloError(error.code, message, **error.details, used_by=users)
+    return error
 
 
 def _steps(candidate: Draft, commands: Sequence[Any], reports: dict[str, Json]) -> Json:

@@ -8,12 +8,11 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import Any
 
-from modello.kernel import wire
-from modello.kernel.document.log import Log
 from modello.kernel.errors import Code, ModelloError
 from modello.kernel.limits import MAX_WORKER_BYTES
+from modello.kernel.protocol import wire
+from modello.kernel.protocol.queries import Query, R
 from modello.kernel.workspace import launch
 
 _TICK = 0.05  # seconds between looks at the clock, the memory and the cancel flag
@@ -99,11 +98,11 @@ class Worker:
         return bool(self._process and not self._process.ready and self._process.inbox.empty())
 
     def ask(
-        self, query: str, log: Log, arguments: dict[str, Any], watch: Watch,
-        timeout: float | None = None, lethal: dict[str, ModelloError] | None = None, spare: float = 0,
-    ) -> Any:  # fmt: skip
+        self, query: Query[R], watch: Watch,
+        timeout: float | None = None, crashing: dict[str, ModelloError] | None = None, spare: float = 0,
+    ) -> R:  # fmt: skip
         """A feature that hangs is stopped `spare` seconds early, which leaves time to go on without it."""
-        request = wire.Request(query, log, arguments, min(timeout or self.timeout, self.timeout), lethal or {})
+        request = wire.Request(query, min(timeout or self.timeout, self.timeout), crashing or {})
         with self._turn(watch):
             try:
                 reply = self._exchange(request, watch, spare)

@@ -6,12 +6,12 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from modello.kernel.document import file_format
 from modello.kernel.document.log import FORMAT_VERSION, Log, digest
 from modello.kernel.errors import ModelloError, listing, quoted
 from modello.kernel.limits import TIMEOUT
+from modello.kernel.protocol.queries import Query, R, Upgrade
 from modello.kernel.workspace import files
 from modello.kernel.workspace.files import Roots
 from modello.kernel.workspace.folders import default_root, state_folder
@@ -40,7 +40,7 @@ class Workspace:
         self.worker = Worker(timeout)
         self.journal = Journal(state_folder() if shared else None)
         self.presence = Presence(self.journal.database, author)
-        self._lethal: dict[str, dict[str, ModelloError]] = {}
+        self._crashing: dict[str, dict[str, ModelloError]] = {}
         self._upgrades: dict[str, tuple[Log, list[str]]] = {}
         self.known_paths: dict[str, Path | None] = {}  # each document's file, as this program last knew it
         self._notices: dict[str, list[str]] = {}
@@ -109,37 +109,37 @@ class Workspace:
         """Publishes what the person has selected."""
         self.journal.update(self.record(handle).handle, selection=json.dumps(list(names)))
 
-    def ask(self, query: str, log: Log, watch: Watch, **arguments: Any) -> Any:
+    def ask(self, query: Query[R], watch: Watch) -> R:
         """Puts a question about a stored log to the worker.
 
         If one of its features kills the worker, the log counts as failing there, so that the document can still be
         opened and repaired.
         """
-        for last_try in (False, False, True):
+        log, tries = query.log, 0
+        while True:
             try:
                 spare = min(_RETRY_SECONDS, self.worker.timeout / 5)
-                return self.worker.ask(query, log, arguments, watch, None, self._lethal.get(log.digest), spare)
+                return self.worker.ask(query, watch, None, self._crashing.get(log.digest), spare)
             except ModelloError as error:
                 feature = error.details.get("feature")
-                if last_try or not error.details.get("fatal") or feature not in log.positions:
+                if (tries := tries + 1) == 3 or not error.details.get("fatal") or feature not in log.positions:
                     raise
                 # A crash counts only if it happens again: the worker may have been killed from outside.
                 if error.code != "kernel_crashed" or (log.digest, feature) == self._last_crash:
-                    self._lethal[log.digest] = {feature: ModelloError(error.code, error.message)}
+                    self._crashing[log.digest] = {feature: ModelloError(error.code, error.message)}
                 self._last_crash = log.digest, feature
                 watch.deadline = max(watch.deadline, time.monotonic() + _RETRY_SECONDS)
-        return None
 
-    def lethal_features(self, log: Log) -> dict[str, ModelloError]:
-        return self._lethal.get(log.digest, {})
+    def crashing_features(self, log: Log) -> dict[str, ModelloError]:
+        return self._crashing.get(log.digest, {})
 
     def _upgraded(self, log: Log, watch: Watch | None) -> tuple[Log, list[str]]:
         if log.version == FORMAT_VERSION:
             return log, []
         if (result := self._upgrades.get(log.digest)) is None:
-            result = self.ask("upgrade", log, watch or Watch())
+            result = self.ask(Upgrade(log), watch or Watch())
             self._upgrades = dict([*self._upgrades.items(), (log.digest, result)][-_UPGRADES:])
-            self._lethal[result[0].digest] = self.lethal_features(log)
+            self._crashing[result[0].digest] = self.crashing_features(log)
         return result
 
     def _sees(self, record: Record) -> bool:

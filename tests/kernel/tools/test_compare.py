@@ -128,7 +128,7 @@ def test_when_the_subtraction_fails_only_what_is_certain_is_given(new, workspace
     part, ask = new(block(40, 24, 20)), workspace.worker.ask
 
     def failing(query, *arguments, **options):
-        if query == "material_change":
+        if query.name == "material_change":
             raise ModelloError("timeout", "Time ran out.")
         return ask(query, *arguments, **options)
 

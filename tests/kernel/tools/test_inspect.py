@@ -146,3 +146,13 @@ def test_a_parameter_with_a_features_name(new):
 def test_a_wrong_target_is_named(part, target, words):
     with pytest.raises(ModelloError, match=words):
         part.call("inspect", target=target)
+
+
+def test_a_refused_deletion_lists_what_depends_on_it(new):
+    part = new(param("r", 3), param("d", "2 * r"), block(40, 24, 20), sketch("top", circle("r", 9, 9)))
+    part.run(cmd("extrude", "boss", sketch=" s ", distance=5), cmd("fillet", "rim", edges=["boss.end"], radius=1))
+    part.run(cmd("hole", "h", face="base.top", at=[[30, 9]], diameter=2))
+    error = part.refuses(cmd("history.delete", feature="s"), code="lost_reference")
+    assert error["used_by"] == ["boss", "rim"] and "boss, rim" in error["message"]
+    assert part.refuses(cmd("parameter.delete", name="r"))["used_by"] == ["d", "s", "boss", "rim"]
+    assert "used_by" not in part.refuses(cmd("history.delete", feature="h"), cmd("sphere", radius=-1))

@@ -7,7 +7,7 @@ import pytest
 
 from modello.kernel.errors import ModelloError
 from modello.kernel.tools.catalog import run
-from modello.kernel.workspace import worker
+from modello.kernel.workspace import transactions, worker
 from modello.kernel.workspace.worker import Watch
 from modello.kernel.workspace.workspace import Workspace
 from tests.support import Part, block, cmd, exactly
@@ -49,11 +49,10 @@ def test_a_time_out(part, monkeypatch):
     assert part.volume == exactly(19200)
 
 
-def test_a_worker_that_no_longer_reads_still_times_out(part, monkeypatch):
+def test_a_worker_that_no_longer_reads_still_times_out(part):
     psutil.Process(part.workspace.worker.pid).suspend()
-    with monkeypatch.context() as patch:
-        patch.setattr(part.workspace.worker, "timeout", 0.3)
-        part.refuses(*SLOW * 10, code="timeout")
+    with pytest.raises(ModelloError, match="timeout"):
+        transactions.evaluate(part.workspace, part.log, SLOW * 10, Watch(), timeout=0.3)
     assert part.volume == exactly(19200)
 
 

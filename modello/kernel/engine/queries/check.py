@@ -4,12 +4,12 @@ from pydantic import Field
 
 from modello.kernel import paging
 from modello.kernel.document.fields import Angle, Direction, Input, Length, Scope
-from modello.kernel.document.log import Log
 from modello.kernel.document.validation import validate
 from modello.kernel.engine import findings, requirements
 from modello.kernel.engine.evaluator import Evaluator
 from modello.kernel.engine.overview import problems as unbuilt
 from modello.kernel.errors import Json
+from modello.kernel.protocol import queries, results
 from modello.kernel.space import Z
 
 _PAGE_BYTES = 9000
@@ -22,9 +22,11 @@ class _Limits(Input):
     up: Direction = Z
 
 
-def answer(evaluator: Evaluator, log: Log, offset: int = 0, **given: object) -> Json:
-    build = evaluator.build(log)
-    limits = validate(_Limits, {k: v for k, v in given.items() if v is not None}, Scope(build.parameters), "check")
+def answer(evaluator: Evaluator, query: queries.Check) -> results.Checked:
+    build = evaluator.build(query.log)
+    limits = validate(
+        _Limits, {k: v for k, v in query.limits.items() if v is not None}, Scope(build.parameters), "check"
+    )
     model, states = build.model, requirements.states(build)
     problems = list(unbuilt(build).get("problems", ()))
     problems += [
@@ -49,7 +51,9 @@ def answer(evaluator: Evaluator, log: Log, offset: int = 0, **given: object) -> 
     result: Json = {"passed": not problems, "checked": checked, "problem_count": len(problems), "problems": []}
     # The lists are paged as one, so that a single offset reaches everything.
     lists = {"problems": problems, "warnings": warnings, "requirements": states, "clearances": gaps}
-    page = paging.page("items", [(key, item) for key, items in lists.items() for item in items], offset, _PAGE_BYTES)
+    page = paging.page(
+        "items", [(key, item) for key, items in lists.items() for item in items], query.offset, _PAGE_BYTES
+    )
     for key, item in page.pop("items"):
         result.setdefault(key, []).append(item)
-    return result | page
+    return results.typed(results.Checked, result | page)

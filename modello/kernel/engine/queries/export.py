@@ -2,7 +2,6 @@
 
 from modello.kernel import exchange, paging
 from modello.kernel.document.fields import Input, Scope, Size
-from modello.kernel.document.log import Log
 from modello.kernel.document.validation import validate
 from modello.kernel.engine.evaluator import Evaluator
 from modello.kernel.engine.lookup import Lookup
@@ -10,6 +9,7 @@ from modello.kernel.engine.sections import section_plane
 from modello.kernel.errors import Json, ModelloError, listing
 from modello.kernel.exchange.formats import DRAWINGS, MESHES
 from modello.kernel.geometry.face import Face
+from modello.kernel.protocol import queries
 from modello.kernel.sketch.curves import Curve
 from modello.kernel.space import Box, Frame
 
@@ -20,29 +20,26 @@ class _Options(Input):
     tolerance: Size | None = None
 
 
-def answer(
-    evaluator: Evaluator, log: Log, kind: str, title: str, body: list[str], of: str | Json | None,
-    section: str | Json | None, tolerance: float | str | None,
-) -> tuple[bytes, Json]:  # fmt: skip
-    lookup = Lookup(evaluator.build(log))
+def answer(evaluator: Evaluator, query: queries.Export) -> tuple[bytes, Json]:
+    lookup = Lookup(evaluator.build(query.log))
     for problem in lookup.problems.get("problems", ()):
         message = f"Nothing was exported, because the document does not build. {problem['message']}"
         raise ModelloError(problem["code"], f"{message} Repair or suppress that feature.", feature=problem["feature"])
-    limit = validate(_Options, {"tolerance": tolerance}, Scope(lookup.build.parameters), "save").tolerance
-    names = list(dict.fromkeys(map(lookup.body_named, body))) or list(lookup.model.bodies)
-    if kind in DRAWINGS.values():
-        lookup.within = names[0] if len(body) == 1 else None
-        return _drawing(kind, *_outline(lookup, names, of, section), limit or _CURVE_TOLERANCE)
+    limit = validate(_Options, {"tolerance": query.tolerance}, Scope(lookup.build.parameters), "save").tolerance
+    names = list(dict.fromkeys(map(lookup.body_named, query.body))) or list(lookup.model.bodies)
+    if query.kind in DRAWINGS.values():
+        lookup.within = names[0] if len(query.body) == 1 else None
+        return _drawing(query.kind, *_outline(lookup, names, query.of, query.section), limit or _CURVE_TOLERANCE)
     if not names:
         raise ModelloError("no_match", "The document has no body to export.")
     bodies = {name: lookup.model.bodies[name] for name in names}
     facts = paging.summary("bodies", names, 1500) | {"volume": sum(b.solid.volume for b in bodies.values())}
-    if kind not in MESHES.values():
+    if query.kind not in MESHES.values():
         pieces = [exchange.importing.Piece(b.solid, name, b.color) for name, b in bodies.items()]
-        return exchange.exporting.write(kind, pieces, title), facts
+        return exchange.exporting.write(query.kind, pieces, query.title), facts
     limit = limit or exchange.meshes.default_tolerance([b.solid for b in bodies.values()])
     meshes = [exchange.meshes.meshed(name, b.color, b.solid, limit) for name, b in bodies.items()]
-    writer = exchange.stl if kind == "STL" else exchange.threemf if kind == "3MF" else exchange.glb
+    writer = exchange.stl if query.kind == "STL" else exchange.threemf if query.kind == "3MF" else exchange.glb
     return writer.write(meshes), facts | {"triangles": sum(len(m.triangles) for m in meshes), "tolerance": limit}
 
 

@@ -1,15 +1,17 @@
 from modello.kernel import paging
-from modello.kernel.document.log import Log
 from modello.kernel.engine.evaluator import Evaluator
 from modello.kernel.engine.lookup import Lookup
-from modello.kernel.errors import Json
+from modello.kernel.protocol import queries, results
 
 
-def answer(evaluator: Evaluator, log: Log, select: str | Json, offset: int, before: str | None) -> Json:
-    lookup = Lookup(evaluator.build(log), before)
-    found = lookup.matches(lookup.target(select, "select"))
-    return {
-        "count": len(found),
-        **paging.page("matches", found, offset, 9000, lookup.model.catalog.describe),
-        **lookup.problems,
-    }
+def answer(evaluator: Evaluator, query: queries.Find) -> results.Found:
+    lookup = Lookup(evaluator.build(query.log), query.before)
+    found = lookup.matches(lookup.target(query.select, "select"))
+    return results.typed(
+        results.Found,
+        {
+            "count": len(found),
+            **paging.page("matches", found, query.offset, 9000, lookup.model.catalog.describe),
+            **lookup.problems,
+        },
+    )

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from modello.kernel import paging
 from modello.kernel.abridging import abridged, shared_page
 from modello.kernel.document import inputs, names
-from modello.kernel.document.log import Entry, Log
+from modello.kernel.document.log import Entry
 from modello.kernel.document.parameters import with_sources
 from modello.kernel.engine import requirements
 from modello.kernel.engine.evaluator import Evaluator
@@ -17,6 +17,7 @@ from modello.kernel.engine.tracing.links import Links, Node
 from modello.kernel.errors import Json, ModelloError, closest, quoted
 from modello.kernel.features.registry import feature_class
 from modello.kernel.geometry.entities import Entity
+from modello.kernel.protocol import queries, results
 from modello.kernel.space import SIDES
 
 _REPLY_BYTES = 11_000
@@ -24,14 +25,17 @@ _AS_PARAMETER = "parameter:"
 Answer = tuple[Json, dict[str, list]]
 
 
-def answer(evaluator: Evaluator, log: Log, target: str | Json, offset: int, before: str | None) -> Json:
-    lookup = Lookup(evaluator.build(log), before)
-    facts, lists = _inspected(lookup, target, lookup.build.built if before is None else log.position(before))
+def answer(evaluator: Evaluator, query: queries.Inspect) -> results.Inspected:
+    lookup = Lookup(evaluator.build(query.log), query.before)
+    facts, lists = _inspected(
+        lookup, query.target, lookup.build.built if query.before is None else query.log.position(query.before)
+    )
     facts = abridged(facts, 7000) | abridged(lookup.problems, 1200)
-    page = shared_page(lists, offset, _REPLY_BYTES - paging.size_of(facts))
-    return facts | {
-        key: value for key, value in page.items() if value or key in ("parameters", "used_by", "changed_by")
-    }
+    page = shared_page(lists, query.offset, _REPLY_BYTES - paging.size_of(facts))
+    return results.typed(
+        results.Inspected,
+        facts | {key: value for key, value in page.items() if value or key in ("parameters", "used_by", "changed_by")},
+    )
 
 
 def _inspected(lookup: Lookup, target: str | Json, until: int) -> Answer:
@@ -117,7 +121,7 @@ def _entity(links: Links, lookup: Lookup, found: list[Entity], until: int) -> An
     if any(other.kind == "body" or other.aliases[0] != entity.aliases[0] for other in found[1:]):
         message = f"{len(found)} entities match. Inspect one of them."
         raise ModelloError("ambiguous_reference", message, candidates=catalog.candidates(found))
-    facts: Json = {"kind": entity.kind} | catalog.describe(entity) | ({"pieces": len(found)} if found[1:] else {})
+    facts: Json = {"kind": entity.kind, **catalog.describe(entity)} | ({"pieces": len(found)} if found[1:] else {})
     born, drivers = links.log.positions[facts["created_by"]], Drivers(links)
     if entity.kind == "body":
         changed, complete = changes.body_changers(build, facts["name"], born, until)

@@ -2,12 +2,12 @@
 
 from functools import lru_cache
 
-from modello.kernel.document.log import Log
 from modello.kernel.engine.evaluator import Evaluator
 from modello.kernel.errors import Json
 from modello.kernel.geometry import meshing
 from modello.kernel.geometry.differences import Bodies, Difference, Region, difference, kept
 from modello.kernel.geometry.solid import Solid
+from modello.kernel.protocol import queries, results
 from modello.kernel.render.scene import MARK_COLORS, Scene, Shape
 from modello.kernel.space import Box
 
@@ -15,8 +15,10 @@ _Named = tuple[tuple[str, Solid], ...]
 _UNCHANGED = "#c4c8ce"
 
 
-def answer(evaluator: Evaluator, log: Log, old: Log, draw: bool) -> Json:
-    before, after = (tuple((n, b.solid) for n, b in evaluator.build(each).model.bodies.items()) for each in (old, log))
+def answer(evaluator: Evaluator, query: queries.MaterialChange) -> results.MaterialChange:
+    before, after = (
+        tuple((n, b.solid) for n, b in evaluator.build(each).model.bodies.items()) for each in (query.old, query.log)
+    )
     change = _difference(before, after)
     regions = [
         {"change": word, "body": body, "volume": round(solid.volume, 6), "bbox": solid.box.to_json()}
@@ -25,7 +27,9 @@ def answer(evaluator: Evaluator, log: Log, old: Log, draw: bool) -> Json:
     ]
     result: Json = {"volume_added": _volume(change.added), "volume_removed": _volume(change.removed)}
     result["regions"] = sorted(regions, key=lambda region: (-region["volume"], region["bbox"]["min"]))
-    return result | ({"image": _picture(dict(before), dict(after), change)} if draw else {})
+    return results.typed(
+        results.MaterialChange, result | ({"image": _picture(dict(before), dict(after), change)} if query.draw else {})
+    )
 
 
 @lru_cache(maxsize=1)  # each page of a reply asks again

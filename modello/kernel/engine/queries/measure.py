@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from modello.kernel import paging
-from modello.kernel.document.log import Log
 from modello.kernel.engine import measures
 from modello.kernel.engine.evaluator import Evaluator
 from modello.kernel.engine.lookup import Lookup
@@ -14,33 +13,32 @@ from modello.kernel.engine.sections import section_plane
 from modello.kernel.engine.subjects import Subject, subject
 from modello.kernel.errors import Json, ModelloError
 from modello.kernel.geometry.mass import Extent
+from modello.kernel.protocol import queries, results
 from modello.kernel.sketch.curves import Sketch
 from modello.kernel.space import Axis, Box, Frame, Vec
 
 Raw = str | Json | list | None
 
 
-def answer(
-    evaluator: Evaluator, log: Log, of: Raw, to: Raw, section: str | Json | None, inertia: bool, before: str | None
-) -> Json:
-    lookup = Lookup(evaluator.build(log), before)
+def answer(evaluator: Evaluator, query: queries.Measure) -> results.Measured:
+    lookup = Lookup(evaluator.build(query.log), query.before)
     model = lookup.model
-    first = None if of is None else subject(lookup, of, "of")
+    first = None if query.of is None else subject(lookup, query.of, "of")
     bodies = list(model.bodies) if first is None else measures.bodies_in(model, first)
     result = _sizes(model, first) if first and not bodies else measures.of_bodies(model, bodies)
     if len(bodies) > 1:
         result |= paging.summary("bodies", bodies, 3000, lambda name: _body(model, name))
-    if not bodies and (inertia or section is not None or (to is not None and first is None)):
+    if not bodies and (query.inertia or query.section is not None or (query.to is not None and first is None)):
         cause = "there is none" if first is None else "`of` is not one"
         raise ModelloError("invalid_input", f"This measurement needs a body, and {cause}.", field="of")
-    if to is not None:
-        result |= _relation(first or measures.whole(model), subject(lookup, to, "to"))
-    if inertia:
+    if query.to is not None:
+        result |= _relation(first or measures.whole(model), subject(lookup, query.to, "to"))
+    if query.inertia:
         result["inertia"] = _inertia(model, bodies, Vec(*result["center_of_mass"]))
-    if section is not None:
+    if query.section is not None:
         box = Box.union(model.bodies[name].solid.box for name in bodies)
-        result["section"] = _section(model, bodies, section_plane(lookup, section, box))
-    return result | lookup.problems
+        result["section"] = _section(model, bodies, section_plane(lookup, query.section, box))
+    return results.typed(results.Measured, result | lookup.problems)
 
 
 def _body(model: Model, name: str) -> Json:

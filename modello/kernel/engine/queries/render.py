@@ -6,7 +6,6 @@ from itertools import cycle
 
 from modello.kernel.abridging import abridged
 from modello.kernel.document.fields import Direction, Input, Scope, as_list
-from modello.kernel.document.log import Log
 from modello.kernel.document.validation import validate
 from modello.kernel.engine import highlights
 from modello.kernel.engine.evaluator import Evaluator
@@ -16,6 +15,7 @@ from modello.kernel.engine.subjects import Subject, subject
 from modello.kernel.errors import Json, ModelloError, listing, quoted
 from modello.kernel.geometry import meshing
 from modello.kernel.limits import TOUCH
+from modello.kernel.protocol import queries, results
 from modello.kernel.render import sheet
 from modello.kernel.render.lettering import number
 from modello.kernel.render.scene import BODY_COLORS, MARK_COLORS, Scene, Shape, View
@@ -30,32 +30,29 @@ class _Eye(Input):
     direction: Direction
 
 
-def answer(
-    evaluator: Evaluator, log: Log, views: list | None, highlight: list | None, section: str | Json | None,
-    zoom: str | Json | list | None, body: list[str] | None, before: str | None,
-) -> Json:  # fmt: skip
-    lookup = Lookup(evaluator.build(log), before)
+def answer(evaluator: Evaluator, query: queries.Render) -> results.Rendered:
+    lookup = Lookup(evaluator.build(query.log), query.before)
     model = lookup.model
     colors = {name: b.color or color for (name, b), color in zip(model.bodies.items(), cycle(BODY_COLORS))}
-    solids = {name: model.bodies[name].solid for name in map(lookup.body_named, body or model.bodies)}
-    sketches = [] if body else _unused_sketches(lookup, before)
+    solids = {name: model.bodies[name].solid for name in map(lookup.body_named, query.body or model.bodies)}
+    sketches = [] if query.body else _unused_sketches(lookup, query.before)
     boxes = [solid.box for solid in solids.values()] or [b for s in sketches if (b := Subject(other=s).box)]
     box = Box.union(boxes or [Box(ORIGIN, ORIGIN)])
 
-    closely = None if zoom is None else subject(lookup, zoom, "zoom", pieces=True)
+    closely = None if query.zoom is None else subject(lookup, query.zoom, "zoom", pieces=True)
     focus = _focus(closely, box) if closely else None
     meshes = {
         solid: meshing.mesh(solid, angle=7 if focus and solid.weight < 300 else None) for solid in solids.values()
     }
-    asked = highlights.marks(lookup, highlight or [], meshes, box)
-    drawn = [highlights.sketch_mark(sketch) for sketch in sketches if sketch.id not in (highlight or [])]
+    asked = highlights.marks(lookup, query.highlight or [], meshes, box)
+    drawn = [highlights.sketch_mark(sketch) for sketch in sketches if sketch.id not in (query.highlight or [])]
     drawn[_MOST_SKETCH_LABELS:] = [replace(mark, label="") for mark in drawn[_MOST_SKETCH_LABELS:]]
-    chosen = [_view(lookup, raw) for raw in views or []]
-    plane = None if section is None else _cut(lookup, section, box, focus or box, chosen)
+    chosen = [_view(lookup, raw) for raw in query.views or []]
+    plane = None if query.section is None else _cut(lookup, query.section, box, focus or box, chosen)
     chosen = chosen or (_section_views(plane) if plane else _views_of(closely) if closely else STANDARD)
 
     size = " × ".join(map(number, box.size)) + " mm" if boxes else "Empty"
-    title = size + (f", cut at {_place(plane)}" if plane else "") + (f", before {before}" if before else "")
+    title = size + (f", cut at {_place(plane)}" if plane else "") + (f", before {query.before}" if query.before else "")
     title += ", BUILT ONLY IN PART" * bool(lookup.problems)
     shapes = [Shape(meshes[solid], colors[name], name) for name, solid in solids.items()]
     scene = Scene(shapes, [*asked, *drawn], box if solids else None, focus, plane, title)
@@ -78,7 +75,9 @@ def answer(
             hidden = "" if index in picture.seen else ", but in sight in no view (hidden outlines are dashed)"
             yield f"{mark.label[:120]} is {words[mark.color]}{hidden}."
 
-    return {"caption": abridged(" ".join(sentences()), 8000), **lookup.problems, "image": picture.png}
+    return results.typed(
+        results.Rendered, {"caption": abridged(" ".join(sentences()), 8000), **lookup.problems, "image": picture.png}
+    )
 
 
 def _unused_sketches(lookup: Lookup, before: str | None) -> list[Sketch]:

@@ -1,16 +1,16 @@
 """A model's meshes, sketches and datums, for the app to draw."""
 
 from modello.kernel import geometry
-from modello.kernel.document.log import Log
 from modello.kernel.engine.evaluator import Evaluator
 from modello.kernel.engine.overview import problems
-from modello.kernel.engine.queries.scene_data import Scene, SceneBody
+from modello.kernel.protocol import queries
+from modello.kernel.protocol.scene import Scene, SceneBody
 
 
-def answer(evaluator: Evaluator, log: Log, before: str | None) -> Scene:
-    build = evaluator.build(log)
+def answer(evaluator: Evaluator, query: queries.Scene) -> Scene:
+    build = evaluator.build(query.log)
     evaluator.cache.keep(build.key, build.model)
-    count = min(log.positions.get(before or "", build.built), build.built)
+    count = min(query.log.positions.get(query.before or "", build.built), build.built)
     model = build.model_at(count)
     bodies = {
         name: SceneBody(
@@ -28,7 +28,7 @@ def answer(evaluator: Evaluator, log: Log, before: str | None) -> Scene:
         model.sketches,
         model.datums,
         unused=tuple(name for name in (*model.sketches, *model.datums) if name not in used),
-        before=before if count < build.built else None,
+        before=query.before if count < build.built else None,
         volume=model.volume,
         mass=sum(filter(None, masses)) if masses and all(masses) else None,
         problem=next(iter(problems(build).get("problems", ())), None),

@@ -1,29 +1,27 @@
 """Where names and selectors lie in a scene. One that matches nothing gives no picks."""
 
 import contextlib
-from collections.abc import Sequence
 from functools import cache
 
-from modello.kernel.document.log import Log
+from modello.kernel.document.references import Kind
 from modello.kernel.engine.evaluator import Evaluator
 from modello.kernel.engine.lookup import Lookup
-from modello.kernel.engine.queries.scene_data import Pick
 from modello.kernel.errors import Json, ModelloError
 from modello.kernel.geometry.entities import Entity
 from modello.kernel.geometry.solid import Solid
+from modello.kernel.protocol import queries
+from modello.kernel.protocol.scene import Pick
 
 
-def answer(
-    evaluator: Evaluator, log: Log, before: str | None, targets: Sequence[tuple[str | Json, str | None]]
-) -> list[list[Pick]]:
+def answer(evaluator: Evaluator, query: queries.ScenePlaces) -> list[list[Pick]]:
     """Each target comes with the kind of entity that a selector in its place would mean."""
-    lookup = Lookup(evaluator.build(log), before)
+    lookup = Lookup(evaluator.build(query.log), query.before)
 
     @cache
-    def numbers(solid: Solid, kind: str) -> dict[Entity, int]:
+    def numbers(solid: Solid, kind: Kind) -> dict[Entity, int]:
         return {entity: number for number, entity in enumerate(solid.topology.of_kind(kind))}
 
-    def picks(target: str | Json, kind: str | None) -> list[Pick]:
+    def picks(target: str | Json, kind: Kind | None) -> list[Pick]:
         with contextlib.suppress(ModelloError):
             return [
                 Pick(lookup.model.catalog.body_of(part), part.kind, numbers(part.solid, part.kind)[part])
@@ -32,4 +30,4 @@ def answer(
             ]
         return []
 
-    return [picks(target, kind) for target, kind in targets]
+    return [picks(target, kind) for target, kind in query.targets]

@@ -1,32 +1,27 @@
 """Judges a candidate log: whether it may replace the current one, and what to store."""
 
-from modello.kernel.document.draft import Fresh
 from modello.kernel.document.log import Log
 from modello.kernel.document.parameters import with_sources
 from modello.kernel.engine import requirements
 from modello.kernel.engine.evaluator import Build, Evaluator
 from modello.kernel.engine.losses import explained
 from modello.kernel.engine.overview import overview
-from modello.kernel.errors import Json
+from modello.kernel.protocol import queries, results
 
 
-def answer(evaluator: Evaluator, log: Log, current: Log, fresh: Fresh) -> Json:
-    build = evaluator.build(log, fresh, current)
-    if build.failure and not _no_worse(build, evaluator, current):
-        written = fresh.get(build.failure.details.get("feature", ""), frozenset())
+def answer(evaluator: Evaluator, query: queries.Transact) -> results.Transacted:
+    build = evaluator.build(query.log, query.fresh, query.current)
+    if build.failure and not _no_worse(build, evaluator, query.current):
+        written = query.fresh.get(build.failure.details.get("feature", ""), frozenset())
         raise explained(build, is_new=written is None or build.failure.details.get("field") in written)
     if not build.failure:
-        requirements.veto(build, current)
+        requirements.veto(build, query.current)
     result = overview(build)
     evaluator.cache.keep(build.key, build.model)
-    return {
-        "pinned": {
-            entry.id: entry for entry, given in zip(build.entries, log.features, strict=True) if entry is not given
-        },
-        "reports": build.reports,
-        "rebuilt": _rebuilt(build, current),
-        "overview": result,
+    pinned = {
+        entry.id: entry for entry, given in zip(build.entries, query.log.features, strict=True) if entry is not given
     }
+    return results.Transacted(pinned, build.reports, _rebuilt(build, query.current), result)
 
 
 def _no_worse(build: Build, evaluator: Evaluator, current: Log) -> bool:

@@ -6,15 +6,16 @@ from modello.kernel.engine.evaluator import Evaluator
 from modello.kernel.engine.model import Model
 from modello.kernel.engine.upgrading.inputs import rewritten
 from modello.kernel.engine.upgrading.rules import settled
+from modello.kernel.protocol import queries
 
 
-def answer(evaluator: Evaluator, log: Log) -> tuple[Log, list[str]]:
+def answer(evaluator: Evaluator, query: queries.Upgrade) -> tuple[Log, list[str]]:
     # It takes every step of the history, so the outcome is cached as the report of an empty model.
-    key = digest([evaluator.version, "upgrade", log.digest])
+    key = digest([evaluator.version, "upgrade", query.log.digest])
     if (known := evaluator.cache.get(key)) is None:
         notices: list[str] = []
-        upgraded = settled(evaluator, rewritten(log, notices), notices)
-        known = Model(report={"delta": difference(log, upgraded), "notices": notices})
-        if not evaluator.lethal:
+        upgraded = settled(evaluator, rewritten(query.log, notices), notices)
+        known = Model(report={"delta": difference(query.log, upgraded), "notices": notices})
+        if not evaluator.crashing:
             evaluator.cache.write(key, known)
-    return patched(log, known.report["delta"]), known.report["notices"]
+    return patched(query.log, known.report["delta"]), known.report["notices"]

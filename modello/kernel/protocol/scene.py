@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from modello.kernel.document.references import Kind
 from modello.kernel.errors import Json
 from modello.kernel.mesh import Mesh
 from modello.kernel.sketch.curves import Sketch
@@ -14,7 +15,7 @@ class Pick(NamedTuple):
     """An entity of one scene, by its number in its body's mesh. Unlike a name, it means nothing in another scene."""
 
     body: str
-    kind: str  # face, edge, vertex or body
+    kind: Kind
     number: int = 0
 
 

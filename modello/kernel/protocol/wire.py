@@ -4,17 +4,15 @@ import pickle
 from dataclasses import dataclass
 from typing import IO, Any
 
-from modello.kernel.document.log import Log
 from modello.kernel.errors import ModelloError
+from modello.kernel.protocol.queries import Query
 
 
 @dataclass(frozen=True)
 class Request:
-    query: str  # a module of engine/queries
-    log: Log
-    arguments: dict[str, Any]
+    query: Query[Any]
     timeout: float
-    lethal: dict[str, ModelloError]  # features that must fail with this error and not be tried again
+    crashing: dict[str, ModelloError]  # features that must fail with this error and not be tried again
 
 
 @dataclass(frozen=True)

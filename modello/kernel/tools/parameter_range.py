@@ -23,7 +23,7 @@ _STEPS_DOWN = (0.1, 0.25, 0.5, 0.75, 0.9, 1, 2)
 _DIGITS = 3
 
 
-def leeway(workspace: Workspace, log: Log, name: str, watch: Watch) -> Json:
+def parameter_range(workspace: Workspace, log: Log, name: str, watch: Watch) -> Json:
     values = evaluate_all(log.parameters)
     if name not in values:
         raise unknown("invalid_input", "parameter", name, values, field="parameter")
@@ -54,7 +54,7 @@ class _Search:
                 good = value
             elif error.code == "timeout":
                 return self._result(good, bad, cause) | {"note": f"Time ran out while trying {value:g}."}
-            elif not value.is_integer() and "must be a whole number" in error.message and not self.whole:
+            elif not value.is_integer() and error.details.get("whole") and not self.whole:
                 self.whole, outward = True, self._outward(way)
             else:
                 bad, cause = value, error

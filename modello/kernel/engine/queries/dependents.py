@@ -1,0 +1,12 @@
+"""All that rests on some features and parameters, the nearest first."""
+
+from modello.kernel.engine.evaluator import Evaluator
+from modello.kernel.engine.tracing.links import Links, Node
+from modello.kernel.protocol import queries
+
+
+def answer(evaluator: Evaluator, query: queries.Dependents) -> list[str]:
+    starts: list[Node] = [("entry", name) for name in query.features]
+    starts += [("parameter", name) for name in query.parameters]
+    direct, indirect = Links(evaluator.build(query.log)).dependents(starts, bodies=bool(query.features))
+    return [node[1] for node in (*direct, *indirect) if node not in starts]
