@@ -2,6 +2,7 @@
 
 import atexit
 import os
+import warnings
 from functools import cache
 from pathlib import Path
 from typing import Any, Self
@@ -36,9 +37,12 @@ class Session:
         """Any of the 17 tools by name."""
         self._workspace.roots.folders[0] = Path.cwd()  # relative paths follow the working folder, as in any script
         try:
-            return catalog.run(self._workspace, tool, arguments)
+            result = catalog.run(self._workspace, tool, arguments)
         except ModelloError as error:
             raise ModelloError(**catalog.public(error)) from None
+        for notice in result.get("notices", ()):
+            warnings.warn(notice, stacklevel=3)
+        return result
 
     def close(self) -> None:
         self._workspace.close()

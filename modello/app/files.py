@@ -141,7 +141,7 @@ class Files(QObject):
 
         def decide(found: tuple[Record | None, list[str]]) -> None:
             record, others = found
-            if record is None or not record.has_unsaved_work:
+            if record is None or not storage.is_only_copy(record):
                 close(discard=False)
                 return
             self.session.show(handle)

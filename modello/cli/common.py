@@ -47,7 +47,8 @@ def private_workspace(as_json: bool = False, timeout: float = TIMEOUT) -> Iterat
 def run_on(workspace: Workspace, file: Path, tool: str, **arguments: Any) -> Json:
     opened = catalog.run(workspace, "open_document", {"path": str(file)})
     result = catalog.run(workspace, tool, {"document": opened["document"], **arguments})
-    result |= {key: value for key, value in opened.items() if key.startswith("notices")}
+    told = [*opened.get("notices", ()), *result.get("notices", ()), *workspace.take_notices(opened["document"])]
+    result |= {"notices": told} if told else {}
     return {key: value for key, value in result.items() if key != "revision"}
 
 

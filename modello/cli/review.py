@@ -60,6 +60,7 @@ def diff(
     with private_workspace(as_json, timeout) as workspace:
         before, after = (log_in(workspace, path, Watch()) for path in (old, new))
         result = packet(workspace, before, after, Watch(), draw=output is not None)
+        result["notices"] = workspace.take_notices(None)
         if output and "image" in result:
             result = write_picture(result, output, overwrite)
         show(result if as_json else _filled(result), as_json)
@@ -85,6 +86,8 @@ def _list_documents(documents: list[Json]) -> None:
         show({document["status"]: document["path"]}, as_json=False)
         for question in document["open_questions"]:
             show({"  question": question["text"]}, as_json=False)
+        for notice in document.get("notices", ()):
+            show({"  notice": notice}, as_json=False)
         for problem in document["problems"]:
             show({f"  {problem['code']}": problem["message"]}, as_json=False)
     if not documents:

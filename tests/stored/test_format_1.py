@@ -2,14 +2,19 @@
 
 import json
 import shutil
-from math import pi
+from math import cos, pi, radians
 from pathlib import Path
 
 import pytest
 
+from modello.kernel.document import file_format
+from modello.kernel.engine.cache import Cache
+from modello.kernel.engine.evaluator import Evaluator
+from modello.kernel.engine.queries import upgrade
+from modello.kernel.protocol.queries import Upgrade
 from modello.kernel.tools import catalog
 from tests.stored.record import contents
-from tests.support import Part, exactly
+from tests.support import CORNER, Part, block, cmd, exactly, param, sketch
 
 FOLDER = Path(__file__).parent / "format1"
 # Where that release built the wrong solid: the right volume, and words of the notice.
@@ -60,3 +65,65 @@ def test_once_saved_it_opens_the_same_with_nothing_to_tell(opened, workspace, tm
     shutil.copy(tmp_path / f"{name}.modello", copy := tmp_path / "copy.modello")
     reply = catalog.run(workspace, "open_document", {"path": str(copy)})
     assert reply["volume"] == exactly(part.volume) and reply.keys().isdisjoint(["notices", "problems"])
+
+
+@pytest.fixture
+def written(workspace, tmp_path):
+    """Opens a file of format 1 that holds these commands as they are."""
+
+    def open(*features, **parameters):
+        content = {"format_version": 1, "parameters": parameters, "features": features}
+        (path := tmp_path / "old.modello").write_text(json.dumps(content))
+        reply = catalog.run(workspace, "open_document", {"path": str(path)})
+        return Part(workspace, handle=reply["document"]), reply
+
+    return open
+
+
+def test_every_expression_that_is_refused_today_keeps_its_value(written):
+    outline = {"type": "polygon", "id": "p", "points": [[0, 0], ["1+1 in", 0], ["1+1 in", "3+1 in"]]}
+    plane = {"origin": [0, 0, "1 + 1/2 in"], "normal": [0, 0, 1]}
+    part, reply = written(sketch(plane, outline), cmd("extrude", "e", sketch="s", distance="100 * cos(a)"), a="pi/6")
+    assert reply["volume"] == exactly(26.4 * 28.4 / 2 * 100 * cos(radians(pi / 6)))
+    assert part.call("measure")["bbox"]["min"][2] == exactly(13.7) and len(reply["notices"]) == 4
+
+
+def test_features_past_a_failure_are_upgraded_once_they_build(written):
+    part, reply = written(
+        block(20, 20, 3, origin=[0, 0, 57]),
+        cmd("fillet", "f", edges=["base.front|base.left"], radius="r"),
+        cmd("hole", "h", face="base.top", at=[[10, 10]], diameter=4),
+        block(20, 20, 60, "leg", origin=[20, 0, 0]),
+        cmd("linear_pattern", "row", features=["h"], direction="X", spacing=20, count=2),
+        r=50,
+    )
+    mended = part.run(param("r", 1))
+    assert reply["problems"] and "its own end" in mended["notices"][0]
+    assert mended["volume"] == exactly(25200 - 63 * 4 * pi - 3 * CORNER)
+
+
+def test_a_copy_that_only_moves_is_reported(written):
+    hole = cmd("hole", "h", face="base.top", at=[[5, 5]], diameter=3)
+    row = cmd("linear_pattern", "row", features=["h"], direction="X", spacing=20, count=2)
+    assert (
+        "has moved"
+        in written(block(60, 40, 5), hole, cmd("transform", "t", translate=[10, 0, 0]), row)[1]["notices"][0]
+    )
+
+
+def test_a_long_upgrade_goes_on_where_the_last_worker_stopped(tmp_path, monkeypatch):
+    monkeypatch.setattr("modello.kernel.engine.evaluator._CHECKPOINT_SECONDS", 0)
+    log = file_format.from_bytes((FOLDER / "example_bracket.modello").read_bytes(), "")
+    stop, visited = log.features[4].id, set()
+
+    def hang(entry, *_):
+        if entry and entry.id == stop:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        upgrade.answer(Evaluator(Cache(tmp_path), hang), Upgrade(log))
+    resumed = upgrade.answer(
+        Evaluator(Cache(tmp_path), lambda entry, *_: visited.add(entry and entry.id)), Upgrade(log)
+    )
+    assert stop in visited and log.features[0].id not in visited
+    assert resumed == upgrade.answer(Evaluator(Cache(None)), Upgrade(log))

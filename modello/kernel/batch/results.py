@@ -41,7 +41,7 @@ class Output:
         self._record = folder / ".modello-batch.jsonl"
         self._written: dict[str, set[str]] = {}
         self._names: dict[str, set[str]] = {}  # of the files written for each variant
-        self._sources: dict[tuple[str, str | None], str] = {}  # a file and its digest → its document and values
+        self._sources: dict[tuple[str, str | None], set[str]] = {}  # a file and its digest → what gives it
         self._done: dict[str, Json] = {}
         for line in files.read(self._record).splitlines() if files.exists(self._record) else ():
             with contextlib.suppress(ValueError, LookupError, TypeError, AttributeError):  # an interrupted line
@@ -65,7 +65,9 @@ class Output:
     def drop_stale(self, stem: str, source: str | None) -> None:
         """Removes what a batch wrote for this variant from another `source`, so that none of it passes for current."""
         for name in self._names.get(stem, ()):
-            if (found := self._digest(name)) in self._written[name] and self._sources.get((name, found), "") != source:
+            sources = self._sources.get((name, self._digest(name)))
+            # The first release recorded no source, so its files go only when their row fails.
+            if sources and source not in sources and not (source and "" in sources):
                 files.remove(self.folder / name)
 
     def write_results(self, table: Table, outcomes: Iterable[tuple[Row, str, Variant]]) -> Path:
@@ -102,7 +104,8 @@ class Output:
     def _learn(self, entry: Json) -> None:
         for name, written in entry["files"].items():
             self._written.setdefault(name, set()).add(written)
-            self._sources[name, written] = entry["key"].partition(" ")[0]
+            source, space, _ = entry["key"].partition(" ")
+            self._sources.setdefault((name, written), set()).add(source if space else "")
             if name != RESULTS and Path(name).name == name:
                 self._names.setdefault(name.rpartition(".")[0], set()).add(name)
         self._done[entry["key"]] = {"files": entry["files"], "measures": entry["measures"]}

@@ -4,6 +4,7 @@ import contextlib
 import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
@@ -65,6 +66,8 @@ def run_batch(
         "results": str(results),
     }
     summary |= {"totals_left_out_at_lines": table.totals[:20]} if table.totals else {}
+    notices = list(dict.fromkeys(notice for variant in done.values() for notice in variant.notices))
+    summary |= {"notices": notices} if notices else {}
     return summary | ({"first_failures": failures[:10]} if failures else {})
 
 
@@ -77,7 +80,7 @@ def _stored(output: Output, key: str, stem: str, future: Future[Variant]) -> Var
         return Variant(error=error.to_json())
     except Exception as error:  # a cluster's worker may die, or lack Modello
         return Variant(error={"code": "kernel_crashed", "message": f"{type(error).__name__}: {error!s:.300}"})
-    return Variant(variant.measures, error=variant.error)
+    return replace(variant, files={})
 
 
 @contextlib.contextmanager

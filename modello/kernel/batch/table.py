@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
-from modello.kernel.document.expressions import NUMBER, evaluate, is_plain, names_in
+from modello.kernel.document.expressions import NUMBER, TYPOGRAPHY, evaluate, is_plain, names_in
 from modello.kernel.document.quantities import UNITS
 from modello.kernel.errors import ModelloError, listing, quoted, unknown
 from modello.kernel.limits import MAX_VARIANTS
@@ -68,6 +68,7 @@ def read_table(data: bytes, parameters: Collection[str], file: str) -> Table:
         if column and column[0] in parameters
     ]
     plain = [cell for cell in numbers if not _MAYBE_THOUSANDS.fullmatch(cell)]
+    plain = [cell.replace(both[2], "") if (both := _GROUPED.fullmatch(cell)) else cell for cell in plain]
     marks = {"," for cell in plain if _WITH_COMMA.fullmatch(cell)} | {
         "." for cell in plain if re.search(r"\d\.\d", cell)
     }
@@ -152,7 +153,7 @@ def _in_unit(cell: str, unit: str) -> str:
     """The heading's unit covers the whole cell, unless that gives its own."""
     if _NUMBER.fullmatch(cell):
         return f"{cell} {unit}"
-    if re.fullmatch(r"\d+-\d+/\d+", cell):
+    if re.fullmatch(r"\d+- ?\d+ */ *\d+", cell.translate(TYPOGRAPHY)) and "- " not in cell:
         raise ValueError("the hyphen may mean plus or minus; write 1 3/8, or put spaces round the -")
     if is_plain(cell):
         return f"({cell}) {unit}"
@@ -169,11 +170,16 @@ def _says_total(cells: list[str], columns: list[tuple[str, str | None] | None]) 
 
 def _last_checked(rows: list[Row]) -> list[Row]:
     """A last row that looks like the totals may as well be a variant, so it fails."""
-    if len(rows) < 3 or rows[-1].name or not rows[-1].values or not all(row.name for row in rows[:-1]):
+    if len(rows) < 3 or not rows[-1].values or not all(row.name for row in rows[:-1]):
+        return rows
+    if rows[-1].name and not re.search(r"(?i)total|sum|gesamt|somme", rows[-1].name):
         return rows
     *above, last = rows
     with contextlib.suppress(ModelloError):
         sums = {name: sum(evaluate(row.values.get(name, 0), {}).value for row in above) for name in last.values}
         if all(math.isclose(evaluate(last.values[name], {}).value, total) for name, total in sums.items()):
-            return [*above, replace(last, fault="It has no name and holds its columns' totals. Remove it, or name it.")]
+            return [
+                *above,
+                replace(last, fault="It holds its columns' totals. Remove it, or give it a variant's name."),
+            ]
     return rows

@@ -25,6 +25,7 @@ class Variant:
     measures: Json = field(default_factory=dict)
     files: dict[str, bytes] = field(default_factory=dict)  # by extension
     error: Json | None = None
+    notices: list[str] = field(default_factory=list)  # of the document's upgrade
 
 
 def build_variant(document: bytes, values: dict[str, str], formats: list[str], timeout: float) -> Variant:
@@ -38,6 +39,7 @@ def build_variant(document: bytes, values: dict[str, str], formats: list[str], t
 def _built(workspace: Workspace, document: bytes, values: dict[str, str], formats: list[str], folder: Path) -> Variant:
     changes = [step("parameter.set", name=name, value=value) for name, value in values.items()]
     outcome = transactions.evaluate(workspace, file_format.from_bytes(document, "the document"), changes, Watch())
+    notices = workspace.take_notices(None)
     for problem in outcome.result.get("problems", ()):
         return Variant(error=problem)
     # A transaction excuses a requirement that the document breaks already, but a variant must meet them all.
@@ -55,7 +57,7 @@ def _built(workspace: Workspace, document: bytes, values: dict[str, str], format
         for extension in formats:
             catalog.run(workspace, "save", handle | {"path": str(path := folder / f"variant.{extension}")})
             files[extension] = path.read_bytes()
-        return Variant(measures, files)
+        return Variant(measures, files, notices=notices)
     finally:
         storage.close(workspace, handle["document"], discard=True)
 

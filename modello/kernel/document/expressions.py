@@ -187,7 +187,7 @@ def _measure(term: ast.expr, unit: Quantity, bracketed: bool, parameters: Mappin
         return in_unit(_value(term, parameters), unit)
     first, last = _value(term.left, parameters), _value(term.right, parameters)
     operation = _OPERATORS[type(term.op)]
-    if isinstance(term.op, ast.Pow) or (first.pi == 1 and unit.angle):
+    if isinstance(term.op, ast.Pow) or (first.pi == 1 and not first.length and unit == UNITS["rad"]):
         return in_unit(operation(first, last), unit)
     if isinstance(term.op, ast.Mult) or not first.is_bare:
         return operation(first, in_unit(last, unit))._replace(pi=0)

@@ -9,7 +9,7 @@ from modello.kernel.errors import ModelloError
 
 Path = tuple[str | int, ...]
 # Fields whose strings are names or prose, even where one reads like a parameter or a number.
-WORDS = frozenset(
+_WORDS = frozenset(
     "id type kind text answer on of about body tools sketch sketches features plane face faces edges open name "  # noqa: SIM905
     "quantity operation fit layers".split()
 )
@@ -40,7 +40,7 @@ def strings(value: Any, path: Path = ()) -> Iterator[tuple[Path, str]]:
 def expressions(value: Any, path: Path = ()) -> Iterator[tuple[Path, str]]:
     """The strings that may be expressions. `path` is where the value lies in its input."""
     for place, text in strings(value, path):
-        if next((step for step in reversed(place) if isinstance(step, str)), None) not in WORDS:
+        if next((step for step in reversed(place) if isinstance(step, str)), None) not in _WORDS:
             yield place, text
 
 

@@ -64,9 +64,9 @@ class Cache:
         self.write(*self._unwritten.popitem())
         return True
 
-    def write(self, key: str, model: Model) -> None:
+    def write(self, key: str, model: Model, replace: bool = False) -> None:
         with contextlib.suppress(Exception):
-            if self.folder and not (self.folder / key).exists():
+            if self.folder and (replace or not (self.folder / key).exists()):
                 self.folder.mkdir(parents=True, exist_ok=True, mode=0o700)
                 partial = self.folder / f"{key}.{os.getpid()}"
                 partial.write_bytes(_encode(key, model))

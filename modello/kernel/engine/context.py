@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from modello.kernel.document.inputs import Path, dotted, parameters_in, part_at
+from modello.kernel.document.inputs import Path, dotted
 from modello.kernel.document.log import WAIVED, Entry, Log, unpack
 from modello.kernel.document.names import makers, qualified
 from modello.kernel.document.quantities import Quantity
@@ -29,6 +29,7 @@ from modello.kernel.engine.record import Effect, Record, Use, UseKind, reads, wr
 from modello.kernel.engine.resolver import Resolver
 from modello.kernel.errors import ModelloError, listing
 from modello.kernel.features.base import Copies, Feature
+from modello.kernel.features.context import BodyId
 from modello.kernel.features.context import Context as FeatureContext
 from modello.kernel.geometry import booleans, guards
 from modello.kernel.geometry.cutting import Target
@@ -74,10 +75,7 @@ class Context(Resolver):
 
     def frame(self, reference: Plane) -> Frame:
         plane, given = self.plane(reference), reference.root
-        if isinstance(given, GivenPlane):
-            if given.x_dir or not parameters_in(part_at(self.entry.input, self._paths[id(reference)])):
-                return plane
-        elif self._has_own_frame(reference):
+        if given.x_dir if isinstance(given, GivenPlane) else self._has_own_frame(reference):
             return plane
         return plane.carried_from(self._direction_chosen(reference, plane.normal))
 
@@ -140,8 +138,16 @@ class Context(Resolver):
             raise self._refusal("ambiguous_reference", message, bodies, field="body")
         return settled[0]
 
-    def successor(self, body: str) -> str:
-        name = self._latest_name(body)
+    @reads
+    def body_id(self, body: str) -> BodyId:
+        return body, self.model.bodies[body].named_by if body in self.model.bodies else self.id
+
+    def successor(self, body: BodyId) -> str:
+        name, _ = latest = self._latest(body)
+        if name in self.result.bodies and self.body_id(name) != latest:
+            raise ModelloError(
+                "no_match", f"The body {name} that it worked on is gone; another has that name now.", missing=name
+            )
         return name if name in self.result.bodies else Resolver(self.result).body_named(name)
 
     def solid(self, body: str) -> Solid:
@@ -165,12 +171,13 @@ class Context(Resolver):
         return copied(self, original, copies, make)
 
     @reads
-    def pose(self, body: str) -> Placement:
+    def pose(self, body: BodyId) -> Placement:
         return self.model.poses.get(body, Placement())
 
     @writes
     def note_move(self, body: str, placement: Placement) -> None:
-        names = [body, *(name for name in self.model.successors if self._latest_name(name) == body)]
+        own = self.body_id(body)
+        names = [own, *(name for name in self.model.successors if self._latest(name) == own)]
         poses = {name: self.pose(name).then(placement) for name in names}
         self.result = replace(self.result, poses={**self.result.poses, **poses})
 
@@ -229,14 +236,16 @@ class Context(Resolver):
     def remove(self, body: str, into: str | None = None) -> None:
         self._swap(body, {})
         if into and into in self.result.bodies:
-            self.result = replace(self.result, successors={**self.result.successors, body: into})
+            self.result = replace(
+                self.result, successors={**self.result.successors, self.body_id(body): self.body_id(into)}
+            )
 
     @writes
     def rename(self, body: str, name: str) -> None:
         if name in self.result.bodies:
             raise ModelloError("invalid_input", f"There is already a body named {name}.", field="name")
         self._swap(body, {name: replace(self.result.bodies[body], named_by=self.id)})
-        self.result = replace(self.result, successors={**self.result.successors, body: name})
+        self.result = replace(self.result, successors={**self.result.successors, self.body_id(body): (name, self.id)})
 
     def unrecorded(self) -> Context:
         """The same context before anything was asked of it."""
@@ -285,8 +294,8 @@ class Context(Resolver):
         return original.key
 
     @reads
-    def _latest_name(self, body: str) -> str:
-        while body not in self.model.bodies and body in self.model.successors:
+    def _latest(self, body: BodyId) -> BodyId:
+        while body in self.model.successors:
             body = self.model.successors[body]
         return body
 

@@ -29,7 +29,7 @@ T = TypeVar("T")
 Progress = Callable[[Entry | None, int, int], None]  # the feature now being built, or None; its index; the total
 _PARSED = 10_000
 _BUILDS = 6
-_CHECKPOINT_SECONDS = 5.0  # a long build leaves models on disk, so that a new worker can go on from there
+_CHECKPOINT_SECONDS = 3.0  # a long build leaves models on disk, so that a new worker can go on from there
 
 
 @dataclass(frozen=True)
@@ -90,6 +90,7 @@ class Build:
         self.parameters: dict[str, Quantity] = {}
         self.built = 0  # how many features `model` holds
         self._latest, self._checkpoint = (0, Model()), time.monotonic()
+        self._progress_key, self._progress_saved = "", self._checkpoint
         try:
             self.parameters = evaluate_all(log.parameters)
             self._run(fresh)
@@ -157,6 +158,7 @@ class Build:
         return self._guarded(index, lambda: self.evaluator.reuse.built(self.context(index, entry=entry)))
 
     def _run(self, fresh: Fresh) -> None:
+        fresh = self._resumed(fresh) if len(fresh) > 1 else fresh
         for index, entry in enumerate(self.entries):
             if entry.suppressed:
                 self.parsed.append(None)
@@ -209,6 +211,25 @@ class Build:
             self.entries[index] = replace(entry, choices=model.choices)
             self.keys[-1] = self._key_after(index)
             self.evaluator.cache.put(self.keys[-1], model)
+        if self._progress_key and time.monotonic() - self._progress_saved > _CHECKPOINT_SECONDS:
+            settled = [entry.to_json() for entry in self.entries[: index + 1]]
+            self.evaluator.cache.write(self.keys[-1], model)
+            self.evaluator.cache.write(
+                self._progress_key, Model(report={"entries": settled, "reports": self.reports}), True
+            )
+            self._progress_saved = time.monotonic()
+
+    def _resumed(self, fresh: Fresh) -> Fresh:
+        """What is left to pin, after as much of this very build as an earlier worker had time for."""
+        written = {name: None if fields is None else sorted(fields) for name, fields in fresh.items()}
+        self._progress_key = digest(
+            [self.evaluator.version, self.log.digest, self._current and self._current.digest, written]
+        )
+        if (progress := self.evaluator.cache.get(self._progress_key)) is None:
+            return fresh
+        settled = [Entry(**entry) for entry in progress.report["entries"]]
+        self.entries[: len(settled)], self.reports = settled, dict(progress.report["reports"])
+        return {name: fields for name, fields in fresh.items() if name not in self.reports}
 
     def _reached(self, index: int, model: Model) -> None:
         if index > self._latest[0]:

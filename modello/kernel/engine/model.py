@@ -9,6 +9,7 @@ from functools import cached_property
 from modello.kernel.engine.catalog import Catalog
 from modello.kernel.engine.record import Effect, Use
 from modello.kernel.errors import Json
+from modello.kernel.features.context import BodyId
 from modello.kernel.geometry.solid import Solid
 from modello.kernel.materials import Material
 from modello.kernel.sketch.curves import Sketch
@@ -34,8 +35,8 @@ class Model:
     sketches: Mapping[str, Sketch] = field(default_factory=dict)
     datums: Mapping[str, Frame | Axis] = field(default_factory=dict)
     material: Material | None = None  # of bodies that have none of their own
-    successors: Mapping[str, str] = field(default_factory=dict)  # a body's old name → the body that it became
-    poses: Mapping[str, Placement] = field(default_factory=dict)  # how bodies have been moved, also by old names
+    successors: Mapping[BodyId, BodyId] = field(default_factory=dict)  # what a renamed or joined body became
+    poses: Mapping[BodyId, Placement] = field(default_factory=dict)  # how bodies have been moved, also by old names
     trail: Trail = None  # what each feature so far has used
     report: Json = field(default_factory=dict)  # what the last feature has to say
     choices: Json = field(default_factory=dict)  # what the last feature decided, or kept to

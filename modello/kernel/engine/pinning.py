@@ -1,15 +1,17 @@
 """Fixes what a new or edited feature means: selectors become names, and defaults are written down."""
 
 import copy
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
 from modello.kernel.document.fields import as_list
+from modello.kernel.document.inputs import dotted, part_at
 from modello.kernel.document.log import Entry
 from modello.kernel.document.references import (
     Destination,
     Entities,
+    GivenPlane,
     Line,
     OneFace,
     Plane,
@@ -21,6 +23,8 @@ from modello.kernel.document.references import (
 from modello.kernel.engine.context import Context
 from modello.kernel.errors import ModelloError
 from modello.kernel.space import SIDES
+
+_NEAR = 30  # degrees
 
 
 def pinned(ctx: Context, fields: frozenset[str] | None, previous: Callable[[], Context | None]) -> Entry:
@@ -38,7 +42,27 @@ def pinned(ctx: Context, fields: frozenset[str] | None, previous: Callable[[], C
                 holder[path[-1]] = _pinned(ctx, reference, holder[path[-1]], written)
             except ModelloError as error:
                 raise error.with_details(field=path[0]) from None
-    return ctx.feature.inherited(ctx, replace(ctx.entry, input=stored | ctx.feature.defaults(ctx)), previous)
+    entry = replace(ctx.entry, input=stored | ctx.feature.defaults(ctx))
+    if fields and (
+        before := previous() if any(isinstance(r, Plane | Line) for _, r in references(ctx.feature)) else None
+    ):
+        entry = replace(entry, choices=dict(_kept_directions(ctx, entry, before)) | entry.choices)
+    return ctx.feature.inherited(ctx, entry, previous)
+
+
+def _kept_directions(ctx: Context, entry: Entry, before: Context) -> Iterator[tuple[str, Any]]:
+    """The choices of references that an edit has only spelt another way, or tilted a little."""
+    old = dict(references(before.feature))
+    for path, reference in references(ctx.feature):
+        if (choice := before.entry.choices.get(dotted(path))) and isinstance(reference, Plane | Line):
+            now, was = reference.root, getattr(old.get(path), "root", None)
+            is_near = (
+                isinstance(now, GivenPlane)
+                and isinstance(was, GivenPlane)
+                and now.normal.degrees_to(was.normal) < _NEAR
+            )
+            if is_near or part_at(entry.input, path) == part_at(before.entry.input, path):
+                yield dotted(path), choice
 
 
 def _is_live(target: object) -> bool:

@@ -4,7 +4,6 @@ import math
 import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from itertools import count
 
 from modello.kernel.geometry.face import Face
 from modello.kernel.geometry.shapes import nearest_points, vertex_at
@@ -43,15 +42,20 @@ def sources(old: Sequence[Face], new: Sequence[Face]) -> list[int | None]:
 def body_names(old: Mapping[str, Solid], new: Mapping[str, Solid], found: Sequence[int | None]) -> list[str]:
     """Where a name repeats in the file, its number stays with the body that has most of the same faces."""
     owners, matches = [name for name, solid in old.items() for _ in solid.faces], iter(found)
-    numbers = [int(match[2]) for name in (*old, *new) if (match := _NUMBERED.fullmatch(name))]
-    fresh, names = count(max(numbers, default=0) + 1), list[str]()
+    repeats, last = Counter(map(_stem, new)), Counter[str]()
+    for match in filter(None, map(_NUMBERED.fullmatch, (*old, *new))):
+        last[match[1]] = max(last[match[1]], int(match[2]))
+    names: list[str] = []
     for name, solid in new.items():
         votes = Counter(owners[source] for _, source in zip(solid.faces, matches, strict=False) if source is not None)
         stem = _stem(name)
-        rivals = [other for other in {*old, *new} if _stem(other) == stem]
-        if len(rivals) > 1:
+        if repeats[stem] > 1 and all(f"{stem}_{n + 1}" in new for n in range(repeats[stem])):
             former = [other for other, n in votes.items() if 2 * n > len(solid.faces) and _stem(other) == stem]
-            name = former[0] if former and former[0] not in names else f"{stem}_{next(fresh)}"
+            if former and former[0] not in names:
+                name = former[0]
+            else:
+                last[stem] += 1
+                name = f"{stem}_{last[stem]}"
         names.append(name)
     return names
 

@@ -15,7 +15,7 @@ from modello.kernel.document.inputs import Path, part_at
 from modello.kernel.document.log import Entry
 from modello.kernel.document.references import BodyName
 from modello.kernel.errors import Json, ModelloError
-from modello.kernel.features.context import Context, Copies, Operation
+from modello.kernel.features.context import BodyId, Context, Copies, Operation
 
 if TYPE_CHECKING:
     from modello.kernel.geometry.solid import Solid
@@ -141,7 +141,7 @@ class Feature(Stored):
         """Changes worth trying after a failure. The first that builds is offered as the `fix`."""
         return iter(())
 
-    def worked_body(self, ctx: Context) -> str | None:
+    def worked_body(self, ctx: Context) -> BodyId | None:
         """The body in which it can be repeated, if there is one."""
         return None
 
@@ -163,8 +163,8 @@ class BodyFeature(Feature):
 
     body: BodyName | None = Field(None, description="Needed with several bodies, unless references settle it.")
 
-    def worked_body(self, ctx: Context) -> str | None:
-        return ctx.body()
+    def worked_body(self, ctx: Context) -> BodyId:
+        return ctx.body_id(ctx.body())
 
 
 class ToolFeature(BodyFeature):
@@ -194,8 +194,8 @@ class ToolFeature(BodyFeature):
     def apply(self, ctx: Context, body: str, tools: list[Solid], action: Operation) -> None:
         ctx.combine(body, tools, action)
 
-    def worked_body(self, ctx: Context) -> str:
-        return ctx.id if self.action(ctx) == "new" else ctx.body()
+    def worked_body(self, ctx: Context) -> BodyId:
+        return ctx.body_id(ctx.id if self.action(ctx) == "new" else ctx.body())
 
     def repeat(self, ctx: Context, original: Context, copies: Copies) -> None:
         action, tools = self.action(original), ctx.copied(original, copies, self._checked_tools)

@@ -21,6 +21,7 @@ if TYPE_CHECKING:  # front ends import features too, and never load OpenCascade
     from modello.kernel.geometry.solid import Solid
 
 Operation = Literal["add", "cut", "intersect"]
+BodyId = tuple[str, str]  # a body's name and the feature that gave it, since a name can be used again
 Copies = Sequence[tuple[str, Placement]]  # for each copy, the prefix of its names and where it goes
 
 
@@ -60,10 +61,13 @@ class Context(Protocol):
     def body(self) -> str:
         """The body that the feature works on: the one it names, the only one, or the one its references are in."""
 
-    def successor(self, body: str) -> str:
+    def body_id(self, body: str) -> BodyId:
+        """Of a body that there is, or that the feature makes."""
+
+    def successor(self, body: BodyId) -> str:
         """What an earlier body is called now, after any renaming or joining."""
 
-    def pose(self, body: str) -> Placement:
+    def pose(self, body: BodyId) -> Placement:
         """All the moves of a body so far."""
 
     # What ends a tool. Each copy in a pattern gets its own answers.

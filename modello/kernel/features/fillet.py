@@ -36,7 +36,7 @@ class BlendFeature(BodyFeature):
         ctx.replace(body, [geometry.blends.build(ctx.solid(body), self.blends(ctx))])
 
     def repeat(self, ctx: Context, original: Context, copies: Copies) -> None:
-        body = ctx.successor(original.body())
+        body = ctx.successor(self.worked_body(original))
         if blends := geometry.blends.images(ctx.solid(body), self.blends(original), copies):
             ctx.replace(body, [geometry.blends.build(ctx.solid(body), blends)])
 

@@ -66,7 +66,7 @@ class Import(Feature):
         for body in bodies:
             ctx.add_body(body.name, body.solid, body.color)
         faces = sum(len(body.solid.faces) for body in bodies)
-        ctx.choose("names", names or {"file": digest(ctx.entry.files), "last": faces})
+        ctx.choose("names", names if "faces" in names else {"file": digest(ctx.entry.files), "last": faces})
         ctx.report(**report)
 
     def _load(self, ctx: Context, names: Json) -> tuple[list[Piece], Json]:

@@ -21,7 +21,7 @@ from modello.kernel.features.base import (
     Feature,
     step,
 )
-from modello.kernel.features.context import Context
+from modello.kernel.features.context import BodyId, Context
 from modello.kernel.features.hole import Hole
 from modello.kernel.limits import MAX_COPIES
 from modello.kernel.space import ORIGIN, Placement
@@ -83,7 +83,7 @@ class Repetition(Feature):
         return work
 
 
-def _moves_since(earlier: Context, ctx: Context, body: str | None, outermost: Context) -> Placement:
+def _moves_since(earlier: Context, ctx: Context, body: BodyId | None, outermost: Context) -> Placement:
     if body is None or earlier.pose(body) == ctx.pose(body) or outermost.waived("moved_body"):
         return Placement()
     return earlier.pose(body).inverse().then(ctx.pose(body))

@@ -92,7 +92,7 @@ class Thread(BodyFeature):
         self._cut(ctx, ctx.body(), self._sites(ctx))
 
     def repeat(self, ctx: Context, original: Context, copies: Copies) -> None:
-        body, sites = ctx.successor(original.body()), self._sites(original)
+        body, sites = ctx.successor(self.worked_body(original)), self._sites(original)
         placed = [(prefix + name, _placed(site, placement)) for prefix, placement in copies for name, site in sites]
         for name, site in placed:
             form = site.form

@@ -11,10 +11,14 @@ from modello.kernel.space import Vec
 def missing(body: Solid, drills: Sequence[Solid], results: Sequence[Solid]) -> Vec | None:
     """The centre of a shoulder that has no material under it, if there is one."""
     made = {name for result in results for name in result.face_names(owner(drills[0].face_names()[0]))}
-    for drill in drills:
-        for name in (name for name in drill.face_names() if ".shoulder" in name and name not in made):
-            # A shoulder that only rests on a face of the body does not lend it its name.
-            shoulder = next(face for face in drill.faces if name in face.names)
-            if not any(body.contains(point + normal * MIN_SIZE) for point, normal in shoulder.samples(12)):
-                return shoulder.area.center
+    holders = {name: drill for drill in drills for name in drill.face_names()}
+    for recess in (name for name in holders if ".counterbore" in name):
+        if (name := recess.replace(".counterbore", ".shoulder")) in made:
+            continue
+        if name not in holders:  # the hole ends before it
+            return holders[recess].box.center
+        # A shoulder that only rests on a face of the body does not lend it its name.
+        shoulder = next(face for face in holders[name].faces if name in face.names)
+        if not any(body.contains(point + normal * MIN_SIZE) for point, normal in shoulder.samples(12)):
+            return shoulder.area.center
     return None

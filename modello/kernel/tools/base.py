@@ -22,6 +22,13 @@ def decoded(value: Any) -> Any:
     return value
 
 
+def without_blanks(value: Any) -> Any:
+    """Some models send an empty text for a field that they leave out."""
+    if isinstance(value, dict):
+        return {key: without_blanks(item) for key, item in value.items() if item != ""}
+    return list(map(without_blanks, value)) if isinstance(value, list | tuple) else value
+
+
 def decoded_list(value: Any) -> Any:
     value = decoded(value)
     return value if isinstance(value, list | tuple) else [value]

@@ -9,15 +9,15 @@ import traceback
 from functools import cache
 from typing import Any
 
-from modello.kernel import paging
 from modello.kernel import tools as package
 from modello.kernel.abridging import abridged
 from modello.kernel.document.validation import check_plain, validate
 from modello.kernel.errors import Json, ModelloError, did_you_mean, quoted
-from modello.kernel.tools.base import Tool
+from modello.kernel.tools.base import Tool, without_blanks
 from modello.kernel.workspace.worker import Watch
 from modello.kernel.workspace.workspace import Workspace
 
+_NOTICE_BYTES = 2500
 _INTERNAL = ("suggestion", "missing", "fatal", "journal_reset", "deleted", "whole")
 
 
@@ -43,14 +43,14 @@ def run(workspace: Workspace, name: str, arguments: Json, watch: Watch | None = 
     offered = tools(workspace.read_only)
     if name not in offered:
         raise no_such_tool(workspace, name)
-    # Some models send an empty text for what they leave out.
     given = {key: value for key, value in arguments.items() if value is not None and value != ""}
     check_plain({key: value for key, value in given.items() if key != "commands"})
+    given = {key: value if key == "commands" else without_blanks(value) for key, value in given.items()}
     tool, watch = validate(offered[name], given, subject=name), watch or Watch()
     watch.deadline = time.monotonic() + workspace.worker.timeout
 
     def notices(handle: str | None) -> Json:
-        return paging.summary("notices", found, 2500) if (found := workspace.take_notices(handle)) else {}
+        return {"notices": found} if (found := workspace.take_notices(handle, _NOTICE_BYTES)) else {}
 
     try:
         try:
@@ -63,7 +63,9 @@ def run(workspace: Workspace, name: str, arguments: Json, watch: Watch | None = 
         raise error.with_details(**notices(given.get("document"))) from None
     finally:
         watch.deadline = math.inf
-    return result | notices(given.get("document") or result.get("document"))
+    handle = given.get("document") or result.get("document")
+    workspace.tell(handle, result.pop("notices", ()))
+    return result | notices(handle)
 
 
 def call(workspace: Workspace, name: str, arguments: Json, watch: Watch | None = None) -> Json:

@@ -10,7 +10,7 @@ from modello.kernel.document.fields import InputProblem
 from modello.kernel.document.validation import check_plain
 from modello.kernel.errors import Json, ModelloError
 from modello.kernel.limits import MAX_COMMANDS
-from modello.kernel.tools.base import DocumentTool, decoded, decoded_list
+from modello.kernel.tools.base import DocumentTool, decoded, decoded_list, without_blanks
 from modello.kernel.workspace import transactions
 from modello.kernel.workspace.fixes import with_fix
 from modello.kernel.workspace.transactions import Guard
@@ -34,8 +34,21 @@ def _commands(value: Any) -> Any:
         raise ValueError("expected a list of commands, or that list as valid JSON text")
     if len(listed := decoded_list(value)) > MAX_COMMANDS:
         raise InputProblem(ModelloError("limit_exceeded", f"one call may have at most {MAX_COMMANDS} commands"))
-    commands = map(decoded, listed)
-    return [c | {"input": decoded(c["input"])} if isinstance(c, dict) and "input" in c else c for c in commands]
+    commands = list(map(_with_decoded_input, listed))
+    for command in commands:
+        try:
+            check_plain(command)
+        except ModelloError as error:
+            raise InputProblem(error) from None
+    return without_blanks(commands)
+
+
+def _with_decoded_input(value: Any, depth: int = 2) -> Any:
+    """An edit has an input within its input."""
+    value = decoded(value)
+    if depth and isinstance(value, dict) and "input" in value:
+        return value | {"input": _with_decoded_input(value["input"], depth - 1)}
+    return value
 
 
 Commands = Annotated[
@@ -49,8 +62,6 @@ class _Transaction(DocumentTool):
 
     def explained(self, workspace: Workspace, watch: Watch, attempt: Callable[[], Json]) -> Json:
         try:
-            for command in self.commands:
-                check_plain(command)
             return attempt()
         except ModelloError as error:
             if "step" in error.details:

@@ -38,10 +38,11 @@ def check_folder(workspace: Workspace, folder: Path, **limits: object) -> Json:
         try:
             log = storage.read_log(path)
             asked = questions(log)
-            problems = _checked(workspace, workspace.up_to_date(log), limits)["problems"]
+            found = _checked(workspace, workspace.up_to_date(log), limits)
         except ModelloError as error:
-            problems = [{"code": error.code, "message": error.message}]
-        listed.append(_verdict(name, asked, problems, unsaved.pop(name, None)))
+            found = {"problems": [{"code": error.code, "message": error.message}]}
+        notices = {"notices": found["notices"]} if "notices" in found else {}
+        listed.append(_verdict(name, asked, found["problems"], unsaved.pop(name, None)) | notices)
     listed += [_verdict(name, [], [], log) for name, log in unsaved.items()]
     listed.sort(key=lambda document: (URGENCY.index(document["status"]), document["path"]))
     return {"passed": all(document["status"] in URGENCY[2:] for document in listed), "documents": listed}
@@ -59,6 +60,7 @@ def _checked(workspace: Workspace, log: Log, limits: Json) -> Json:
         page = workspace.ask(queries.Check(log, limits, page["next_offset"]), Watch())
         for key in ("problems", "warnings", "requirements", "clearances"):
             result[key] = result.get(key, []) + page.get(key, [])
+    result |= {"notices": notices} if (notices := workspace.take_notices(None)) else {}
     return {key: value for key, value in result.items() if key != "next_offset"}
 
 

@@ -41,7 +41,7 @@ class Save(DocumentTool):
                 raise ModelloError("invalid_input", message, field=name)
         if not storage.is_document(path):
             return self._export(workspace, watch, path)
-        record = storage.save(workspace, self.document, path, self.overwrite)
+        record = storage.save(workspace, self.document, path, self.overwrite, watch)
         return {"revision": record.revision, "path": str(path), "saved": record.saved}
 
     def _destination(self, workspace: Workspace) -> Path:

@@ -14,6 +14,7 @@ from modello.kernel.errors import ModelloError
 from modello.kernel.workspace.folders import is_on_a_network
 
 _TABLES = ("documents", "states", "revisions", "requests", "unknown_commands")  # those worth salvaging
+_ERRORS = sqlite3.Error, UnicodeDecodeError  # the second where a message quotes a damaged schema
 _WAIT_SECONDS = 30.0
 _MOST_FAILURES = 5_000  # unreadable rows, after which a table is given up
 _FIRST_SCHEMA = """
@@ -47,7 +48,7 @@ CREATE TABLE unknown_commands (
 # What takes the journal from each version to the next. Version 2 may also hold logs of format 2.
 _STEPS = [
     _FIRST_SCHEMA,
-    """ALTER TABLE documents ADD COLUMN renamed_by TEXT;
+    """ALTER TABLE documents ADD COLUMN renamed INTEGER NOT NULL DEFAULT 0;
     CREATE TABLE notices (handle TEXT, text TEXT NOT NULL, told TEXT NOT NULL DEFAULT '', at REAL NOT NULL)""",
 ]
 
@@ -78,7 +79,7 @@ class Database:
                         connection.commit()
                     finally:
                         connection.rollback()
-            except (sqlite3.Error, OSError) as error:
+            except (*_ERRORS, OSError) as error:
                 if _is_damage(error):
                     raise self.damaged() from None
                 raise ModelloError("file_error", f"The journal in {self.folder} cannot be used: {error}.") from None
@@ -117,7 +118,7 @@ class Database:
             with FileLock(self.folder / "journal.lock"):
                 try:
                     self._connection = _open(path)
-                except sqlite3.Error as error:
+                except _ERRORS as error:
                     if not _is_damage(error):
                         raise
                     self._connection = _renewed(self.folder)
@@ -135,7 +136,7 @@ def _inode(path: Path) -> int:
 def _is_damage(error: Exception) -> bool:
     code = getattr(error, "sqlite_errorcode", None)
     if code is None:
-        return isinstance(error, sqlite3.OperationalError)  # text that does not decode
+        return isinstance(error, sqlite3.OperationalError | UnicodeDecodeError)  # text that does not decode
     # The statements are fixed, so a plain error means that the schema is not what was written.
     return code & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 
@@ -147,6 +148,8 @@ def _renewed(folder: Path) -> sqlite3.Connection:
     connection, aside = _open(folder / "journal.sqlite"), folder / f"{prefix}journal.sqlite"
     with contextlib.closing(sqlite3.connect(aside)) as old, connection:
         old.row_factory = sqlite3.Row
+        with contextlib.suppress(*_ERRORS):
+            old.execute("PRAGMA writable_schema=ON")  # lets it read a file that is cut short
         connection.execute("BEGIN IMMEDIATE")
         for table in _TABLES:
             for row in _readable(old, table):
@@ -171,7 +174,7 @@ def _readable(connection: sqlite3.Connection, table: str) -> Iterator[sqlite3.Ro
                 return
             place = max(found[0], place)
             yield from connection.execute(f"SELECT * FROM {table} WHERE rowid = ?", [place]).fetchall()
-        except sqlite3.Error:
+        except _ERRORS:
             failures += 1
         place += 1
 

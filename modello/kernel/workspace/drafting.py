@@ -35,9 +35,9 @@ class Envelope(Input):
         if not isinstance(data, dict):
             return data
         own = ("command", "id", "before", "input")
-        is_flat = data.get("input") in (None, "", {})
+        is_flat = data.get("input") in (None, {})
         given = {k: v for k, v in data.items() if k not in own} if is_flat else data["input"]
-        data = {k: v for k, v in data.items() if v != "" and (k in own or not is_flat)}
+        data = {k: v for k, v in data.items() if k in own or not is_flat}
         envelope = data | {"input": given}
         if data.get("command") == "history.reorder" and "before" in data and isinstance(given, dict):
             envelope["input"] = {"before": envelope.pop("before")} | given
@@ -71,8 +71,8 @@ def draft(log: Log, commands: Sequence[Any], roots: Roots) -> Draft:
 
 def _apply(result: Draft, envelope: Envelope) -> None:
     definition = command_named(envelope.command)
-    # An optional field given as null, or as the empty text that some models send, is one left out.
-    given = {k: v for k, v in envelope.input.items() if v not in (None, "") or _is_required(definition, k)}
+    # An optional field given as null is the same as one left out.
+    given = {k: v for k, v in envelope.input.items() if v is not None or _is_required(definition, k)}
     if not given and any(field.is_required() for field in definition.model_fields.values()):
         hint = "If your client empties objects, send it as JSON text."
         raise ModelloError("invalid_input", f"{envelope.command} has an empty input. {hint}", field="input")

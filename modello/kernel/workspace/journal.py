@@ -2,13 +2,15 @@
 
 import contextlib
 import json
+import math
 import os
 import secrets
 import sqlite3
 import time
 from collections import OrderedDict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import product
 from pathlib import Path
 
 from modello.kernel.document.delta import NOTHING, difference, patched
@@ -17,6 +19,7 @@ from modello.kernel.errors import Json, ModelloError, listing, quoted
 from modello.kernel.workspace.database import Database
 
 _CACHED_LOGS = 24
+_MOST_SPELLINGS = 4096  # with more, a state that reads is trusted
 _NOTICE_SECONDS = 30 * 86400
 _RECORDS = """
 SELECT d.*, now.digest, now.parent, now.redo, saved.digest AS saved_digest FROM documents d
@@ -45,7 +48,7 @@ class Record:
     saved: bool
     own_file_digests: tuple[str | None, ...]  # the file as last read or written, and as a killed save may have left it
     selection: list[str]
-    renamed_by: str | None  # the kind of program that last gave it another file
+    renamed: bool  # it has been saved under a new name, which not every program may know
 
     @property
     def has_unsaved_work(self) -> bool:
@@ -69,7 +72,10 @@ class Journal:
     def records(self, where: str = "", *values: object) -> list[Record]:
         with self.transaction() as sql:
             rows = sql.execute(f"{_RECORDS} {where} ORDER BY used_at DESC", values).fetchall()
-        return list(map(_record, rows))
+        try:
+            return list(map(_record, rows))
+        except IndexError:  # a column has lost its name
+            raise self.database.damaged() from None
 
     def find(self, handle: str) -> Record | None:
         return next(iter(self.records("WHERE d.handle = ?", handle)), None)
@@ -96,8 +102,7 @@ class Journal:
                 try:
                     log = patched(log, json.loads(text))
                     if remaining < _CACHED_LOGS // 2:  # the next undos will want these
-                        # Format 1 stored no change from 10 to 10.0, so its digests may be of another spelling.
-                        if log.digest != digest and not (log.version == 1 and _has_whole_number(log)):
+                        if log.digest != digest and not (log.version == 1 and _is_respelt(log, digest)):
                             raise ValueError("it is not what was committed")
                         self._remember(log, digest)
                 except (ValueError, TypeError, LookupError, AttributeError):
@@ -286,8 +291,16 @@ class Journal:
         return log
 
 
-def _has_whole_number(log: Log) -> bool:
-    return any(not isinstance(value, str) and value == int(value) for value in log.parameters.values())
+def _is_respelt(log: Log, digest: str) -> bool:
+    """Format 1 stored no change from 10 to 10.0, so a state's digest may be that of another spelling."""
+    spellings = [
+        (int(value), float(value)) if not isinstance(value, str) and value == int(value) else (value,)
+        for value in log.parameters.values()
+    ]
+    if math.prod(map(len, spellings)) > _MOST_SPELLINGS:
+        return True
+    tried = (dict(zip(log.parameters, values, strict=True)) for values in product(*spellings))
+    return any(replace(log, parameters=parameters).digest == digest for parameters in tried)
 
 
 def _names(text: object) -> list[str]:
@@ -300,9 +313,9 @@ def _names(text: object) -> list[str]:
 def _record(row: sqlite3.Row) -> Record:
     return Record(
         handle=row["handle"],
-        name=row["name"],
-        root=Path(row["root"]),
-        path=row["path"] and Path(row["path"]),
+        name=str(row["name"]),
+        root=Path(str(row["root"])),
+        path=row["path"] and Path(str(row["path"])),
         revision=row["revision"],
         state=row["state"],
         undo_state=row["parent"],
@@ -311,5 +324,5 @@ def _record(row: sqlite3.Row) -> Record:
         saved=row["digest"] == row["saved_digest"] and row["path"] is not None and os.path.isfile(row["path"]),
         own_file_digests=(row["file_digest"], row["next_file_digest"]),
         selection=_names(row["selection"]),
-        renamed_by=row["renamed_by"],
+        renamed=bool(row["renamed"]),
     )

@@ -1,5 +1,6 @@
 """Creating, opening, saving and closing documents."""
 
+import contextlib
 import os
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from modello.kernel.document.log import Log, digest
 from modello.kernel.errors import ModelloError
 from modello.kernel.workspace import files
 from modello.kernel.workspace.journal import Change, Record
+from modello.kernel.workspace.worker import Watch
 from modello.kernel.workspace.workspace import Workspace
 
 
@@ -37,8 +39,9 @@ def open_file(workspace: Workspace, path: Path) -> str:
 
 def own_file(workspace: Workspace, handle: str) -> Path | None:
     """Where a plain save goes. A name that another program has given it since may be meant for a copy."""
-    record = workspace.snapshot(handle).record
-    if record.renamed_by and record.path != (known := workspace.known_paths[handle]):
+    record = workspace.record(handle)
+    known = workspace.known_paths.get(handle, None if record.renamed else record.path)
+    if record.path not in (None, known) and (known or record.renamed):
         choices = f"{record.path}" + f", or with overwrite {known}" * bool(known)
         message = f"Another program has saved this document as {record.path}. Give the path to save to: {choices}."
         raise ModelloError("file_error", message, renamed=True)
@@ -72,10 +75,10 @@ def _opened(workspace: Workspace, path: Path) -> str:
     return record.handle
 
 
-def save(workspace: Workspace, handle: str, path: Path, overwrite: bool) -> Record:
+def save(workspace: Workspace, handle: str, path: Path, overwrite: bool, watch: Watch) -> Record:
     journal = workspace.journal
     while True:
-        snapshot = workspace.snapshot(handle)
+        snapshot = workspace.snapshot(handle, watch)
         data = file_format.to_bytes(snapshot.log)
         with journal.transaction(write=True):
             record = workspace.record(handle)
@@ -98,11 +101,21 @@ def save(workspace: Workspace, handle: str, path: Path, overwrite: bool) -> Reco
                 saved_state=record.state,
                 file_digest=digest(data),
                 next_file_digest=None,
-                renamed_by=workspace.author if record.path not in (None, path) else record.renamed_by,
+                # A program that knew no name, and gives this one, has confirmed it.
+                renamed=record.path not in (None, path) or (record.renamed and bool(workspace.known_paths.get(handle))),
             )
             files.write(path, data)
             workspace.known_paths[handle] = path
             return workspace.record(handle)
+
+
+def is_only_copy(record: Record) -> bool:
+    """Whether closing would lose work: it is unsaved, or its file has been replaced since."""
+    if record.has_unsaved_work or record.path is None:
+        return record.has_unsaved_work
+    with contextlib.suppress(ModelloError):
+        return digest(files.read(record.path)) not in record.own_file_digests
+    return True
 
 
 def close(workspace: Workspace, handle: str, discard: bool) -> list[str]:
@@ -112,11 +125,15 @@ def close(workspace: Workspace, handle: str, discard: bool) -> list[str]:
         if others := workspace.presence.others(handle):
             workspace.presence.leave(handle)
             return others
-        if record.has_unsaved_work and (workspace.read_only or not discard):
+        if is_only_copy(record) and (workspace.read_only or not discard):
             advice = (
                 "A read-only server discards nothing." if workspace.read_only else "Save it, or close it with discard."
             )
-            state = "has unsaved changes" if not record.path or files.exists(record.path) else "no longer has its file"
+            state = (
+                "no longer has its file"
+                if record.saved or not files.exists(record.path or Path())
+                else "has unsaved changes"
+            )
             raise ModelloError("unsaved_changes", f"{record.name} {state}. {advice}")
         workspace.presence.leave(handle)
         workspace.journal.delete(handle)

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from modello.kernel import paging
 from modello.kernel.document import file_format
 from modello.kernel.document.log import FORMAT_VERSION, Log, digest
 from modello.kernel.errors import ModelloError, listing, quoted
@@ -43,8 +44,8 @@ class Workspace:
         self._crashing: dict[str, dict[str, ModelloError]] = {}
         self._upgrades: dict[str, tuple[Log, list[str]]] = {}
         self.known_paths: dict[str, Path | None] = {}  # each document's file, as this program last knew it
-        self._notices: dict[str, list[str]] = {}
-        self._told: set[str] = set()  # the documents whose upgrade has been reported
+        self._notices: dict[str | None, list[str]] = {}
+        self._told: dict[str, set[str]] = {}
         self._last_crash: tuple[str, str] | None = None
 
     def __enter__(self) -> "Workspace":
@@ -73,11 +74,9 @@ class Workspace:
         """The document as it is now. From here on this program counts as using it."""
         record, stored = self.stored(handle)
         self.presence.join(handle)
-        self.known_paths.setdefault(handle, record.path if record.renamed_by in (None, self.author) else None)
+        self.known_paths.setdefault(handle, None if record.renamed else record.path)
         log, changes = self._upgraded(stored, watch)
-        if changes and handle not in self._told:
-            self._told.add(handle)
-            self._notices.setdefault(handle, []).extend(changes)
+        self.tell(handle, changes)
         return Snapshot(record, log)
 
     def stored(self, handle: str) -> tuple[Record, Log]:
@@ -96,14 +95,27 @@ class Workspace:
 
     def up_to_date(self, log: Log, watch: Watch | None = None) -> Log:
         """A stored log in today's format."""
-        return self._upgraded(log, watch)[0]
+        upgraded, changes = self._upgraded(log, watch)
+        self.tell(None, [text for text in changes if not any(text in told for told in self._told.values())])
+        return upgraded
 
-    def take_notices(self, handle: str | None) -> list[str]:
-        """What has happened to a document, or to the journal, that this program has not passed on yet."""
-        notices = self._notices.pop(handle or "", [])
+    def tell(self, handle: str | None, notices: Sequence[str]) -> None:
+        """Queues those that a document's user has not had yet. With no handle, they go with the next reply."""
+        if notices:
+            told = self._told.setdefault(handle, set()) if handle else set()
+            waiting = self._notices.setdefault(handle, [])
+            waiting += [text for text in notices if text not in told and text not in waiting]
+            told.update(notices)
+
+    def take_notices(self, handle: str | None, budget: int = 10**9) -> list[str]:
+        """What has happened to a document, or to the journal. Those past the budget in bytes wait for the next time."""
+        notices = self._notices.pop(handle, []) + self._notices.pop(None, [])
         with contextlib.suppress(ModelloError):
             notices += self.journal.take_notices(handle, self.author)
-        return notices
+        taken = paging.take(notices, budget)
+        if rest := notices[len(taken) :]:
+            self._notices[handle] = rest
+        return taken
 
     def select(self, handle: str, names: Sequence[str]) -> None:
         """Publishes what the person has selected."""

@@ -145,7 +145,7 @@ def test_a_heading_s_unit_covers_the_whole_cell(cell, inches):
     assert evaluate(row["width"], {}).value == exactly(25.4 * inches)
 
 
-@pytest.mark.parametrize("cell", ["r + 1", "1 cm + 2", "1-3/8"])
+@pytest.mark.parametrize("cell", ["r + 1", "1 cm + 2", "1-3/8", "1-½", "1−1 / 2"])
 def test_a_cell_that_a_heading_s_unit_may_cover_in_part_fails(cell):
     (fault,) = values(f"width (in)\n{cell}")
     assert "unclear" in fault or "hyphen" in fault
@@ -154,6 +154,7 @@ def test_a_cell_that_a_heading_s_unit_may_cover_in_part_fails(cell):
 def test_a_totals_row_is_no_variant():
     rows = [{"width": "1", "r": "2"}, {"width": "3", "r": "4"}]
     assert values("name,width,r\na,1,2\nb,3,4\nTotal,4,6") == values("width,r\n1,2\n3,4\nSum:,6") == rows
+    assert "totals" in values("name,width,r\na,1,2\nb,3,4\nTotal (2 parts),4,6")[2]
     assert "totals" in values("name,width,r\na,1,2\nb,3,4\n,4,6")[2]
     assert values("name,width,r\na,1,2\nb,3,4\n,4,7")[2] == {"width": "4", "r": "7"}
 
@@ -173,3 +174,5 @@ def test_only_rows_that_meet_the_requirements_leave_a_file(new, tmp_path):
     assert left("name,width\na,5\nb,6\nc,500", "step", "brep") == (1, ["a.brep", "a.step", "b.brep", "b.step"])
     (tmp_path / "out/b.brep").write_text("somebody's own")
     assert left("name,width\na,7\nb,-6", "step") == (1, ["a.step", "b.brep"])
+    assert left("name,width\na,7.0", "brep") == left("name,width\na,7", "brep") == left("name,width\na,7.0", "brep")
+    assert (tmp_path / "out/a.brep").exists()

@@ -168,3 +168,10 @@ def test_repeated_parts_keep_their_numbers_in_a_new_file(new, tmp_path):
         "pin_2": 10,
         "pin_4": 20,
     }
+
+
+def test_an_edit_that_tilts_a_given_plane_a_little_keeps_its_u(new):
+    part = new(sketch({"origin": [0, 0, 0], "normal": [0, 0, 1]}, circle(1, 20, 5)))
+    for plane in {"origin": [0, 0, 0], "normal": [0.001, 0, 1]}, {"origin": [0, 0, 0.01], "normal": [0.001, 0, 1]}:
+        part.run(edit("s", plane=plane))
+        assert part.call("measure", of="s")["center_of_mass"] == pytest.approx([20, 5, 0], abs=0.03)

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.support import block, circle, cmd, exactly, rectangle, sketch
+from tests.support import block, circle, cmd, edit, exactly, rectangle, sketch
 
 BORE = 4 * pi
 
@@ -96,6 +96,7 @@ def test_a_counterbore_must_leave_a_seat(new):
     part = new(block(40, 20, 3, origin=[0, 0, 7]), block(20, 20, 7, "foot"))
     assert "no seat" in part.refuses(bolt(30), code="geometry_failed")["message"]
     assert "no seat" in part.refuses(bolt(10), row(), code="geometry_failed")["message"]
+    part.refuses(bolt(30), edit("h", to="next"), code="geometry_failed")
     assert part.run(bolt(10))["volume"] == exactly(5200 - pi * (16 * 4.4 + 2.25**2 * 5.6))
 
 
@@ -109,3 +110,35 @@ def test_a_countersink_has_its_standard_s_size(new, size, bore, head, slope):
     part = new(block(60, 60, 30), cmd("hole", face="top", at=[[30, 30]], size=size, countersink=True))
     width = (head - bore) / 2
     assert part.volume == exactly(108000 - pi * bore**2 / 4 * 30 - pi * (bore + 2 * width / 3) * width**2 * slope / 2)
+
+
+def test_a_copy_ends_where_its_target_has_been_moved_to(new):
+    part = new(*wedge(), hole([10, 10], "top", to="e.side(w.2of4)"), cmd("transform", translate=[0, 0, -2]), row())
+    assert part.volume == exactly(9000 - BORE * (10 + 40 / 12))
+
+
+@pytest.mark.parametrize("wall", [5, 4.9])
+def test_a_mirrored_hole_ends_at_the_matching_wall_of_a_nearly_symmetric_part(new, wall):
+    slots = [block(5, 20, 15, id, origin=[x, -10, 5], operation="cut") for id, x in (("r", 20), ("l", wall - 30))]
+    part = new(block(60, 20, 20, centered=True), *slots, hole([0, 12], "right", to="r.right"))
+    assert part.run(cmd("mirror", features=["h"], plane="YZ"))["volume"] == exactly(21000 - BORE * (5 + wall))
+
+
+def test_turned_copies_go_through_all_and_no_further(new):
+    bar = sketch("YZ", rectangle(2, 4, 0, 10)), cmd("extrude", "bar", sketch="s", through_all=True)
+    part = new(cmd("cylinder", radius=20, height=10), *bar)
+    part.run(cmd("circular_pattern", "ring", features=["bar"], axis="Z", count=2, angle=45))
+    assert part.call("measure", of="ring[1]/bar.end", to="Z")["distance"] == exactly(20)
+
+
+def test_a_copy_of_a_rib_bridges_a_hole(new):
+    line = sketch("XZ", {"type": "line", "start": [4, 26], "end": [26, 4]}, offset=-10)
+    part = new(block(40, 40, 4), block(4, 40, 26, "wall"), line, cmd("rib", "web", sketch="s", thickness=2))
+    part.run(hole([15, 30]), row("web", "Y"))
+    assert part.volume == exactly(6400 + 3520 + 2 * 484 - 4 * BORE)
+
+
+def test_copies_go_to_their_own_body_when_its_name_is_used_again(new):
+    part = new(block(40, 20, 5), hole([10, 10]), block(40, 20, 5, "b", origin=[0, 0, -10], operation="new"))
+    part.run(cmd("body.rename", body="base", name="upper"), cmd("body.rename", body="b", name="base"), row())
+    assert part.call("measure", of="upper")["volume"] == exactly(4000 - 10 * BORE)

@@ -141,6 +141,8 @@ def test_a_copy_that_another_program_saved_is_not_overwritten(first, second, roo
     backup = (root / "backup.modello").read_bytes()
     mine.run(edit("base", height=5))
     assert code(mine.call, "save") == "file_error" and (root / "backup.modello").read_bytes() == backup
+    first.known_paths.clear()  # as after a restart
+    assert code(mine.call, "save") == "file_error"
     mine.call("save", path="mine.modello", overwrite=True)
     assert mine.call("save")["path"] == str(root / "mine.modello") and code(theirs.call, "save") == "file_error"
 
@@ -151,4 +153,7 @@ def test_a_document_whose_file_has_gone_is_unsaved(first, root):
     (root / "gone.modello").unlink()
     assert not part.call("get_document")["saved"] and code(part.call, "close_document") == "unsaved_changes"
     assert opened(first, "gone.modello").handle == part.handle
-    assert part.call("save")["saved"] and part.call("close_document")["closed"]
+    part.call("save")
+    (root / "gone.modello").write_text("")
+    assert code(part.call, "close_document") == "unsaved_changes"
+    assert part.call("save", overwrite=True)["saved"] and part.call("close_document")["closed"]

@@ -1,6 +1,6 @@
 """Judges a candidate log: whether it may replace the current one, and what to store."""
 
-from modello.kernel.document.log import Log
+from modello.kernel.document.log import WAIVED, Log
 from modello.kernel.document.parameters import with_sources
 from modello.kernel.engine import requirements
 from modello.kernel.engine.evaluator import Build, Evaluator
@@ -14,14 +14,20 @@ def answer(evaluator: Evaluator, query: queries.Transact) -> results.Transacted:
     if build.failure and not _no_worse(build, evaluator, query.current):
         written = query.fresh.get(build.failure.details.get("feature", ""), frozenset())
         raise explained(build, is_new=written is None or build.failure.details.get("field") in written)
+    reports, notices = build.reports, list[str]()
+    if any(entry.choices.get(WAIVED) is True and not entry.suppressed for entry in build.entries[: build.built]):
+        from modello.kernel.engine.upgrading.rules import settled
+
+        build = settled(evaluator, build.log, notices)  # an old document that did not build this far until now
     if not build.failure:
         requirements.veto(build, query.current)
     result = overview(build)
+    result |= {"notices": notices} if notices else {}
     evaluator.cache.keep(build.key, build.model)
     pinned = {
         entry.id: entry for entry, given in zip(build.entries, query.log.features, strict=True) if entry is not given
     }
-    return results.Transacted(pinned, build.reports, _rebuilt(build, query.current), result)
+    return results.Transacted(pinned, reports, _rebuilt(build, query.current), result)
 
 
 def _no_worse(build: Build, evaluator: Evaluator, current: Log) -> bool:

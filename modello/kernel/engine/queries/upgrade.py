@@ -5,7 +5,7 @@ from modello.kernel.document.log import Log, digest
 from modello.kernel.engine.evaluator import Evaluator
 from modello.kernel.engine.model import Model
 from modello.kernel.engine.upgrading.inputs import rewritten
-from modello.kernel.engine.upgrading.rules import settled
+from modello.kernel.engine.upgrading.rules import settled, unsettled
 from modello.kernel.protocol import queries
 
 
@@ -14,8 +14,9 @@ def answer(evaluator: Evaluator, query: queries.Upgrade) -> tuple[Log, list[str]
     key = digest([evaluator.version, "upgrade", query.log.digest])
     if (known := evaluator.cache.get(key)) is None:
         notices: list[str] = []
-        upgraded = settled(evaluator, rewritten(query.log, notices), notices)
-        known = Model(report={"delta": difference(query.log, upgraded), "notices": notices})
+        build = settled(evaluator, unsettled(rewritten(query.log, notices)), notices)
+        evaluator.cache.keep(build.key, build.model)
+        known = Model(report={"delta": difference(query.log, build.log), "notices": notices})
         if not evaluator.crashing:
             evaluator.cache.write(key, known)
     return patched(query.log, known.report["delta"]), known.report["notices"]

@@ -1,21 +1,21 @@
 """Format 1's inputs, rewritten where the same text now means something else or is refused."""
 
 import contextlib
+import copy
 import graphlib
 import math
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from typing import Any
 
 from modello.kernel.document import inputs
 from modello.kernel.document.draft import retire
 from modello.kernel.document.expressions import NUMBER, TYPOGRAPHY, UNIT, evaluate, names_in
 from modello.kernel.document.fields import Scope
-from modello.kernel.document.log import FORMAT_VERSION, Entry, Log
+from modello.kernel.document.log import FORMAT_VERSION, Entry, Log, digest
 from modello.kernel.document.quantities import UNITS, Quantity
-from modello.kernel.errors import ModelloError, quoted
+from modello.kernel.errors import Json, ModelloError, quoted
 from modello.kernel.features.registry import parse
 
 Values = Mapping[str, Quantity]
@@ -23,6 +23,7 @@ Values = Mapping[str, Quantity]
 _FRACTION = r"(?<![/^])(?<![/^] )(?<!\*\*)(?:(?P<whole>\d+)\s+)?(?P<over>\d+)/(?P<under>\d+)"
 _MEASURE = re.compile(rf"(?:(?<![\w.])(?:{_FRACTION}|{NUMBER})|(?P<bracket>\)))\s*{UNIT}")
 _NAME = re.compile(r"(?<![\w.])[^\W\d]\w*(?!\w|\s*\()")
+_PAST_ANY_FACE = 1_000_000
 _COUNTERSINKS = {"M3.5": 7.84, "M18": 36.96, "M22": 44.35, "M24": 48.38}  # its sizes that no standard has
 
 
@@ -36,6 +37,7 @@ def rewritten(log: Log, notices: list[str]) -> Log:
                 parameters[name] = _expression(source, values, f"Parameter {name}", notices)
             values[name] = evaluate(parameters[name], values)
     features = tuple(_countersunk(_entry(entry, "features", values, notices), notices) for entry in log.features)
+    features = tuple(_imported(entry) for entry in features)
     requirements = tuple(_entry(entry, "requirements", values, notices) for entry in log.requirements)
     last_ids: dict[str, int] = {}
     for name in set(_mentioned(log)) - {entry.id for entry in features}:
@@ -51,24 +53,24 @@ def _mentioned(log: Log) -> Iterator[str]:
 
 
 def _entry(entry: Entry, section: str, values: Values, notices: list[str]) -> Entry:
-    scope = Scope(values)
-    with contextlib.suppress(ModelloError):
-        parse(entry, scope, section)
-    sources = {text for _, text in inputs.expressions(entry.input)}
-    changes = {
-        source: _expression(source, values, entry.id, notices, source in scope.refused)
-        for source in sorted(sources)
-        if source in scope.refused or _value(source, values) is not None
-    }
-    return replace(entry, input=_substituted(entry.input, changes))
+    waiting, refused = {text for _, text in inputs.expressions(entry.input)}, True
+    while refused:  # validating a point stops at its first bad coordinate
+        scope = Scope(values)
+        with contextlib.suppress(ModelloError):
+            parse(entry, scope, section)
+        sources = waiting.intersection(source for source in scope.refused if isinstance(source, str))
+        refused = bool(sources)
+        sources = sources or {source for source in waiting if _value(source, values) is not None}
+        changes = {source: _expression(source, values, entry.id, notices, refused) for source in sorted(sources)}
+        entry, waiting = replace(entry, input=_substituted(entry.input, changes)), waiting - sources
+    return entry
 
 
-def _substituted(value: Any, changes: dict[str, str]) -> Any:
-    if isinstance(value, dict):
-        return {key: item if key in inputs.WORDS else _substituted(item, changes) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_substituted(item, changes) for item in value]
-    return changes.get(value, value) if isinstance(value, str) else value
+def _substituted(input: Json, changes: dict[str, str]) -> Json:
+    result = copy.deepcopy(input)
+    for path, text in inputs.expressions(input):
+        inputs.part_at(result, path[:-1])[path[-1]] = changes.get(text, text)
+    return result
 
 
 def _expression(source: str, values: Values, owner: str, notices: list[str], refused: bool = False) -> str:
@@ -105,11 +107,12 @@ def _plain(source: object, values: Values) -> str:
 
     def name(match: re.Match[str]) -> str:
         word = unicodedata.normalize("NFKC", match[0])
-        if word not in values or values[word].is_bare:
+        if word not in values:
             return repr(math.pi) if word == "pi" else word
         powers = {"mm": values[word].length, "deg": values[word].angle}
-        units = (f" / (1 {unit})" + f"^{power:g}" * (power != 1) for unit, power in powers.items() if power)
-        return f"({word}{''.join(units)})"
+        units = "".join(f" / (1 {unit})" + f"^{power:g}" * (power != 1) for unit, power in powers.items() if power)
+        bare = f"({word}{units})" if units else word
+        return f"({bare} deg / 1 deg)" if values[word].pi else bare  # so that it is not taken for radians
 
     return _NAME.sub(name, _MEASURE.sub(measure, str(source).translate(TYPOGRAPHY)))
 
@@ -123,3 +126,9 @@ def _countersunk(entry: Entry, notices: list[str]) -> Entry:
         "set countersink to true for the standard one."
     )
     return replace(entry, input=entry.input | {"countersink": {"diameter": _COUNTERSINKS[size]}})
+
+
+def _imported(entry: Entry) -> Entry:
+    """Its file may be replaced before it is next built, and the new faces must then get numbers that none had."""
+    names = {"file": digest(entry.files), "last": _PAST_ANY_FACE}
+    return replace(entry, choices={"names": names}) if entry.command == "feature.import" else entry

@@ -1,18 +1,28 @@
 """Holds older features to the newer rules, as far as the document still builds, and writes down their choices."""
 
-import math
 from collections.abc import Collection
 from dataclasses import replace
 
+import numpy as np
+
 from modello.kernel.document.log import WAIVED, Log
 from modello.kernel.engine.evaluator import Build, Evaluator
+from modello.kernel.engine.model import Model
+from modello.kernel.mesh import Floats
 
 
-def settled(evaluator: Evaluator, log: Log, notices: list[str]) -> Log:
-    """Builds it as it was, with every rule waived, and then drops each waiver that it can do without."""
-    features = tuple(entry if entry.suppressed else replace(entry, choices={WAIVED: True}) for entry in log.features)
-    old = new = evaluator.build(replace(log, features=features), dict.fromkeys(log.positions, frozenset()))
-    excused = [entry.id for entry in old.entries[: old.built] if WAIVED in entry.choices]
+def unsettled(log: Log) -> Log:
+    """With every rule waived. A feature stays so until it is first built."""
+    return replace(
+        log, features=tuple(e if e.suppressed else replace(e, choices=e.choices | {WAIVED: True}) for e in log.features)
+    )
+
+
+def settled(evaluator: Evaluator, log: Log, notices: list[str]) -> Build:
+    """Builds the unsettled features as they were, and then drops each waiver that the log can do without."""
+    waiting = [entry.id for entry in log.features if entry.choices.get(WAIVED) is True]
+    old = new = evaluator.build(log, dict.fromkeys(waiting, frozenset()))
+    excused = [name for name in waiting if name in old.reports and WAIVED in old.entries[log.position(name)].choices]
     gains = {name: _gain(old, name) for name in excused}
     for names in [excused, *([name] for name in excused)] if excused else ():
         if (trial := _without_waivers(new, names)).built >= old.built:
@@ -26,10 +36,11 @@ def settled(evaluator: Evaluator, log: Log, notices: list[str]) -> Log:
         rules = " ".join(parsed.feature.rules[rule] for rule in old.entries[index].choices[WAIVED])
         if WAIVED in new.entries[index].choices:
             notices.append(f"{name} keeps its shape, but breaks a newer rule, which an edit of it must meet. {rules}")
-        elif not math.isclose(gain := _gain(new, name), gains[name], rel_tol=1e-7, abs_tol=1e-6):
-            notices.append(f"{name} was built wrongly, and has changed by {gain - gains[name]:+.6g} mm³. {rules}")
-    evaluator.cache.keep(new.key, new.model)
-    return new.log
+        elif not np.allclose(gain := _gain(new, name), gains[name], rtol=1e-7, atol=1e-5):
+            change = round(gain[0] - gains[name][0], 6)
+            how = f"changed by {change:+.6g} mm³" if change else "moved"
+            notices.append(f"{name} was built wrongly, and has {how}. {rules}")
+    return new
 
 
 def _without_waivers(build: Build, names: Collection[str]) -> Build:
@@ -42,6 +53,12 @@ def _without_waivers(build: Build, names: Collection[str]) -> Build:
     return build.evaluator.build(replace(build.log, features=features), dict.fromkeys(names, frozenset()))
 
 
-def _gain(build: Build, name: str) -> float:
+def _gain(build: Build, name: str) -> Floats:
+    """What a feature adds to the volume, and to its moments."""
+
+    def moments(model: Model) -> Floats:
+        bulks = [body.solid.bulk for body in model.bodies.values()]
+        return np.array([(size, *center * size) for size, center in bulks]).reshape(-1, 4).sum(axis=0)
+
     index = build.log.position(name)
-    return build.model_at(index + 1).volume - build.model_at(index).volume
+    return moments(build.model_at(index + 1)) - moments(build.model_at(index))
