@@ -66,13 +66,13 @@ def new_document() -> TDocStd_Document:
     return document
 
 
-def document_of(parts: Sequence[Part], name: str) -> TDocStd_Document:
-    """One part as it is, or several as an assembly, since many readers take only a file's first root."""
+def document_of(parts: Sequence[Part], name: str | None) -> TDocStd_Document:
+    """Several parts are an assembly, if it has a `name`, since many readers take only a STEP file's first root."""
     document = new_document()
     shapes = XCAFDoc_DocumentTool.ShapeTool_s(document.Main())
     colors = XCAFDoc_DocumentTool.ColorTool_s(document.Main())
-    root = shapes.NewShape() if len(parts) > 1 else None
-    named = [(root, name)] if root else []
+    root = shapes.NewShape() if len(parts) > 1 and name is not None else None
+    named = [(root, name or "")] if root else []
     for part in parts:
         label = shapes.AddShape(part.shape, False)
         named += [(label, part.name)] + (

@@ -31,7 +31,8 @@ def write(parts: Sequence[Part], title: str) -> bytes:
     IGESControl_Controller.Init_s()
     Interface_Static.SetIVal_s("write.iges.brep.mode", 1)  # solids, not loose faces
     writer, stream = IGESCAFControl_Writer(), io.BytesIO()
-    writer.Transfer(assembly.document_of([replace(part, name=_plain(part.name)) for part in parts], _plain(title)))
+    # In a group, parts would lose their names.
+    writer.Transfer(assembly.document_of([replace(part, name=_plain(part.name)) for part in parts], None))
     writer.ComputeModel()
     writer.Write(stream)
     return stream.getvalue()

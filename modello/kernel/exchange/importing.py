@@ -42,14 +42,15 @@ class Content:
 
 def load(
     feature: str, path: str, file: Callable[[str], bytes], taken: Iterable[str],
-    face_numbers: Iterable[int] = (), given_names: Sequence[str] = (),
+    face_numbers: Iterable[int] = (), given_names: Sequence[str] = (), excused: Callable[[], bool] = bool,
 ) -> tuple[list[Piece], Json]:  # fmt: skip
     """The bodies, and a report. `file` is the only way to any file; `taken` are the names of the other bodies.
 
-    Faces are numbered from 1, and bodies named as in the file, unless numbers and names are given.
+    Faces are numbered from 1, and bodies named as in the file, unless numbers and names are given. `excused` is asked
+    whether an assembly with damaged placements may open all the same.
     """
     for thorough in (False, True):
-        reader = _Reader(file, thorough)
+        reader = _Reader(file, "all" if thorough else None, excused)
         instances = reader.read(path)
         content = _assembled(instances)
         content.broken[:] = (content.broken if content.loose else []) + reader.lost
@@ -72,15 +73,20 @@ def load(
     return bodies, _report(bodies, content)
 
 
-def solids_in(path: str, data: bytes) -> list[Solid]:
-    """As a plain reader finds them, with nothing sewn or healed."""
-    instances = _Reader(lambda _: data).read(path)
+def solids_in(path: str, data: bytes, as_written: bool = False) -> list[Solid]:
+    """As a plain reader finds them, with nothing sewn or healed; if `as_written`, without even its usual repairs."""
+    instances = _Reader(lambda _: data, "none" if as_written else None).read(path)
     return [sewing.unnamed(s.Moved(i.location, False)) for i in instances for s in solids_of(i.part.shape)]
 
 
 class _Reader:
-    def __init__(self, file: Callable[[str], bytes], thorough: bool = False) -> None:
-        self.file, self.thorough = file, thorough
+    def __init__(
+        self,
+        file: Callable[[str], bytes],
+        repairs: "exchange.step_in.Repairs | None",
+        excused: Callable[[], bool] = bool,
+    ) -> None:
+        self.file, self.repairs, self.excused = file, repairs, excused
         self.hurried = False  # whether any repairs were left out
         self.known: dict[str, list[Instance]] = {}
         self.lost: list[str] = []
@@ -91,10 +97,15 @@ class _Reader:
         if path not in self.known:
             kind, data = identify(path, self.file(path))
             if kind == "STEP":
-                hurry = not self.thorough and exchange.step_in.has_crowded_face(data)
-                self.hurried |= hurry
+                repairs = self.repairs or ("quick" if exchange.step_in.has_crowded_face(data) else "all")
+                self.hurried |= repairs == "quick"
                 found = exchange.step_in.read(
-                    path, data, lambda to: self.read(linked_path(path, to), (*within, path)), self.lost, hurry
+                    path,
+                    data,
+                    lambda to: self.read(linked_path(path, to), (*within, path)),
+                    self.lost,
+                    repairs,
+                    self.excused,
                 )
             else:
                 found = (exchange.iges if kind == "IGES" else exchange.brep).read(path, data)

@@ -3,10 +3,10 @@
 import io
 import re
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, Literal
 
 from OCP.IFSelect import IFSelect_ReturnStatus
-from OCP.Interface import Interface_EntityIterator
+from OCP.Interface import Interface_EntityIterator, Interface_Static
 from OCP.Resource import Resource_DataMapOfAsciiStringAsciiString
 from OCP.StepAP214 import StepAP214_AppliedExternalIdentificationAssignment
 from OCP.StepBasic import StepBasic_Document
@@ -17,45 +17,62 @@ from OCP.StepShape import StepShape_ManifoldSolidBrep
 from OCP.TCollection import TCollection_AsciiString, TCollection_HAsciiString
 
 from modello.kernel.errors import listing, quoted
-from modello.kernel.exchange import assembly, step_links
+from modello.kernel.exchange import assembly, step_instances, step_links
 from modello.kernel.exchange.assembly import Instance
 from modello.kernel.exchange.formats import named_format, refusal
 from modello.kernel.exchange.sewing import surfaces_of
 from modello.kernel.geometry.shapes import Kind, solids_of
 
+Repairs = Literal["all", "quick", "none"]
+# The searches for crossing outlines grow with the square of a face's holes, and find nothing in a sound file.
+_CROSSINGS = {"FixSelfIntersection": 0, "FixIntersectingWires": 0, "FixSplitFace": 0, "CreateOpenSolid": 0}
+_MODES = {
+    "quick": _CROSSINGS,
+    "none": _CROSSINGS | {"FixLoopWires": 0, "FixFaceOrientation": 0, "FixShellOrientation": 0, "CreateOpenSolid": 1},
+}
+
 
 def read(
-    path: str, data: bytes, follow: Callable[[str], list[Instance]], lost: list[str], hurry: bool
+    path: str,
+    data: bytes,
+    follow: Callable[[str], list[Instance]],
+    lost: list[str],
+    repairs: Repairs,
+    excused: Callable[[], bool],
 ) -> list[Instance]:
     """`follow` reads a file that this one links to. The names of solids that do not come through join `lost`.
 
-    In a `hurry` the library leaves out its searches for crossing outlines, which grow with the square of a
-    face's holes and find nothing in a sound file.
+    Even with no `repairs`, OpenCascade adds what STEP does not hold: seams, and edges at poles. `excused` is asked
+    whether instances may stay wherever OpenCascade puts them.
     """
+    links = step_links.links(path, data)
+    faults = step_instances.faults(data, links)
     tree = STEPCAFControl_Reader()
+    # It takes the axes that place mapped instances for a placement of the whole as well.
+    Interface_Static.SetIVal_s("read.step.root.transformation", int(not faults.has_mapped or excused()))
     for mode in (tree.SetGDTMode, tree.SetLayerMode, tree.SetMatMode, tree.SetPropsMode, tree.SetViewMode):
         mode(False)
     reader, document = tree.ChangeReader(), assembly.new_document()
-    if (
-        reader.ReadStream("", io.BytesIO(data.decode(errors="replace").encode()))
-        != IFSelect_ReturnStatus.IFSelect_RetDone
-    ):
+    text = step_links.with_apostrophes_escaped(data.decode(errors="replace"))
+    if reader.ReadStream("", io.BytesIO(text.encode())) != IFSelect_ReturnStatus.IFSelect_RetDone:
         raise refusal(path, "is damaged: its text breaks the rules of STEP")
     if reader.Model().GlobalCheck(True).HasFailed() and (missing := step_links.missing_records(data)):
         # The library would go on, with a part dropped, misplaced or in another unit, or else crash.
         if needed := [f"#{number}" for number in sorted(missing) if missing[number]]:
             raise refusal(path, f"is damaged: it lacks records that its shapes depend on ({listing(needed)})")
         tree.SetColorMode(False)
+    if faults.misplaced and not excused():
+        raise refusal(path, f"is damaged, so parts would be missing or misplaced: {listing(faults.misplaced, 5)}")
     _cut_links(path, reader)
-    if hurry:
+    if repairs in _MODES:
         settings = Resource_DataMapOfAsciiStringAsciiString()
-        for repair in ("FixSelfIntersection", "FixIntersectingWires", "FixSplitFace", "CreateOpenSolid"):
-            settings.Bind(TCollection_AsciiString(f"FixShape.{repair}Mode"), TCollection_AsciiString("0"))
+        for repair, setting in _MODES[repairs].items():
+            settings.Bind(TCollection_AsciiString(f"FixShape.{repair}Mode"), TCollection_AsciiString(str(setting)))
         reader.SetShapeFixParameters(settings)
     tree.Transfer(document)
-    lost += _lost_solids(reader)
+    lost += _lost_solids(reader) + faults.dropped
     names = _solid_names(reader)
-    linked = _linked_parts(path, data, reader, follow)
+    linked = _linked_parts(path, links, reader, follow)
     return assembly.instances(document, names, lambda shape: linked.get(assembly.key(shape)))
 
 
@@ -89,11 +106,11 @@ def _cut_links(path: str, reader: STEPControl_Reader) -> None:
 
 
 def _linked_parts(
-    path: str, data: bytes, reader: STEPControl_Reader, follow: Callable[[str], list[Instance]]
+    path: str, links: dict[int, str], reader: STEPControl_Reader, follow: Callable[[str], list[Instance]]
 ) -> dict[int, list[Instance]]:
     """By the key of the empty shape that stands for each."""
     parts = {}
-    for label, link in step_links.links(path, data).items():
+    for label, link in links.items():
         if not named_format(link):
             raise refusal(path, f"keeps a part in {quoted(link)}, which is not a STEP, IGES or BREP file")
         known = reader.NbShapes()

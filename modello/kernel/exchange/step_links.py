@@ -10,8 +10,9 @@ from modello.kernel.exchange.formats import named_format
 
 _ASSOCIATED = "PRODUCT_DEFINITION_WITH_ASSOCIATED_DOCUMENTS"
 _TEXT = r"'[^']*+'"  # a doubled quote reads as two texts side by side
-_RECORD = re.compile(rf"/\*.*?(?:\*/|\Z)|{_TEXT}|#(\d+)\s*=\s*(\w+)\s*\(((?:{_TEXT}|[^';]++)*+);", re.DOTALL)
+_RECORD = re.compile(rf"/\*.*?(?:\*/|\Z)|{_TEXT}|#(\d+)\s*=\s*(\w*)\s*\(((?:{_TEXT}|[^';]++)*+);", re.DOTALL)
 _ESCAPE = re.compile(r"''|\\\\|\\X\\[0-9A-F]{2}|\\S\\.|\\X[24]\\[0-9A-F]*\\X0\\")
+_STRUCTURAL = re.compile("DOCUMENT|EXTERNAL|DEFINITION|REPRESENTATION|AXIS2|USAGE|PRODUCT|TRANSFORMATION")
 # Records that have no bearing on a shape, its unit or its place.
 _INCIDENTAL = re.compile(
     r"STYLE|COLOUR|(?<!RE)PRESENTATION|DRAUGHT|ANNOTATION|CAMERA|PERSON|ORGANI|APPROVAL|DATE|SECURITY|CATEGORY"
@@ -19,7 +20,8 @@ _INCIDENTAL = re.compile(
 )
 
 
-class _Record(NamedTuple):
+class Record(NamedTuple):
+    kind: str  # several, for a complex record
     texts: list[str]
     numbers: list[int]  # of the records that it refers to
 
@@ -28,7 +30,7 @@ def links(path: str, data: bytes) -> dict[int, str]:
     """For the number of each product definition that has no shape here but names a file, that file."""
     if b"DOCUMENT_FILE" not in data and _ASSOCIATED.encode() not in data:
         return {}
-    records = _records(data)
+    records = records_in(data)
     names = _document_names(records)
     attached = {number: record.numbers for number, record in records[_ASSOCIATED].items()}
     for record in records["APPLIED_DOCUMENT_REFERENCE"].values():
@@ -53,14 +55,25 @@ def missing_records(data: bytes) -> dict[int, bool]:
     return missing
 
 
-def _records(data: bytes) -> dict[str, dict[int, _Record]]:
-    records: dict[str, dict[int, _Record]] = defaultdict(dict)
+def with_apostrophes_escaped(text: str) -> str:
+    """OpenCascade's parser ends a text at a doubled apostrophe that a comma or a bracket follows."""
+
+    def escaped(match: re.Match[str]) -> str:
+        return match[0] if match[1] is None else "'" + match[1].replace("''", r"\X\27") + "'"
+
+    return re.sub(r"/\*.*?(?:\*/|\Z)|'((?:[^']++|'')*+)'", escaped, text, flags=re.DOTALL)
+
+
+def records_in(data: bytes) -> dict[str, dict[int, Record]]:
+    """Those that make up the tree of products, by kind and number."""
+    records: dict[str, dict[int, Record]] = defaultdict(dict)
     text = data.decode(errors="replace").replace("\r", "").replace("\n", "")
     for number, kind, fields in _RECORD.findall(text):
-        if any(word in kind for word in ("DOCUMENT", "EXTERNAL", "DEFINITION", "REPRESENTATION", "AXIS2", "USAGE")):
+        kind = kind or " ".join(re.findall(r"(\w+)\s*\(", re.sub(_TEXT, "", fields)))
+        if _STRUCTURAL.search(kind):
             texts = [_ESCAPE.sub(_unescaped, quoted[1:-1]) for quoted in re.findall(f"(?:{_TEXT})+", fields)]
             numbers = re.findall(r"#(\d+)", re.sub(_TEXT, "", fields))
-            records[kind][int(number)] = _Record(texts, list(map(int, numbers)))
+            records[kind][int(number)] = Record(kind, texts, list(map(int, numbers)))
     return records
 
 
@@ -75,7 +88,7 @@ def _unescaped(match: re.Match[str]) -> str:
     return bytes.fromhex(digits[: len(digits) // 2 * 2]).decode(encoding, errors="replace")
 
 
-def _document_names(records: dict[str, dict[int, _Record]]) -> dict[int, list[str]]:
+def _document_names(records: dict[str, dict[int, Record]]) -> dict[int, list[str]]:
     """Writers disagree on where the file's name goes, so these are all the places, the recommended one first."""
     names = {number: r.texts[:2] for kind in ("DOCUMENT", "DOCUMENT_FILE") for number, r in records[kind].items()}
     for record in records["APPLIED_EXTERNAL_IDENTIFICATION_ASSIGNMENT"].values():
@@ -90,7 +103,7 @@ def _document_names(records: dict[str, dict[int, _Record]]) -> dict[int, list[st
     return names
 
 
-def _shapeless(records: dict[str, dict[int, _Record]]) -> set[int]:
+def _shapeless(records: dict[str, dict[int, Record]]) -> set[int]:
     """The product definitions with no components, whose shape holds nothing but placements."""
     placements = records["AXIS2_PLACEMENT_3D"].keys()
     bare = {n for n, record in records["SHAPE_REPRESENTATION"].items() if placements >= set(record.numbers[:-1])}

@@ -12,10 +12,12 @@ from modello.kernel.exchange import assembly
 from modello.kernel.exchange.assembly import Part
 
 
-def write(parts: Sequence[Part], title: str) -> bytes:
+def write(parts: Sequence[Part], title: str, pcurves: bool = True) -> bytes:
+    """Without `pcurves`, a reader works out for itself where each edge lies on its faces."""
     STEPCAFControl_Controller.Init_s()
     Interface_Static.SetCVal_s("write.step.schema", "AP242DIS")
     Interface_Static.SetCVal_s("write.step.unit", "MM")
+    Interface_Static.SetIVal_s("write.surfacecurve.mode", int(pcurves))
     # The library writes other alphabets as raw UTF-8, which many readers garble. So it gets numbers for names.
     names = [title, *(part.name for part in parts)]
     writer, stream = STEPCAFControl_Writer(), io.BytesIO()
@@ -31,8 +33,10 @@ def write(parts: Sequence[Part], title: str) -> bytes:
 
 
 def _encoded(text: str) -> str:
+    """An apostrophe is escaped too, since readers built on OpenCascade trip over some that are doubled."""
+
     def escaped(match: re.Match[str]) -> str:
         size, encoding = ("4", "utf-32-be") if match[0][0] > "\uffff" else ("2", "utf-16-be")
         return f"\\X{size}\\{match[0].encode(encoding, 'replace').hex().upper()}\\X0\\"
 
-    return re.sub("[\U00010000-\U0010ffff]+|[\0-\x1f\x7f-\uffff]+", escaped, re.sub(r"['\\]", r"\g<0>\g<0>", text))
+    return re.sub("[\U00010000-\U0010ffff]+|[\0-\x1f'\x7f-\uffff]+", escaped, text.replace("\\", "\\\\"))

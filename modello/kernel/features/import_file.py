@@ -33,6 +33,7 @@ class Import(Feature):
     command = "feature.import"
     roles = "face(n), numbered over all its bodies"
     embeds = True
+    rules = {"placed": "Each part of an assembly needs a sound placement, or it may lie in the wrong place."}
     hint = "It comes from a file, so it is changed by direct edits: see get_guide edit_import."
     example = [step("feature.import", "part", path="bracket.step")]
 
@@ -70,8 +71,8 @@ class Import(Feature):
         ctx.report(**report)
 
     def _load(self, ctx: Context, names: Json) -> tuple[list[Piece], Json]:
-        numbers = _unpacked(names.get("faces", ""))
-        return exchange.importing.load(ctx.id, self.path, ctx.file, ctx.bodies(), numbers, names.get("bodies", ()))
+        given = _unpacked(names.get("faces", "")), names.get("bodies", ())
+        return exchange.importing.load(ctx.id, self.path, ctx.file, ctx.bodies(), *given, lambda: ctx.waived("placed"))
 
     def _solids(self, ctx: Context, names: Json) -> dict[str, Solid]:
         return {body.name: body.solid for body in self._load(ctx, names)[0]}

@@ -1,4 +1,5 @@
 import json
+import random
 import re
 import struct
 from collections import Counter
@@ -9,13 +10,18 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from OCP.BRep import BRep_Builder
+from OCP.BRepBuilderAPI import BRepBuilderAPI_MakeFace, BRepBuilderAPI_MakePolygon
+from OCP.BRepPrimAPI import BRepPrimAPI_MakePrism
+from OCP.gp import gp_Pnt, gp_Vec
 
 from modello.kernel.errors import ModelloError
-from modello.kernel.exchange import brep, exporting, sewing
+from modello.kernel.exchange import brep, exporting, sewing, step_out
 from modello.kernel.exchange.assembly import Part
 from modello.kernel.exchange.importing import Piece
+from modello.kernel.geometry.shapes import edges_of
 from modello.kernel.tools import catalog
-from tests.kernel.exchange.samples import Tree, box, opened, rod
+from tests.kernel.exchange.samples import Tree, box, cut, opened, rod
 from tests.support import Part as Document
 from tests.support import block, cmd, exactly
 
@@ -76,6 +82,52 @@ def test_a_file_that_reads_back_wrong_is_never_given_out(monkeypatch):
     monkeypatch.setattr(brep, "write", lambda _, title: write([Part(box(at=(1, 0, 0)))], title))
     with pytest.raises(ModelloError, match="read back"):
         exporting.write("BREP", [Piece(sewing.unnamed(box()), "a", None)], "a")
+
+
+def test_loose_edges_excuse_a_little_volume_but_no_missing_hole(monkeypatch):
+    drilled, write = cut(box(), rod(0.5, 30, (5, 5, 0))), step_out.write
+    for edge in edges_of(drilled):
+        BRep_Builder().UpdateEdge(edge, 0.01)
+    bodies = [Piece(sewing.unnamed(drilled), "a", None)]
+    monkeypatch.setattr(
+        step_out, "write", lambda *_, **__: write([Part(cut(box(10.005), rod(0.5, 30, (5, 5, 0))))], "")
+    )
+    assert exporting.write("STEP", bodies, "a").startswith(b"ISO-10303-21")
+    monkeypatch.setattr(step_out, "write", lambda *_, **__: write([Part(box())], ""))
+    with pytest.raises(ModelloError, match="read back"):
+        exporting.write("STEP", bodies, "a")
+
+
+@pytest.mark.parametrize(("radius", "blend"), [(10, 2), (9, 1.2)])
+def test_a_face_whose_outlines_touch_comes_back_sound(workspace, new, tmp_path, radius, blend):
+    run = cmd("cylinder", "run", radius=radius, height=6 * radius, origin=[-3 * radius, 0, 0], direction="X")
+    branch = cmd("cylinder", "branch", radius=radius, height=3 * radius)
+    tee = new(run, branch, cmd("fillet", edges=[{"between": ["run.side", "branch.side"]}], radius=blend))
+    tee.call("save", path=str(tmp_path / "tee.step"))
+    back = opened(workspace, tmp_path / "tee.step")
+    assert (back.volume, back.report) == (exactly(tee.volume, 1e-5), {"name_in_file": "run"})
+
+
+def test_a_solid_that_came_with_a_flaw_can_be_written():
+    outline = BRepBuilderAPI_MakePolygon()  # its last corner is a small loop
+    for x, y in [(0, 0), (40, 0), (40, 31), (41, 30), (0, 30)]:
+        outline.Add(gp_Pnt(x, y, 0))
+    outline.Close()
+    shape = BRepPrimAPI_MakePrism(BRepBuilderAPI_MakeFace(outline.Wire(), True).Face(), gp_Vec(0, 0, 10)).Shape()
+    assert exporting.write("STEP", [Piece(sewing.unnamed(shape), "a", None)], "a").count(b"ADVANCED_FACE") == 7
+
+
+@pytest.mark.parametrize("suffix", ["step", "igs"])
+def test_any_punctuation_in_a_name_survives(workspace, new, tmp_path, suffix):
+    chance, marks = (
+        random.Random(0),
+        ["'", "',", "')", "''", ";", "\\", "\\S\\", "/*", "#1=", "'@1'", "3H", "$", '"', "&"],
+    )
+    names = [f"n{number}" + "".join(chance.choices(marks, k=6)) for number in range(12)]
+    blocks = [block(1, 1, 1, f"b{i}", origin=[2 * i, 0, 0], operation="new") for i in range(len(names))]
+    part = new(*blocks, *(cmd("body.rename", body=f"b{i}", name=name) for i, name in enumerate(names)))
+    part.call("save", path=str(path := tmp_path / f"6', 'x'.{suffix}"))
+    assert list(opened(workspace, path).bodies) == names
 
 
 @settings(max_examples=6)

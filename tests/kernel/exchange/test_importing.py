@@ -171,3 +171,61 @@ def test_an_assembly_that_multiplies_itself_is_refused(tmp_path, monkeypatch):
     with pytest.raises(ModelloError, match="more than 50 solids") as caught:
         importing.load("part", "many.step", lambda name: tree.write(tmp_path / name).read_bytes(), [])
     assert caught.value.code == "limit_exceeded"
+
+
+def test_a_doubled_apostrophe_before_a_comma_is_read(workspace, tmp_path):
+    tree = Tree()
+    tree.part(box(), "rail")
+    (path := tmp_path / "a.step").write_text(tree.write(path).read_text().replace("'rail'", "'rail (6''), 2'', left'"))
+    assert opened(workspace, path).report == {"name_in_file": "rail (6'), 2', left"}
+
+
+@pytest.fixture
+def pins(tmp_path):
+    """A plate and two pins, and a way to rewrite the last record of a kind."""
+    tree = Tree()
+    pin = tree.part(rod(1, 5), "pin")
+    tree.group("all", (tree.part(box(), "plate"), place()), (pin, place(20)), (pin, place(30)))
+    path = tree.write(tmp_path / "pins.step")
+
+    def rewrite(pattern, new):
+        text = path.read_text()
+        *_, last = re.finditer(pattern, text)
+        path.write_text(text[: last.start()] + last.expand(new) + text[last.end() :])
+        return last
+
+    return path, rewrite
+
+
+def test_an_instance_with_no_placement_is_listed(workspace, pins):
+    path, rewrite = pins
+    rewrite(r"#\d+ = CONTEXT_DEPENDENT_SHAPE_REPRESENTATION[^;]*;", "")
+    part = opened(workspace, path)
+    (lost,) = part.report["broken_solids_left_out"]
+    assert part.volume == exactly(6000 + 5 * pi) and re.fullmatch(r"pin in all \(#\d+\): no placement", lost)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "new", "cause"),
+    [
+        (r"#\d+ = SHAPE_DEFINITION_REPRESENTATION[^;]*;", "", "pin in all .* no shape record"),
+        (r"(ITEM_DEFINED_TRANSFORMATION[^;]*),#\d+\)", r"\1,$)", "pin in all .* damaged placement"),
+        (r"WITH_TRANSFORMATION\(#\d+\)", "WITH_TRANSFORMATION($)", "damaged placement"),
+    ],
+)
+def test_an_instance_that_would_be_misplaced_is_refused(workspace, pins, pattern, new, cause):
+    path, rewrite = pins
+    rewrite(pattern, new)
+    refused(workspace, path, cause)
+
+
+def test_an_instance_may_be_placed_by_a_mapped_item(workspace, pins):
+    path, rewrite = pins
+    rewrite(r"#\d+ = CONTEXT_DEPENDENT_SHAPE_REPRESENTATION[^;]*;", "")
+    shape = rewrite(r"#\d+ = \( REPRESENTATION_RELATIONSHIP\('','',(#\d+)[^;]*;", "")[1]
+    origin, target = rewrite(r"#\d+ = ITEM_DEFINED_TRANSFORMATION\('','',(#\d+),(#\d+)\);", "").groups()
+    rewrite(rf"{target}\)", f"{target},#9001)")
+    rewrite("ENDSEC;", f"#9000=REPRESENTATION_MAP({origin},{shape});#9001=MAPPED_ITEM('',#9000,{target});ENDSEC;")
+    part = opened(workspace, path)
+    assert sorted(body["center"][0] for body in part.find(kind="body")) == exactly([5, 20, 30])
+    assert not part.report
