@@ -19,8 +19,11 @@ from tests.support import CORNER, Part, block, cmd, exactly, param, sketch
 FOLDER = Path(__file__).parent / "format1"
 # Where that release built the wrong solid: the right volume, and words of the notice.
 CORRECTED = {
+    "dxf_clipped": (3 * (800 - 4 * pi), "as a viewer shows it"),
+    "dxf_donut": (3 * 16 * pi, "as a viewer shows it"),
     "fraction_of_an_inch": (9.525 * 10 * 19.05, "misread"),
     "short_copy": (25200 - 63 * 4 * pi, "its own end"),
+    "svg_white_page": (3 * 3200, "as a viewer shows it"),
     "two_level_walls": (8500 - 2 * 8 * 4 * 5, "each wall"),
 }
 # Where it keeps a solid that today's rules would not give.
@@ -28,6 +31,10 @@ KEPT = {
     "ambiguous_units": "ambiguous or wrong units",
     "countersinks": "no standard size",
     "no_seat": "must leave a seat",
+    "svg_faded_mask": "keeps its shape",
+    "svg_pixels": "96 to the inch",
+    "svg_same_colour": "whatever its paint",
+    "svg_unseen_hole_in_use": "keeps its shape",
 }
 
 

@@ -3,16 +3,20 @@
 import codecs
 import re
 import tempfile
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import ezdxf.filemanagement
+import numpy as np
+from ezdxf.math import Matrix44
+from ezdxf.xclip import XClip
 
 from modello.kernel.errors import ModelloError
-from modello.kernel.exchange.dxf_in_curves import READERS, check_level, flat
-from modello.kernel.exchange.figures_in import Block, Drawing, check_depth
+from modello.kernel.exchange.dxf_in_curves import READERS, check_level, flat, slopes, widths_of
+from modello.kernel.exchange.figures_in import Block, Clip, Drawing, Figure, check_depth, polygon, rectangle
 from modello.kernel.sketch.plane import Affine, heading
 
 # Millimetres in each of $INSUNITS's units that a part might be drawn in.
@@ -20,16 +24,21 @@ _UNITS = {
     1: 25.4, 2: 304.8, 3: 1609344.0, 4: 1.0, 5: 10.0, 6: 1e3, 7: 1e6, 8: 25.4e-6, 9: 0.0254, 10: 914.4,
     12: 1e-6, 13: 1e-3, 14: 100.0, 15: 1e4, 16: 1e5, 21: 1200e3 / 3937, 22: 1e5 / 3937,
 }  # fmt: skip
+_DASH_LENGTH = 49  # its group code; a gap's is negative
 _GUIDE_LINE = re.compile(r"cent(er|re)|dash_?dot|phantom", re.IGNORECASE)
 
 
-def read(data: bytes, layers: Sequence[str] | None) -> Drawing:
+def read(data: bytes, layers: Sequence[str] | None, literal: bool = False) -> Drawing:
+    """If `literal`, clipping is ignored, and a line's type counts only by its own or its layer's name."""
     document = _load(data)
-    reader = _Reader(document, layers)
-    content = reader.block(document.modelspace(), "0", ())
+    reader = _Reader(document, layers, literal)
+    content = reader.block(document.modelspace(), _Host("0", "CONTINUOUS"), ())
+    if not content.count:
+        sheets = (layout for layout in document.layouts if layout.is_any_paperspace)
+        content.left_out.update("in paper space" for sheet in sheets for e in sheet if e.dxftype() != "VIEWPORT")
     # ezdxf makes up a header, in metres, for a file that has none.
     unit = _UNITS.get(document.header.get("$INSUNITS")) if b"$INSUNITS" in data else None
-    return Drawing(content, unit, sorted(reader.layers))
+    return Drawing(content, unit, sorted(reader.layers), remarks=reader.remarks)
 
 
 def _load(data: bytes) -> Any:
@@ -53,15 +62,24 @@ def _unpadded(text: bytes) -> bytes:
     return b"\n".join(map(bytes.strip, text.removeprefix(codecs.BOM_UTF8).lstrip().splitlines()))
 
 
+class _Host(NamedTuple):
+    """What the entities of a block take from the place where it is inserted."""
+
+    layer: str
+    linetype: str
+
+
 class _Reader:
-    def __init__(self, document: Any, chosen: Sequence[str] | None) -> None:
-        self.document = document
+    def __init__(self, document: Any, chosen: Sequence[str] | None, literal: bool) -> None:
+        self.document, self.literal = document, literal
+        self.remarks: Counter[str] = Counter()
+        self.dashes = {style.dxf.name.upper(): _dashes(style) for style in document.linetypes}
         self.chosen = chosen and {name.casefold() for name in chosen}
         self.table = {layer.dxf.name.casefold(): layer for layer in document.layers}
         self.layers: set[str] = set()
-        self._blocks: dict[tuple[str, str], Block] = {}
+        self._blocks: dict[tuple[str, _Host], Block] = {}
 
-    def block(self, entities: Iterable[Any], host_layer: str, within: tuple[str, ...]) -> Block:
+    def block(self, entities: Iterable[Any], host: _Host, within: tuple[str, ...]) -> Block:
         block = Block()
         for entity in entities:
             kind = entity.dxftype()
@@ -70,20 +88,26 @@ class _Reader:
             if kind not in READERS and kind != "INSERT":
                 block.left_out[kind] += 1
                 continue
-            layer = host_layer if entity.dxf.layer == "0" else entity.dxf.layer
+            layer = host.layer if entity.dxf.layer == "0" else entity.dxf.layer
+            settings = self.table.get(layer.casefold())
+            lent = {
+                "BYLAYER": settings.dxf.linetype if settings else "",
+                "BYBLOCK": "" if self.literal else host.linetype,
+            }
+            own = _Host(layer, lent.get(entity.dxf.linetype.upper(), entity.dxf.linetype).upper())
             try:
                 if entity.dxf.invisible:
                     block.left_out["hidden"] += 1
                 elif kind == "INSERT":
-                    self._insert(block, entity, layer, within)
+                    self._insert(block, entity, own, within)
                 else:
-                    self._draw(block, entity, layer)
+                    self._draw(block, entity, *own)
             except (ValueError, ArithmeticError, TypeError) as problem:
                 cause = problem if type(problem) is ValueError else "is malformed"
                 raise ModelloError("file_error", f"The {kind} {entity.dxf.handle} on layer {layer} {cause}.") from None
         return block
 
-    def _draw(self, block: Block, entity: Any, layer: str) -> None:
+    def _draw(self, block: Block, entity: Any, layer: str, linetype: str) -> None:
         self.layers.add(layer)
         settings = self.table.get(layer.casefold())
         if self.chosen and layer.casefold() not in self.chosen:
@@ -91,13 +115,17 @@ class _Reader:
         elif not self.chosen and settings and (settings.is_off() or settings.is_frozen()):
             block.left_out["hidden"] += 1
         else:
-            curves, style = READERS[entity.dxftype()](entity), entity.dxf.linetype
-            if _GUIDE_LINE.search(settings.dxf.linetype if settings and style.upper() == "BYLAYER" else style):
-                curves = [replace(curve, construction=True) for curve in curves]
-            block.draw(entity.dxftype().lower().removeprefix("lw"), curves)
+            curves, dashes = READERS[entity.dxftype()](entity), self.dashes.get(linetype, ())
+            kind = entity.dxftype().lower().removeprefix("lw")
+            # A chain line, of long and short dashes, is a centre line whatever it is called.
+            if _GUIDE_LINE.search(linetype) or (len(dashes) > 1 and not self.literal):
+                block.draw(Figure(kind, [[replace(curve, construction=True) for curve in curves]] * bool(curves)))
+            elif curves:
+                block.draw(Figure(kind, [curves], widths=widths_of(entity)))
+                self.remarks.update(["dashed"] * bool(dashes) + ["not level, seen from above"] * slopes(entity))
 
-    def _insert(self, block: Block, insert: Any, layer: str, within: tuple[str, ...]) -> None:
-        name, settings = insert.dxf.name, self.table.get(layer.casefold())
+    def _insert(self, block: Block, insert: Any, host: _Host, within: tuple[str, ...]) -> None:
+        name, settings = insert.dxf.name, self.table.get(host.layer.casefold())
         if not self.chosen and settings and settings.is_frozen():
             block.left_out["hidden"] += 1
             return
@@ -107,14 +135,43 @@ class _Reader:
         if name.casefold() in within:
             raise ValueError(f"inserts the block {name} into itself")
         check_depth(len(within))
-        if (name, layer) not in self._blocks:
-            self._blocks[name, layer] = self.block(definition, layer, (*within, name.casefold()))
-        if (inserted := self._blocks[name, layer]).count:
+        if (name, host) not in self._blocks:
+            self._blocks[name, host] = self.block(definition, host, (*within, name.casefold()))
+        if (inserted := self._blocks[name, host]).count:
             check_level(insert)
         columns = max(insert.dxf.column_count, 1) if insert.dxf.column_spacing else 1
         rows = max(insert.dxf.row_count, 1) if insert.dxf.row_spacing else 1
+        if inserted.count and not self.literal and (clip := _clip(insert)):
+            if columns * rows > 1:
+                raise ValueError("is an array that is clipped. Explode the array first")
+            whole, inserted = inserted, Block()
+            inserted.insert(whole, [Affine()])
+            inserted.clip(clip)
         block.insert(inserted, _places(insert, columns, rows), columns * rows)
         block.left_out.update("ATTRIB" for _ in insert.attribs)
+
+
+def _dashes(linetype: Any) -> set[float]:
+    """The different lengths of its dashes, of which a dot's is 0."""
+    lengths = [tag.value for tag in linetype.pattern_tags.tags if tag.code == _DASH_LENGTH]
+    return {round(length, 6) for length in lengths if length >= 0} if min(lengths, default=0) < 0 else set()
+
+
+def _clip(insert: Any) -> Clip | None:
+    """In its block's coordinates."""
+    clipping = XClip(insert)
+    if not clipping.is_clipping_enabled or not (boundary := clipping.get_spatial_filter()):
+        return None
+    if len(corners := list(map(flat, boundary.boundary_vertices))) < 2:
+        raise ValueError("is clipped, but by no boundary")
+    if not np.allclose(list(boundary.transform_matrix), list(Matrix44())):
+        raise ValueError("is clipped in a coordinate system of its own. Clip it in the world's, or explode and trim it")
+    if clipping.is_inverted_clip:
+        corners = list(map(flat, clipping.get_block_clipping_path().inner_polygon()))
+        return Clip(polygon(rectangle(*corners) if len(corners) == 2 else corners), inverted=True)
+    # ezdxf's own path would make the rectangle only after it has turned its two corners.
+    corners = rectangle(*corners) if len(corners) == 2 else corners
+    return Clip(polygon([flat(boundary.inverse_insert_matrix.transform((c.real, c.imag))) for c in corners]))
 
 
 def _places(insert: Any, columns: int, rows: int) -> Iterator[Affine]:

@@ -71,6 +71,35 @@ def _polyline(entity: Any) -> list[Curve]:
     return _from_own_axes(entity, curves) if entity.is_2d_polyline else curves
 
 
+def widths_of(entity: Any) -> list[tuple[float, float]]:
+    """At the ends of each of a polyline's curves; none if it has no width."""
+    if entity.dxftype() == "LWPOLYLINE":
+        pairs, usual = entity.get_points("se"), (entity.dxf.const_width,) * 2
+        pairs = [pair if any(pair) else usual for pair in pairs]
+    elif entity.dxftype() == "POLYLINE" and entity.is_2d_polyline:
+        first, last = entity.dxf.default_start_width, entity.dxf.default_end_width
+        kept = (vertex.dxf for vertex in entity.vertices if not vertex.dxf.flags & _CONTROL_FRAME)
+        pairs = [(vertex.get("start_width", first), vertex.get("end_width", last)) for vertex in kept]
+    else:
+        return []
+    widths = [(abs(float(first)), abs(float(last))) for first, last in pairs[: None if entity.is_closed else -1]]
+    if not all(math.isfinite(first + last) for first, last in widths):
+        raise ValueError("has a width that is not a number")
+    return widths if any(map(any, widths)) else []
+
+
+def slopes(entity: Any) -> bool:
+    """Whether its points differ in height."""
+    kind = entity.dxftype()
+    if kind == "LINE":
+        points = [entity.dxf.start, entity.dxf.end]
+    elif kind == "SPLINE":
+        points = [*entity.control_points, *entity.fit_points]
+    else:
+        points = list(entity.points()) if kind == "POLYLINE" and entity.is_3d_polyline else []
+    return any(abs(point[2] - points[0][2]) > 1e-6 for point in points)
+
+
 def _spline(entity: Any) -> list[Curve]:
     if not entity.control_point_count():
         return [_through_fit_points(entity)]

@@ -11,7 +11,7 @@ from modello.kernel.sketch.curves import Arc, Curve, Segment
 from modello.kernel.sketch.cutting import originals
 from modello.kernel.sketch.joining import PLIANCY, Network, closed_figures, with_ends
 from modello.kernel.sketch.plane import UV, BoxTree, uv
-from modello.kernel.sketch.probes import length
+from modello.kernel.sketch.probes import extent, length
 
 End = tuple[int, bool]  # a curve's index, and whether its end is meant or its start
 
@@ -24,7 +24,7 @@ class Healed:
 
 
 def healed(curves: Sequence[Curve], tolerance: float) -> Healed:
-    closed, loose = closed_figures(curve for curve in curves if _extent(curve) >= MIN_SIZE)
+    closed, loose = closed_figures(curve for curve in curves if extent(curve) >= MIN_SIZE)
     in_loops = [curve for run in closed for curve in run]
     firsts = originals([*in_loops, *loose], MIN_SIZE)
     # Closed figures may share sides, so one goes only if it repeats another whole.
@@ -48,10 +48,6 @@ def _without_spikes(sides: list[tuple[int, Curve]]) -> list[tuple[int, Curve]]:
     while len(kept) > 1 and kept[0][0] == kept[-1][0]:
         kept = kept[1:-1]
     return kept
-
-
-def _extent(curve: Curve) -> float:
-    return math.dist(curve.bounds[:2], curve.bounds[2:])
 
 
 def _place(curves: Sequence[Curve], end: End) -> UV:
@@ -80,7 +76,7 @@ def _closed_up(loose: list[Curve], tolerance: float) -> tuple[list[Curve], list[
             free -= {one, other}
             _join(curves, one, other, gap)
             gaps.append(gap)
-    specks = {i for i, last in free if (i, not last) in free and _extent(curves[i]) < tolerance}
+    specks = {i for i, last in free if (i, not last) in free and extent(curves[i]) < tolerance}
     return [curve for i, curve in enumerate(curves) if i not in specks], gaps
 
 

@@ -29,6 +29,11 @@ def length(curve: Curve) -> float:
     return sum(itertools.starmap(math.dist, itertools.pairwise(curve.points())))
 
 
+def extent(curve: Curve) -> float:
+    """The diagonal of its bounds."""
+    return math.dist(curve.bounds[:2], curve.bounds[2:])
+
+
 def nearest(curve: Curve, point: UV) -> float:
     """The `t` at which the curve is closest to the point."""
     if isinstance(curve, Segment):

@@ -3,8 +3,11 @@ from math import pi
 import ezdxf
 import pytest
 from ezdxf.math import Matrix44
+from ezdxf.xclip import XClip
 
-from tests.support import CORNER, cmd, edit, exactly
+from modello.kernel.features.sketch_import import ImportSketch
+from tests.kernel.features.drawings import importing
+from tests.support import edit, exactly
 
 SQUARE = [(0, 0), (20, 0), (20, 10), (0, 10)]
 
@@ -15,24 +18,18 @@ def dxf(draw, units=4, version="R2010"):
     return document
 
 
-def importing(path, **options):
-    return [
-        cmd("sketch.import", "s", path=str(path), plane="XY", **options),
-        cmd("extrude", "e", sketch="s", distance=1, allow_split=True),
-    ]
-
-
 @pytest.fixture
 def saved(tmp_path):
-    def save(content, name=None):
-        path = tmp_path / (name or ("a.svg" if isinstance(content, str) else "a.dxf"))
-        if isinstance(content, str | bytes):
-            path.write_bytes(content.encode() if isinstance(content, str) else content)
-        else:
-            content.saveas(path)
+    def save(content, name="a.dxf"):
+        path = tmp_path / name
+        path.write_bytes(content) if isinstance(content, bytes) else content.saveas(path)
         return path
 
     return save
+
+
+def curves_in(path):
+    return ImportSketch(path=str(path), plane="XY").reading(path.read_bytes()).curves
 
 
 def plate(_, space):
@@ -100,21 +97,19 @@ def test_dxf_areas(new, saved, draw, area):
 def test_dxf_curves_lie_where_the_library_draws_them(draw, saved):
     from ezdxf import disassemble
 
-    from modello.kernel.exchange.dxf_in import read
     from modello.kernel.sketch.probes import distance
 
     document = dxf(draw)
-    curves, _ = read(saved(document).read_bytes(), None).curves(1)
+    curves = curves_in(saved(document))
     drawn = disassemble.to_paths(disassemble.to_primitives(disassemble.recursive_decompose(document.modelspace())))
     points = [point for path in drawn for point in path.flattening(0.1)]
     assert points and max(min(distance(curve, (p.x, p.y)) for curve in curves) for p in points) < 0.01
 
 
 def test_fit_points_give_the_curve_that_cad_programs_draw(saved):
-    from modello.kernel.exchange.dxf_in import read
 
     fit = [(0, 0), (4, 5), (10, 3), (12, 9)]
-    (curve,), _ = read(saved(dxf(lambda _, space: space.add_spline(fit))).read_bytes(), None).curves(1)
+    (curve,) = curves_in(saved(dxf(lambda _, space: space.add_spline(fit))))
     judge = ezdxf.math.fit_points_to_cad_cv(fit)
     assert [complex(*pole) for pole in curve.poles] == pytest.approx([complex(p.x, p.y) for p in judge.control_points])
 
@@ -190,56 +185,97 @@ def test_blocks_that_multiply_or_hold_themselves(new, saved):
     assert "into itself" in new().refuses(*importing(saved(dxf(cycle))), code="file_error")["message"]
 
 
-def svg(body, size='width="100mm" height="50mm" viewBox="0 0 100 50"'):
-    return f'<?xml version="1.0"?>\n<svg xmlns="http://www.w3.org/2000/svg" {size}>{body}</svg>'
+def clipped(boundary, inverted=False, enabled=True, **place):
+    """A plate of 100 by 100, and a row of four holes at x = 0, 10, 20 and 30 of their block."""
 
+    def draw(document, space):
+        space.add_lwpolyline([(-50, -50), (50, -50), (50, 50), (-50, 50)], close=True)
+        row = document.blocks.new("row", base_point=(5, 0))
+        for x in (0, 10, 20, 30):
+            row.add_circle((x, 0), 1 + x / 10)
+        clipping = XClip(space.add_blockref("row", (3, 4), place))
+        clipping.set_block_clipping_path(boundary)
+        if inverted:
+            clipping.invert_clipping_path(ignore_acad_compatibility=True)
+        if not enabled:
+            clipping.disable_clipping()
 
-BOX = '<rect width="20" height="10"/>'
-
-
-@pytest.mark.parametrize(
-    ("content", "area"),
-    [
-        (svg('<rect width="20" height="10" rx="2"/><circle cx="5" cy="5" r="2"/>'), 200 - 16 * CORNER - 4 * pi),
-        (svg('<path d="m0,0h20a5 5 0 010 10H0zm2 2v2h2v-2z"/>'), 196 + 12.5 * pi),
-        (svg('<path d="M0 0Q5 12 10 0Z"/><polygon points="20,0 30,0 20,10"/>'), 90),
-        (svg('<path d="M0 0A8 4 30 1 0 8 0A8 4 30 0 0 0 0" transform="skewX(20) scale(2 1)"/>'), 64 * pi),
-        (svg('<path d="M0 0H10V10" fill="red"/>'), 50),
-        (svg(f'<defs><g id="a">{BOX}</g></defs><use href="#a"/><use href="#a" x="10" y="5"/>'), 350),
-        (svg(f'<symbol id="a" viewBox="0 0 20 10">{BOX}</symbol><use href="#a" width="40" height="40"/>'), 800),
-        (svg(f'<style>.x{{display:none}}</style>{BOX}<circle class="x" r="9"/><text>A</text>'), 200),
-        (svg(f'<path d="M-1-1H99V49H-1z" fill="none"/><circle r="40" style="opacity:0"/>{BOX}'), 200),
-        (svg(BOX, 'width="2in" height="1in" viewBox="0 0 200 100"'), 200 * 0.254**2),
-        (svg('<rect width="20mm" height="1cm"/>', 'width="50mm" height="50mm"'), 200),
-    ],
-)
-def test_svg_areas(new, saved, content, area):
-    assert new(*importing(saved(content))).volume == exactly(area, 1e-6)
-
-
-def test_svg_is_upright_on_its_page(new, saved):
-    content = svg(f'<g id="cut" transform="translate(5 10)">{BOX}</g><g id="notes"><line x2="9"/></g>')
-    box = new(*importing(saved(content), layers="cut")).call("measure")["bbox"]
-    assert (box["min"], box["max"]) == (exactly([5, 30, 0]), exactly([25, 40, 1]))
-
-
-USES = "".join(f'<g id="g{i + 1}">' + f'<use href="#g{i}"/>' * 10 + "</g>" for i in range(12))
+    return draw
 
 
 @pytest.mark.parametrize(
-    ("content", "words"),
+    ("draw", "squares", "gone"),
     [
-        (svg(BOX, 'viewBox="0 0 100 50"'), "`unit`"),
-        (svg(BOX)[:-9], "cut off"),
-        (svg('<circle r="1e999"/>'), "too large"),
-        ("<html></html>", "not an SVG"),
-        (svg('<path d="M0 0L10 0 10 10 0"/>'), "path data"),
-        (svg('<path d="M0 0L10 0 10 10z#M3 3"/>'), "path data"),
-        (svg('<polyline points="0,0 9,0 9,9" fill="none"/>'), "is open"),
-        (svg('<g id="a"><use href="#a"/></g>'), "uses itself"),
-        (svg(f'<g id="g0">{BOX}</g>{USES}'), "at most"),
-        (svg("<text>A</text>"), "1 text"),
+        (clipped([(-5, -5), (15, 5)]), 1 + 4, 2),
+        (clipped([(-5, -5), (15, 5)], rotation=40, xscale=-1), 1 + 4, 2),
+        (clipped([(5, -9), (15, -9), (10, 30)]), 4, 3),
+        (clipped([(5, -3), (15, 3)], inverted=True), 1 + 9 + 16, 1),
+        (clipped([(-5, -5), (15, 5)], enabled=False), 30, None),
     ],
 )
-def test_svg_refusals(new, saved, content, words):
-    assert words in new().refuses(*importing(saved(content)))["message"]
+def test_what_a_block_s_clipping_hides_is_not_cut(new, saved, draw, squares, gone):
+    reply = new().run(*importing(saved(dxf(draw))))
+    assert reply["volume"] == exactly(10000 - squares * pi)
+    assert reply["steps"][0].get("left_out", {}).get("clipped") == gone
+
+
+def test_a_hole_that_clipping_cuts_in_half_is_refused(new, saved):
+    assert "clipping" in new().refuses(*importing(saved(dxf(clipped([(-5, -5), (10, 5)])))))["message"]
+
+
+def donut(inner, outer):
+    middle, width = (inner + outer) / 2, outer - inner
+    return lambda _, space: space.add_lwpolyline(
+        [(10 - middle, 5, 1), (10 + middle, 5, 1)], "xyb", close=True, dxfattribs={"const_width": width}
+    )
+
+
+def wide(points, close=False, **attributes):
+    return lambda _, space: space.add_lwpolyline(points, "xyseb", close=close, dxfattribs=attributes)
+
+
+def old_style_bar(_, space):
+    space.add_polyline2d([(0, 0), (20, 0), (20, 10)], dxfattribs={"default_start_width": 2, "default_end_width": 2})
+
+
+def dotted_plate(document, space):
+    space.add_lwpolyline(SQUARE, close=True)
+    donut(0, 2)(document, space)
+
+
+@pytest.mark.parametrize(
+    ("draw", "area"),
+    [
+        (donut(3, 5), 16 * pi), (donut(0, 5), 25 * pi), (dotted_plate, 200 - 4 * pi), (old_style_bar, 60),
+        (wide(SQUARE, True, const_width=2), 120), (wide([(0, 0, 2, 2), (10, 0, 6, 0), (15, 0)]), 35),
+        (wide([(0, 0, 2, 2), (10, 0, 2, 2, 1), (10, 10)], extrusion=(0, 0, -1)), 20 + 10 * pi),
+    ],
+)  # fmt: skip
+def test_a_bold_polyline_is_the_area_that_it_covers(new, saved, draw, area):
+    assert new(*importing(saved(dxf(draw)))).volume == exactly(area)
+
+
+def test_a_thin_polyline_is_a_cut_and_one_between_is_asked_about(new, saved):
+    reply = new().run(*importing(saved(dxf(wide(SQUARE, True, const_width=0.18)))))
+    assert (reply["volume"], reply["steps"][0]["line_width_ignored"]) == (exactly(200), 0.18)
+    path = saved(dxf(wide(SQUARE, True, const_width=0.5)))
+    assert new().refuses(*importing(path))["field"] == "strokes"
+    assert [new(*importing(path, strokes=way)).volume for way in ("middle", "width")] == exactly([200, 30])
+    spiral = saved(dxf(wide([(0, 0, 1, 3, 1), (10, 0)])))
+    assert "along an arc" in new().refuses(*importing(spiral))["message"]
+
+
+def test_centre_lines_by_pattern_or_block_and_lines_that_are_in_doubt(new, saved):
+    def draw(document, space):
+        document.linetypes.add("ACAD_ISO04W100", [30.5, 24, -3, 0.5, -3])
+        document.blocks.new("b").add_circle((0, 0), 1, {"linetype": "BYBLOCK"})
+        space.add_polyline3d([(0, 0, 0), (20, 0, 3), (20, 10, 3), (0, 10, 0)], close=True)
+        space.add_circle((5, 5), 3, {"linetype": "ACAD_ISO04W100"})
+        space.add_blockref("b", (10, 5), {"linetype": "CENTER"})
+        space.add_circle((15, 5), 2, {"linetype": "DASHED"})
+
+    reply = new().run(*importing(saved(dxf(draw))))
+    assert reply["volume"] == exactly(200 - 4 * pi)
+    assert reply["steps"][0]["figures"] == {"dashed": 1, "not level, seen from above": 1}
+    sheet = dxf(lambda document, _: document.paperspace().add_circle((0, 0), 1))
+    assert "1 in paper space" in new().refuses(*importing(saved(sheet)))["message"]

@@ -15,6 +15,7 @@ from modello.kernel.document.expressions import NUMBER, TYPOGRAPHY, UNIT, evalua
 from modello.kernel.document.fields import Scope
 from modello.kernel.document.log import FORMAT_VERSION, Entry, Log, digest
 from modello.kernel.document.quantities import UNITS, Quantity
+from modello.kernel.engine.upgrading.drawings import with_options
 from modello.kernel.errors import Json, ModelloError, quoted
 from modello.kernel.features.registry import parse
 
@@ -37,7 +38,7 @@ def rewritten(log: Log, notices: list[str]) -> Log:
                 parameters[name] = _expression(source, values, f"Parameter {name}", notices)
             values[name] = evaluate(parameters[name], values)
     features = tuple(_countersunk(_entry(entry, "features", values, notices), notices) for entry in log.features)
-    features = tuple(_imported(entry) for entry in features)
+    features = tuple(with_options(_imported(entry), log, Scope(values), notices) for entry in features)
     requirements = tuple(_entry(entry, "requirements", values, notices) for entry in log.requirements)
     last_ids: dict[str, int] = {}
     for name in set(_mentioned(log)) - {entry.id for entry in features}:

@@ -40,6 +40,8 @@ def settled(evaluator: Evaluator, log: Log, notices: list[str]) -> Build:
             change = round(gain[0] - gains[name][0], 6)
             how = f"changed by {change:+.6g} mm³" if change else "moved"
             notices.append(f"{name} was built wrongly, and has {how}. {rules}")
+        elif old.model_at(index + 1).sketches.get(name) != new.model_at(index + 1).sketches.get(name):
+            notices.append(f"{name} was drawn wrongly, and has changed, with all that is made from it. {rules}")
     return new
 
 
