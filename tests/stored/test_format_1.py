@@ -30,6 +30,7 @@ CORRECTED = {
 KEPT = {
     "ambiguous_units": "ambiguous or wrong units",
     "countersinks": "no standard size",
+    "misplaced_instance": "sound placement",
     "no_seat": "must leave a seat",
     "svg_faded_mask": "keeps its shape",
     "svg_pixels": "96 to the inch",

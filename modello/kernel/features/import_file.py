@@ -47,7 +47,7 @@ class Import(Feature):
         before = previous()
         names = entry.choices.get("names") or (before and before.chosen("names"))
         if not names or names["file"] == digest(entry.files):
-            return replace(entry, choices={"names": names}) if names else entry
+            return replace(entry, choices=entry.choices | {"names": names}) if names else entry
         new = self._solids(ctx, {})
         old: dict[str, Solid] = {}
         if before and isinstance(before.feature, Import) and digest(before.entry.files) == names["file"]:
