@@ -26,11 +26,6 @@ class Mesh:
     def nbytes(self) -> int:
         return sum(array.nbytes for array in vars(self).values())
 
-    def welded(self) -> tuple[Floats, Ints]:
-        """Points and triangles with each point once, as a mesh file wants them."""
-        first, group = equal_rows(self.points)
-        return self.points[first], group[self.triangles]
-
 
 def equal_rows(rows: NDArray[np.floating] | NDArray[np.integer]) -> tuple[Ints, Ints]:
     """One row of each distinct value, and for every row the number of its value. Far quicker than `np.unique`."""
@@ -41,13 +36,6 @@ def equal_rows(rows: NDArray[np.floating] | NDArray[np.integer]) -> tuple[Ints, 
     group = np.empty(len(rows), np.intp)
     group[order] = np.cumsum(starts) - 1
     return order[starts], group
-
-
-def leaks(triangles: Ints) -> Ints:
-    """The welded triangles that have a side which no neighbour runs back along."""
-    start, end = triangles.ravel(), np.roll(triangles, -1, axis=1).ravel()
-    _, side = np.unique(np.minimum(start, end) << 32 | np.maximum(start, end), return_inverse=True)
-    return np.unique(np.flatnonzero(np.bincount(side, np.sign(end - start))[side]) // 3)
 
 
 def runs(counts: Ints) -> tuple[Ints, Ints]:

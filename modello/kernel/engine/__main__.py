@@ -18,6 +18,7 @@ _PR_SET_PDEATHSIG = 1
 _LIKELY_NEEDED = (
     "geometry.profiles", "geometry.prisms", "geometry.blends", "geometry.offsets", "engine.queries.check",
     "engine.queries.render", "engine.queries.export", "exchange.importing", "exchange.step_in", "exchange.exporting",
+    "exchange.stl",
 )  # fmt: skip
 
 

@@ -30,12 +30,12 @@ def write(bodies: Sequence[Meshed]) -> bytes:
     meshes = []
     for number, body in enumerate(bodies):
         # Points are not shared between faces, so that edges look sharp.
-        points = _upright(body.mesh.points.astype(np.float32) / 1000)
-        lengths = np.linalg.norm(body.mesh.normals, axis=1, keepdims=True)
-        normals = _upright(np.where(lengths > 0.5, body.mesh.normals / np.maximum(lengths, 0.5), [0, 0, 1]))
+        points = _upright(body.tessellation.points.astype(np.float32) / 1000)
+        lengths = np.linalg.norm(body.tessellation.normals, axis=1, keepdims=True)
+        normals = _upright(np.where(lengths > 0.5, body.tessellation.normals / np.maximum(lengths, 0.5), [0, 0, 1]))
         position = stored(points, min=points.min(axis=0).tolist(), max=points.max(axis=0).tolist())
         attributes = {"POSITION": position, "NORMAL": stored(normals)}
-        indices = stored(body.mesh.triangles.ravel().astype("<u4"))
+        indices = stored(body.tessellation.triangles.ravel().astype("<u4"))
         meshes.append(
             {"name": body.name, "primitives": [{"attributes": attributes, "indices": indices, "material": number}]}
         )

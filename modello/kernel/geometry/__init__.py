@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from modello.kernel.geometry import cutting as cutting
     from modello.kernel.geometry import direct as direct
     from modello.kernel.geometry import guards as guards
-    from modello.kernel.geometry import meshing as meshing
+    from modello.kernel.geometry import mesh as mesh
     from modello.kernel.geometry import offsets as offsets
     from modello.kernel.geometry import primitives as primitives
     from modello.kernel.geometry import prisms as prisms

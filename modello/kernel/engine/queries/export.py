@@ -34,13 +34,12 @@ def answer(evaluator: Evaluator, query: queries.Export) -> tuple[bytes, Json]:
         raise ModelloError("no_match", "The document has no body to export.")
     bodies = {name: lookup.model.bodies[name] for name in names}
     facts = paging.summary("bodies", names, 1500) | {"volume": sum(b.solid.volume for b in bodies.values())}
+    pieces = [exchange.importing.Piece(b.solid, name, b.color) for name, b in bodies.items()]
     if query.kind not in MESHES.values():
-        pieces = [exchange.importing.Piece(b.solid, name, b.color) for name, b in bodies.items()]
         return exchange.exporting.write(query.kind, pieces, query.title), facts
-    limit = limit or exchange.meshes.default_tolerance([b.solid for b in bodies.values()])
-    meshes = [exchange.meshes.meshed(name, b.color, b.solid, limit) for name, b in bodies.items()]
+    meshes = exchange.meshes.meshed(pieces, limit)
     writer = exchange.stl if query.kind == "STL" else exchange.threemf if query.kind == "3MF" else exchange.glb
-    return writer.write(meshes), facts | {"triangles": sum(len(m.triangles) for m in meshes), "tolerance": limit}
+    return writer.write(meshes), facts | exchange.meshes.report(meshes)
 
 
 def _drawing(kind: str, runs: list[list[Curve]], frame: Frame, tolerance: float) -> tuple[bytes, Json]:

@@ -4,8 +4,8 @@ from functools import lru_cache
 
 from modello.kernel.engine.evaluator import Evaluator
 from modello.kernel.errors import Json
-from modello.kernel.geometry import meshing
 from modello.kernel.geometry.differences import Bodies, Difference, Region, difference, kept
+from modello.kernel.geometry.mesh import display_meshes
 from modello.kernel.geometry.solid import Solid
 from modello.kernel.protocol import queries, results
 from modello.kernel.render.scene import MARK_COLORS, Scene, Shape
@@ -44,11 +44,11 @@ def _volume(regions: list[Region]) -> float:
 def _picture(old: Bodies, new: Bodies, change: Difference) -> bytes:
     from modello.kernel.render import sheet
 
-    shapes = [Shape(meshing.mesh(solid), _UNCHANGED) for solid in kept(old, new, change)]
+    shapes = [Shape(mesh, _UNCHANGED) for mesh in display_meshes(list(kept(old, new, change)))]
     for word, color, regions in (("added", "green", change.added), ("removed", "red", change.removed)):
-        for index, (_, solid) in enumerate(regions):
+        for index, mesh in enumerate(display_meshes([solid for _, solid in regions])):
             label = "" if index else f"{word} {_volume(regions):.6g} mm³"
-            shapes.append(Shape(meshing.mesh(solid), MARK_COLORS[color], label, xray=True))
+            shapes.append(Shape(mesh, MARK_COLORS[color], label, xray=True))
     box = Box.union(solid.box for solid in new.values()) if new else None
     title = "Changes" if change.added or change.removed else "No change of material"
     return sheet.draw(Scene(shapes, box=box, title=title)).png

@@ -13,8 +13,10 @@ from modello.kernel.engine.lookup import Lookup
 from modello.kernel.engine.sections import section_plane
 from modello.kernel.engine.subjects import Subject, subject
 from modello.kernel.errors import Json, ModelloError, listing, quoted
-from modello.kernel.geometry import meshing
+from modello.kernel.geometry.mesh import DISPLAY_TOLERANCE, display_meshes
+from modello.kernel.geometry.solid import Solid
 from modello.kernel.limits import TOUCH
+from modello.kernel.mesh import Mesh
 from modello.kernel.protocol import queries, results
 from modello.kernel.render import sheet
 from modello.kernel.render.lettering import number
@@ -24,6 +26,7 @@ from modello.kernel.sketch.curves import Sketch
 from modello.kernel.space import ORIGIN, PLANES, SIDES, Box, Frame, Vec
 
 _MOST_SKETCH_LABELS = 6
+_CLOSEST, _CLOSE_ANGLE = 0.1, 10.0  # the least share of the usual tolerance, and the angle, of a zoomed mesh
 
 
 class _Eye(Input):
@@ -41,9 +44,7 @@ def answer(evaluator: Evaluator, query: queries.Render) -> results.Rendered:
 
     closely = None if query.zoom is None else subject(lookup, query.zoom, "zoom", pieces=True)
     focus = _focus(closely, box) if closely else None
-    meshes = {
-        solid: meshing.mesh(solid, angle=7 if focus and solid.weight < 300 else None) for solid in solids.values()
-    }
+    meshes = _meshes(list(solids.values()), focus)
     asked = highlights.marks(lookup, query.highlight or [], meshes, box)
     drawn = [highlights.sketch_mark(sketch) for sketch in sketches if sketch.id not in (query.highlight or [])]
     drawn[_MOST_SKETCH_LABELS:] = [replace(mark, label="") for mark in drawn[_MOST_SKETCH_LABELS:]]
@@ -78,6 +79,18 @@ def answer(evaluator: Evaluator, query: queries.Render) -> results.Rendered:
     return results.typed(
         results.Rendered, {"caption": abridged(" ".join(sentences()), 8000), **lookup.problems, "image": picture.png}
     )
+
+
+def _meshes(solids: list[Solid], focus: Box | None) -> dict[Solid, Mesh]:
+    """A close view gets finer ones."""
+    if focus is None:
+        return dict(zip(solids, display_meshes(solids), strict=True))
+    shares = [min(max(focus.diagonal / solid.box.diagonal, _CLOSEST), 1) for solid in solids]
+    tolerances = [
+        DISPLAY_TOLERANCE * solid.box.diagonal * (share if solid.box.overlaps(focus) else 1)
+        for solid, share in zip(solids, shares, strict=True)
+    ]
+    return dict(zip(solids, display_meshes(solids, tolerances, _CLOSE_ANGLE), strict=True))
 
 
 def _unused_sketches(lookup: Lookup, before: str | None) -> list[Sketch]:

@@ -12,14 +12,15 @@ def answer(evaluator: Evaluator, query: queries.Scene) -> Scene:
     evaluator.cache.keep(build.key, build.model)
     count = min(query.log.positions.get(query.before or "", build.built), build.built)
     model = build.model_at(count)
+    meshes = geometry.mesh.display_meshes([body.solid for body in model.bodies.values()])
     bodies = {
         name: SceneBody(
-            geometry.meshing.mesh(body.solid),
+            mesh,
             body.color,
             body.solid.volume,
             [model.catalog.creator(face) for face in body.solid.topology.faces],
         )
-        for name, body in model.bodies.items()
+        for (name, body), mesh in zip(model.bodies.items(), meshes, strict=True)
     }
     used = {maker for uses in model.uses().values() for use in uses for maker in use.makers}
     masses = [model.mass(name) for name in bodies]

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from modello.kernel.geometry.analysis.triangles import dot, pierced, unit
-from modello.kernel.geometry.meshing import Tessellation
+from modello.kernel.geometry.mesh import Tessellation
 from modello.kernel.mesh import Floats, Ints, equal_rows, runs
 
 _FAN_STEP = math.radians(15)
@@ -40,15 +40,13 @@ class Level(NamedTuple):
         return np.sqrt(dot(gaps, gaps))
 
 
-def surface(meshed: Tessellation) -> Facets:
-    mesh = meshed.mesh
+def surface(mesh: Tessellation) -> Facets:
     normals = unit(mesh.normals[mesh.triangles].sum(axis=1, dtype=float))
-    return Facets(mesh.points[mesh.triangles], normals, meshed.triangle_parts)
+    return Facets(mesh.points[mesh.triangles], normals, mesh.triangle_parts)
 
 
-def with_creases(meshed: Tessellation) -> Facets:
-    flat, mesh = surface(meshed), meshed.mesh
-    welded = mesh.welded()[1]
+def with_creases(mesh: Tessellation) -> Facets:
+    flat, welded = surface(mesh), mesh.welded()[1]
     return joined(flat, _grooves(flat, mesh.normals[mesh.triangles].astype(float), welded), _pits(flat, welded))
 
 

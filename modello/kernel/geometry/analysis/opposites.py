@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from modello.kernel.geometry.analysis.facets import Level, Tree, with_creases
 from modello.kernel.geometry.analysis.triangles import closest_points, dot
-from modello.kernel.geometry.meshing import Tessellation
+from modello.kernel.geometry.mesh import Tessellation
 from modello.kernel.mesh import Floats, Ints
 from modello.kernel.space import Vec
 

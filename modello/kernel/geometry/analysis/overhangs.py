@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from modello.kernel.geometry import meshing
 from modello.kernel.geometry.entities import FaceEntity
+from modello.kernel.geometry.mesh import display_meshes
 from modello.kernel.geometry.solid import Solid
 from modello.kernel.space import Vec
 
@@ -23,7 +23,7 @@ class Overhang(NamedTuple):
 
 def overhangs(solid: Solid, limit: float, up: Vec) -> list[Overhang]:
     """The largest first. The body stands on the bed with its lowest point."""
-    mesh = meshing.mesh(solid)
+    (mesh,) = display_meshes([solid])
     corners, heights = mesh.points[mesh.triangles], mesh.points @ up
     droop = -(mesh.normals @ up)[mesh.triangles]
     past = droop > math.sin(math.radians(limit + _SLACK))

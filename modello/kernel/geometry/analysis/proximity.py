@@ -7,12 +7,15 @@ its nut.
 import numpy as np
 from numpy.typing import NDArray
 
-from modello.kernel.geometry import meshing
 from modello.kernel.geometry.analysis.facets import Level, Tree, joined, surface
 from modello.kernel.geometry.analysis.triangles import closest_points, dot, pierced, unit
 from modello.kernel.geometry.face import Face
+from modello.kernel.geometry.mesh import tessellations
 from modello.kernel.geometry.solid import Solid
 from modello.kernel.mesh import Floats
+
+_MOST_ERROR = 5  # tolerances
+_SAFETY = 1.1
 
 
 def are_apart(first: Solid, second: Solid) -> bool:
@@ -26,15 +29,15 @@ def near_faces(
 ) -> list[tuple[float, Face, Face]] | None:
     """Every pair that may be the nearest and under `within`, with the least that its distance can be, nearest first.
 
-    None if a mesh has gaps, and so proves nothing.
+    None if a face is so flawed that its mesh proves nothing.
     """
-    meshes = [meshing.tessellation(solid, tolerance) for solid in (first, second)]
-    if any(meshed.open_faces for meshed in meshes):
+    meshes = tessellations([first, second], [tolerance] * 2)
+    if any(meshed.errors.max() > _MOST_ERROR * meshed.tolerance for meshed in meshes):
         return None
     faces, split = [*first.faces, *second.faces], len(first.faces)
     ours, theirs = map(surface, meshes)
     tree = Tree(joined(ours, theirs._replace(parts=theirs.parts + split)))
-    error = 1.5 * sum(meshed.tolerance for meshed in meshes)
+    error = _SAFETY * sum(max(meshed.tolerance, meshed.errors.max()) for meshed in meshes)
     reach, found = within + error, dict[tuple[int, int], float]()
 
     def possible(a: Level, b: Level) -> NDArray[np.bool_]:

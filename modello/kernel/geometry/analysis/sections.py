@@ -6,10 +6,11 @@ from functools import partial
 import numpy as np
 from OCP.BRepAlgoAPI import BRepAlgoAPI_Common
 
-from modello.kernel.geometry import guards, meshing
+from modello.kernel.geometry import guards
 from modello.kernel.geometry.analysis.distances import endless
 from modello.kernel.geometry.face import Face
 from modello.kernel.geometry.mass import length_of
+from modello.kernel.geometry.mesh import tessellation
 from modello.kernel.geometry.shapes import built, faces_of, shape_list
 from modello.kernel.geometry.solid import Solid
 from modello.kernel.geometry.topology import connected, edge_uses
@@ -52,13 +53,15 @@ def _checked(solid: Solid, plane: Frame) -> Section:
     area = sum(face.area.size for face in result.faces)
 
     # The library may drop a region without a word, so the mesh, cut a little to each side, must roughly agree.
-    meshed = meshing.tessellation(solid, for_display=True)
-    corners = meshed.mesh.points[meshed.mesh.triangles] - plane.origin
+    meshed = tessellation(solid)
+    corners = meshed.points[meshed.triangles] - plane.origin
+    heights, errors = corners @ plane.normal, meshed.errors[meshed.triangle_parts].clip(meshed.tolerance)
     areas, slack = [], TOUCH
     for offset in (-meshed.tolerance, -1e-4, 1e-4, meshed.tolerance):
-        start, end = cut_triangles(corners, corners @ plane.normal - offset).rims.transpose(1, 0, 2)
+        cut = cut_triangles(corners, heights - offset)
+        start, end = cut.rims.transpose(1, 0, 2)
         areas.append(abs((np.cross(start, end) @ plane.normal).sum()) / 2)
-        slack = max(slack, 2 * meshed.tolerance * np.linalg.norm(end - start, axis=1).sum())
-    if not meshed.open_faces and not min(areas) - slack <= area <= max(areas[:2]) + max(areas[2:]) + slack:
+        slack = max(slack, 2 * np.linalg.norm(end - start, axis=1) @ errors[cut.rim_sources])
+    if not min(areas) - slack <= area <= max(areas[:2]) + max(areas[2:]) + slack:
         raise guards.failure("The geometry library could not work out this section.")
     return result

@@ -12,16 +12,16 @@ from OCP.gp import gp_Lin, gp_Pnt
 from OCP.IntCurvesFace import IntCurvesFace_Intersector
 from OCP.ShapeAnalysis import ShapeAnalysis_Surface
 
-from modello.kernel.errors import listing
-from modello.kernel.geometry import guards, meshing
 from modello.kernel.geometry.analysis.opposites import WEDGE, Opposite, Search
 from modello.kernel.geometry.entities import FaceEntity
 from modello.kernel.geometry.face import Face
+from modello.kernel.geometry.mesh import tessellation
 from modello.kernel.geometry.shapes import ax1, nearest_points, vec
 from modello.kernel.geometry.solid import Solid
 from modello.kernel.space import Axis, Vec
 
 SLACK = 5e-4  # mm; an offset of a curved face is no more exact, and a wall at the very limit must pass
+_MOST_ERROR = 3  # tolerances
 _SQUARE = math.cos(2e-3)
 
 
@@ -46,10 +46,10 @@ class Walls:
 
     def __init__(self, solid: Solid, faces: Collection[FaceEntity] | None = None) -> None:
         self.solid, self.faces = solid, faces
-        meshed = meshing.tessellation(solid)
-        if bare := [solid.faces[n].names[0] for n in np.setdiff1d(range(len(solid.faces)), meshed.triangle_parts)]:
-            raise guards.failure(f"Wall thickness cannot be checked: the geometry library cannot mesh {listing(bare)}.")
-        self._errors = meshed.errors(solid)
+        meshed = tessellation(solid)
+        # The facets of a plane lie in it. Those of a flawed face are not followed far, or all would seem near to it.
+        is_curved = np.array([face.form.type != "plane" for face in solid.faces])
+        self._errors = is_curved * meshed.errors.clip(meshed.tolerance, _MOST_ERROR * meshed.tolerance)
         self._search = Search(meshed, self._errors)
         self._surface: Callable[[Face], ShapeAnalysis_Surface] = cache(
             lambda face: ShapeAnalysis_Surface(BRep_Tool.Surface_s(face.shape))

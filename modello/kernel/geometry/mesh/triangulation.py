@@ -1,0 +1,155 @@
+"""Triangles in the plane, for many polygons at once. Points are inserted and diagonals flipped, many at a time.
+
+Neither step touches a polygon's own sides, so whatever the coordinates are, the triangles have just that boundary.
+"""
+
+from collections.abc import Sequence
+
+import manifold3d
+import numpy as np
+
+from modello.kernel.geometry.mesh.arrays import Mask, blocks, wedge
+from modello.kernel.mesh import Floats, Ints
+
+_MOST_PASSES = 400
+_FLAT = 1e-13  # in a unit square, twice the area of a triangle that has none
+_TIE = 1e-6  # so that the diagonals of a rectangle are not flipped to and fro
+NONE = -1  # the twin of a side on the boundary; the arrays' last entries are spare, so it can be used as an index
+
+
+def filled(points: Floats, loops: Sequence[int]) -> Ints:
+    """The triangles of one polygon, by ear clipping. `points` has rows; `loops` are where each starts, and the end.
+
+    manifold3d promises a boundary that matches even where the loops cross; its triangles then overlap.
+    """
+    if loops[-1] - loops[0] == 3:
+        return np.arange(3)[None]
+    polygons = [points[start:end] for start, end in zip(loops, loops[1:], strict=False)]
+    return np.asarray(manifold3d.triangulate(polygons, allow_convex=False))
+
+
+class Triangulation:
+    """Side 3 t + k runs from corner k of triangle t to the next corner.
+
+    The first two rows of `nodes` are the coordinates, the next three the metric in which it is kept Delaunay.
+    """
+
+    def __init__(self, nodes: Floats, triangles: Ints, groups: Ints) -> None:
+        self.nodes, self.node_count, self.count = nodes, nodes.shape[1], len(triangles)
+        self.corners, self.groups = triangles.ravel().astype(np.intp), groups
+        self.twins = twins_of(triangles)
+        self.is_new: Mask = np.ones(self.count, bool)  # for the caller to clear
+        self._reserve(2 * self.count + 16)
+
+    def triangles(self, chosen: Ints) -> Ints:
+        """As three rows of corners."""
+        return self.corners.reshape(-1, 3).take(chosen, axis=0).T
+
+    def neighbours(self, chosen: Ints) -> Ints:
+        return self.twins.reshape(-1, 3).take(chosen, axis=0).T // 3
+
+    def insert(self, triangles: Ints, nodes: Floats) -> None:
+        """One node in each of these triangles, or on its side."""
+        count, added = len(triangles), self.node_count + np.arange(len(triangles))
+        if self.count + 2 * count >= len(self.groups):
+            self._reserve(2 * (self.count + 2 * count))
+        if self.node_count + count > self.nodes.shape[1]:
+            self.nodes = np.hstack([self.nodes, np.empty((len(self.nodes), self.node_count + count))])
+        self.nodes[:, self.node_count : self.node_count + count] = nodes
+        parts = np.array([triangles, *(self.count + np.arange(2 * count).reshape(2, -1))])
+        self.node_count, self.count = self.node_count + count, self.count + 2 * count
+        corners, sides = self.triangles(triangles), 3 * parts
+        self._move((3 * triangles + [[1], [2]]).ravel(), sides[1:].ravel())
+        self.corners[sides], self.corners[sides + 1], self.corners[sides + 2] = corners, corners[[1, 2, 0]], added
+        self.twins[sides + 1], self.twins[sides + 2] = sides[[1, 2, 0]] + 2, sides[[2, 0, 1]] + 1
+        self.groups[parts], self.is_new[parts] = self.groups[triangles], True
+        self.relax(sides.ravel())
+
+    def relax(self, sides: Ints) -> None:
+        """Flips these sides, and then those round them, until they are Delaunay."""
+        corners, twins, ahead, behind = self.corners, self.twins, self._ahead, self._behind
+        for _ in range(_MOST_PASSES):
+            sides = np.minimum(sides, twins[sides])
+            sides = sides[sides != NONE]
+            self._marks[sides] = places = np.arange(len(sides))
+            sides = sides[self._marks[sides] == places]
+            gains = np.concatenate([np.empty(0), *(self._gains(sides[block]) for block in blocks(len(sides)))])
+            wanted = np.flatnonzero(gains > 0)
+            if not len(wanted):
+                return
+            sides = sides[wanted]
+            # The low bits of the gain serve as a lot, so that no long chain of flips waits for one.
+            won = self.unrivalled(np.array([sides, twins[sides]]) // 3, gains[wanted].view(np.int64) >> 22 & 0xFFFFF)
+            one, waiting = sides[won], sides[~won]
+            pair = np.append(one, twins[one])
+            last = behind[pair]
+            swapped = np.append(last[len(one) :], last[: len(one)])
+            corners[pair] = corners[swapped]
+            waiting = self._move(swapped, pair, waiting)
+            twins[last] = swapped
+            self.is_new[pair // 3] = True
+            sides = np.concatenate([pair, ahead[pair], waiting])
+
+    def unrivalled(self, claims: Ints, ranks: Ints) -> Mask:
+        """Which of the columns have the highest rank at every triangle that they claim."""
+        keys, marks = ranks << 32 | np.arange(len(ranks)), self._marks
+        marks[claims] = 0
+        for row in claims:
+            np.maximum.at(marks, row, keys)
+        return (marks[claims] == keys).all(axis=0)
+
+    def _gains(self, sides: Ints) -> Floats:
+        """Positive for the sides to flip. Where triangles are upside down, a flip must lessen their overlap."""
+        other = self.twins[sides]
+        quads = self.nodes[:5].take(self.corners[np.array([sides, other, self._behind[sides], self._behind[other]])], 1)
+        (a, b, c, d), (xx, xy, yy) = quads[:2].swapaxes(0, 1), quads[2:].sum(axis=1)
+        ca, cb, da, db = a - c, b - c, a - d, b - d
+        at_c, at_d, at_a = wedge(ca, cb), wedge(db, da), wedge(da, ca)
+        at_b = at_c + at_d - at_a
+
+        def inner(p: Floats, q: Floats) -> Floats:
+            return p[0] * (xx * q[0] + xy * q[1]) + p[1] * (xy * q[0] + yy * q[1])
+
+        # The two angles that face the side add up to more than a half turn if their cotangents add up to less than 0.
+        first, second = inner(ca, cb) * at_d, inner(da, db) * at_c
+        gains = -(first + second) - _TIE * (abs(first) + abs(second) + np.sqrt(abs(xx * yy - xy * xy)) * at_c * at_d)
+        gains[np.minimum(at_a, at_b) <= _FLAT] = 0
+        if (odd := np.flatnonzero(np.minimum(at_c, at_d) < -_FLAT)).size:
+            gains[odd] = abs(at_c[odd]) + abs(at_d[odd]) - abs(at_a[odd]) - abs(at_b[odd]) - _FLAT
+        return gains
+
+    def _move(self, old: Ints, new: Ints, others: Ints | None = None) -> Ints:
+        """Gives sides new numbers, and tells their twins. Returns the numbers that the `others` now have."""
+        moved, twins = self._moved, self.twins
+        moved[old] = new
+        facing, others = moved[twins[old]], moved[old[:0] if others is None else others]
+        moved[old] = old
+        twins[new], twins[facing] = facing, new
+        twins[NONE] = NONE
+        return others
+
+    def _reserve(self, count: int) -> None:
+        self.corners, self.twins = np.resize(self.corners, 3 * count), np.resize(self.twins, 3 * count)
+        self.groups, self.is_new = np.resize(self.groups, count), np.resize(self.is_new, count)
+        self._moved, self._marks = np.arange(3 * count), np.empty(3 * count, np.int64)
+        self._ahead, self._behind = (self._moved + np.tile(steps, count) for steps in ([1, 1, -2], [2, -1, -1]))
+        self._moved[NONE] = self.twins[NONE] = NONE
+
+
+def side_keys(start: Ints, end: Ints) -> Ints:
+    """One number for each pair of points, whichever comes first."""
+    return np.minimum(start, end).astype(np.int64) << 32 | np.maximum(start, end)
+
+
+def twins_of(triangles: Ints) -> Ints:
+    """For each side the one that runs back along it, or NONE if there is not just one."""
+    start, end = triangles.ravel(), triangles[:, [1, 2, 0]].ravel()
+    keys = side_keys(start, end)
+    order = np.argsort(keys)
+    same = np.concatenate([[False], np.diff(keys[order]) == 0, [False]])
+    pairs = np.flatnonzero(same[1:-1] & ~same[:-2] & ~same[2:])
+    one, other = order[pairs], order[pairs + 1]
+    opposed = start[one] == end[other]
+    twins = np.full(len(start), NONE)
+    twins[one[opposed]], twins[other[opposed]] = other[opposed], one[opposed]
+    return twins
