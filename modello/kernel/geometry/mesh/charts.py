@@ -111,8 +111,7 @@ class Charts:
 
     def jets(self, faces: Ints, xy: Floats) -> Jets:
         """By finite differences, which serve every kind of surface and chart alike."""
-        widths = self._width(faces, xy[1])
-        steps = self._steps.take(faces, axis=1) * (10 * widths).clip(1e-6, 1)
+        steps = self._steps_at(faces, xy)
         here, east, west, north, south, ahead, behind = self.points(
             faces, xy[:, None] + _STENCIL * steps[:, None]
         ).swapaxes(0, 1)
@@ -120,7 +119,7 @@ class Charts:
         first = np.array([dot(x, x), dot(x, y), dot(y, y)])
         normals = cross(x, y)
         area = dot(normals, normals)
-        is_regular = (area > 1e-10 * first[0] * first[2]) & (widths > _AT_POLE / 10)
+        is_regular = (area > 1e-10 * first[0] * first[2]) & (self._width(faces, xy[1]) > _AT_POLE / 10)
         is_regular &= np.minimum(first[0], first[2]) > 1e-27 * dot(here, here)  # else rounding is all that was seen
         area = np.where(is_regular, area, np.inf)
         normals /= np.sqrt(area)
@@ -136,6 +135,16 @@ class Charts:
             jets = Jets(here, *(np.nan_to_num(values, posinf=0, neginf=0) for values in jets[1:]))
         return jets
 
+    def feet(self, faces: Ints, xy: Floats, targets: Floats) -> Floats:
+        """The points on the faces that are nearest to the targets, by one Newton step from `xy`."""
+        steps = self._steps_at(faces, xy)
+        here, east, north = self.points(faces, xy[:, None] + _STENCIL[:, [0, 1, 3]] * steps[:, None]).swapaxes(0, 1)
+        x, y, offsets = east - here, north - here, targets - here
+        normals = cross(x, y)
+        moves = np.array([dot(cross(offsets, y), normals), dot(cross(x, offsets), normals)]) / dot(normals, normals)
+        there = self.points(faces, xy + np.nan_to_num(moves, posinf=0, neginf=0) * steps)
+        return np.where(norm(targets - there) < norm(offsets), there, here)
+
     def signature(self) -> Floats:
         """For each face, the numbers that define its chart."""
         flags = self.mirrors, self.is_flat, self._is_turned, self._is_ring
@@ -143,6 +152,9 @@ class Charts:
 
     def _ranges(self) -> zip:
         return zip(self.brep.surfaces.knots, self._lows, self._sizes, strict=True)
+
+    def _steps_at(self, faces: Ints, xy: Floats) -> Floats:
+        return self._steps.take(faces, axis=1) * (10 * self._width(faces, xy[1])).clip(1e-6, 1)
 
     def _width(self, faces: Ints, b: Floats) -> Floats:
         low, high = self._poles.take(faces, axis=1)
@@ -222,7 +234,12 @@ class Charts:
         poles = np.zeros((2, 2, count), bool)  # by the parameter that is constant along it, and its end
         for n, side in product((0, 1), (0, 1)):
             is_pole = (abs(start[n] - side) + abs(end[n] - side) < _AT_POLE) & (abs(start - end)[1 - n] > JUMP)
-            poles[n, side, faces[is_pole]] = True
+            if (own := np.flatnonzero(is_pole)).size:  # a pcurve that stops short leaves a jump too
+                line = sides[0][:, None, own] * (1 - _SAMPLES) + sides[1][:, None, own] * _SAMPLES
+                beside = line.copy()
+                beside[n] += (0.4 - 0.8 * side) * self._sizes[n, faces[own]]
+                width, usual = (norm(np.ptp(brep.surfaces.at(faces[own], at), axis=1)) for at in (line, beside))
+                poles[n, side, faces[own[width < JUMP * usual]]] = True
         self._is_ring = winding.any(axis=0)
         self._is_turned = np.where(self._is_ring, ~winding[0], poles[0].any(axis=0) & ~poles[1].any(axis=0))
         self._poles = np.where(self._is_turned, poles[0], poles[1]) & ~self._is_ring

@@ -63,7 +63,7 @@ class Division:
         sags, turns = sags[stations.segments], turns[stations.segments]
         self._add_face_needs(stations, sags, turns)
         self.gaps = self._gaps(stations)
-        self._allowed = allowance(self._tolerances, self.gaps)
+        self._allowed = allowance(self._tolerances, greatest(edges, self.gaps, count))
         needs = np.maximum(sags / np.sqrt(_AIM * self._allowed[stations.edges[stations.segments]]), turns)
         self._settle(_spread(stations, needs, self._least_segments()))
         self.errors = self._allowed * (~self.is_straight | ~self._is_simple)  # for each edge, how far its chords sag
@@ -131,7 +131,7 @@ class Division:
         np.maximum.at(turns, chosen, excess_turn(turned, lengths, 2 * self._angle, tolerances))
 
     def _gaps(self, stations: Stations) -> Floats:
-        """For each edge, how far it and its vertices lie from its faces."""
+        """For each coedge, how far its edge and vertices lie from its face."""
         brep, charts = self.brep, self.charts
         self._settle(stations)
         coedges, place = runs(np.diff(self.starts)[brep.coedge_edges])
@@ -146,7 +146,7 @@ class Division:
         own = curved[wide]
         normals = charts.jets(faces[own], charts.of_pcurves(coedges[own], stations.fractions[chosen[own]])).normals
         gaps[own] = gaps_of(offsets.take(wide, axis=1), normals)
-        return greatest(stations.edges[chosen], gaps, brep.edge_count)
+        return greatest(coedges, gaps, len(brep.coedge_edges))
 
     def _least_segments(self) -> Ints:
         """Enough that no loop is flattened into a line."""

@@ -8,6 +8,7 @@ from modello.kernel.geometry.mesh.arrays import dot, norm
 from modello.kernel.mesh import Floats
 
 MARGIN = 0.95  # of the tolerance: what probes may find, since the worst place may lie between them
+_LEAST = 0.35  # of the tolerance: the sag that is allowed beside any gap
 _TILT = 0.2  # the sine of the angle between a triangle and its face, roughly
 _FINEST = 1 / 40  # of the tolerance; no sag below this is refined for the sake of the angle
 
@@ -30,7 +31,7 @@ def gaps_of(offsets: Floats, normals: Floats) -> Floats:
 
 def allowance(tolerances: Floats, gaps: Floats) -> Floats:
     """How far a chord may sag beside a gap between an edge and its face. A wide gap is reported instead."""
-    return np.maximum(MARGIN * tolerances - gaps, tolerances / 2)
+    return np.maximum(MARGIN * tolerances - gaps, _LEAST * tolerances)
 
 
 def excess_turn(turns: Floats, lengths: Floats, angle: float, tolerances: Floats) -> Floats:

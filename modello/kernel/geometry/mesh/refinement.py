@@ -30,6 +30,8 @@ MOST_TRIANGLES = 3_000_000  # refinement stops here, and the faces report what i
 _MOST_ROUNDS = 150
 _STALLED = 40_000  # points that a face may gain, and three times those it has, without its error falling
 _LEAST_AREA = 1e-12  # of a chart
+_SLIGHT = 0.02  # of the tolerance: an error in a height that the margin covers
+_NEAR = 0.3  # of a triangle: a new point that is this near to a side speaks for the neighbour too
 _MOST_LINES = 400  # on which a face is probed between its knots, each way
 _XY, _METRIC, _POINT, _NORMAL, _GAP = np.s_[:2], np.s_[2:5], np.s_[5:8], np.s_[8:11], 11  # the rows of a node
 _NEXT, _OPPOSITE = [1, 2, 0], [2, 0, 1]
@@ -173,10 +175,13 @@ class _Refinement:
         faces, corners = mesh.groups[triangles], mesh.nodes.take(mesh.triangles(triangles), axis=1)
         points, normals, gaps = corners[_POINT], corners[_NORMAL], corners[_GAP].max(axis=0)
         tolerances, is_rim = self.quality.tolerances[faces], mesh.neighbours(triangles) == NONE
+        sides, has_normal = points[:, _NEXT] - points, dot(normals, normals)
+        turns = np.sqrt(2 * (has_normal * has_normal[_NEXT] - dot(normals, normals[:, _NEXT])).clip(0))
+        lengths = norm(sides)
         if probing:
-            heights = self._heights(faces, _PROBES @ corners).T @ _FROM_PROBES
+            drifts = 2 * _SLIGHT * tolerances / (turns / (lengths + TINY)).max(axis=0)
+            heights = self._heights(faces, _PROBES @ corners, drifts).T @ _FROM_PROBES
         else:
-            sides = points[:, _NEXT] - points
             heights = np.concatenate([-dot(normals, sides), dot(normals[:, _NEXT], sides)]).T @ _FROM_SLOPES
         heights = np.abs(heights, out=heights)
         worst = heights.argmax(axis=1)
@@ -188,11 +193,9 @@ class _Refinement:
         limits[beside] = np.fmax(limits[beside], 1.02 * on_rim)
         excess = errors / limits
         if probing:
-            self._probe_between_knots(faces, corners, limits, _Finding(errors, excess, weights))
+            self._probe_between_knots(faces, corners, limits, drifts, _Finding(errors, excess, weights))
         else:
-            has_normal = dot(normals, normals)
-            turns = np.sqrt(2 * (has_normal * has_normal[_NEXT] - dot(normals, normals[:, _NEXT])).clip(0))
-            pieces = excess_turn(turns, norm(sides), 2 * self.quality.angle, tolerances) ** 2 * ~is_rim
+            pieces = excess_turn(turns, lengths, 2 * self.quality.angle, tolerances) ** 2 * ~is_rim
             turning = np.flatnonzero(np.maximum(np.maximum(pieces[0], pieces[1]), pieces[2]) > excess.clip(1))
             excess[turning], weights[turning] = (
                 pieces[:, turning].max(axis=0),
@@ -202,15 +205,23 @@ class _Refinement:
         excess[~(wedge(b - a, c - a) > _LEAST_AREA)] = 0
         return _Finding(errors + gaps, excess, weights)
 
-    def _heights(self, faces: Ints, between: Floats) -> Floats:
-        """How far the surface is from nodes that have been interpolated."""
+    def _heights(self, faces: Ints, between: Floats, drifts: Floats) -> Floats:
+        """How far the surface is from nodes that have been interpolated.
+
+        A point of the chart may lie to one side of its node. If that is by more than the square root of `drifts`, the
+        surface's curvature would show in the height, so the point above the node is looked for.
+        """
         offsets = self.charts.points(faces, between[_XY]) - between[_POINT]
+        sideways = dot(offsets, offsets) - dot(offsets, between[_NORMAL]) ** 2
+        if (far := np.nonzero(sideways > drifts))[0].size:
+            xy, targets = between[_XY, *far], between[_POINT, *far]
+            offsets[:, *far] = self.charts.feet(faces[far[-1]], xy, targets) - targets
         normals = between[_NORMAL]
         squares = dot(normals, normals)
         heights = dot(offsets, normals) / np.sqrt(squares + TINY)
         return heights if squares.min(initial=1) > 0.01 else np.where(squares > 0.01, heights, norm(offsets))
 
-    def _probe_between_knots(self, faces: Ints, corners: Floats, limits: Floats, finding: _Finding) -> None:
+    def _probe_between_knots(self, faces: Ints, corners: Floats, limits: Floats, drifts: Floats, finding: _Finding) -> None:
         """A triangle that covers several spans may miss a whole bump.
 
         Lines run along the knots and halfway between them. It is probed where they cross its sides and each other.
@@ -249,7 +260,7 @@ class _Refinement:
             inside = np.flatnonzero((areas > 0).all(axis=0))
             owner, weight = np.concatenate([*owners, some[owner[inside]]]), np.vstack([*weights, areas.T[inside]])
             between = np.einsum("rkn,nk->rn", corners.take(chosen[owner], axis=2), weight)
-            heights = np.nan_to_num(abs(self._heights(faces[owner], between)))
+            heights = np.nan_to_num(abs(self._heights(faces[owner], between, drifts[chosen[owner]])))
             worse = np.flatnonzero(heights > finding.errors[chosen[owner]])
             worse = worse[best_of(owner[worse], heights[worse])]
             triangles = chosen[owner[worse]]
@@ -260,9 +271,9 @@ class _Refinement:
         """Inserts a point in the worst of each neighbourhood, and returns their faces."""
         mesh = self.mesh
         neighbours, weights = mesh.neighbours(bad), self.found.weights[bad].T
-        is_near = (weights[_OPPOSITE] < NEAR) & (neighbours != NONE)
+        is_near = (weights[_OPPOSITE] < _NEAR) & (neighbours != NONE)
         excess = self.found.excess[bad]
-        ranks = (np.log2(excess) * LEVELS).astype(np.int64).clip(0, 1000) << 20 | excess.view(np.int64) >> 22 & 0xFFFFF
+        ranks = (np.log2(excess) * 8).astype(np.int64).clip(0, 1000) << 20 | excess.view(np.int64) >> 22 & 0xFFFFF
         won = mesh.unrivalled(np.vstack([bad, np.where(is_near, neighbours, bad)]), ranks)
         bad, weights = bad[won], weights[:, won]
         weights = np.maximum(weights, 0.25 * (neighbours[:, won][_NEXT] == NONE))
@@ -305,5 +316,3 @@ class _Refinement:
         ]
 
 
-NEAR = 0.2
-LEVELS = 2

@@ -174,7 +174,7 @@ def _made(solids: Sequence[Solid], tolerances: Sequence[float], angle: float) ->
     division = Division(Charts(brep), quality)
     outlines = untangled(division)
     made = _by_face.patches(outlines, quality)
-    errors = greatest(brep.coedge_faces, (division.errors + division.gaps)[brep.coedge_edges], len(made))
+    errors = greatest(brep.coedge_faces, division.errors[brep.coedge_edges] + division.gaps, len(made))
     errors = np.maximum(errors, [patch.error for patch in made])
     real = np.flatnonzero(~brep.is_degenerate[brep.coedge_edges])
     uses = np.array([brep.coedge_faces, brep.coedge_places, brep.coedge_edges])[:, real]
