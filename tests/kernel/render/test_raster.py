@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from modello.kernel.geometry import meshing, primitives
+from modello.kernel.geometry import primitives
+from modello.kernel.geometry.mesh import display_meshes
 from modello.kernel.render import lettering, raster
 from modello.kernel.render.scene import Shape
 from modello.kernel.render.sheet import draw_shapes
@@ -24,7 +25,7 @@ def test_the_buffer_agrees_with_testing_every_pixel(seed):
 
 
 def test_a_buried_shape_shows_only_by_xray():
-    outer, inner = (meshing.mesh(primitives.box("b", *box)) for box in ((ORIGIN, Vec(9, 9, 9)), (Vec(3, 3, 3),) * 2))
+    outer, inner = display_meshes([primitives.box("b", *box) for box in ((ORIGIN, Vec(9, 9, 9)), (Vec(3, 3, 3),) * 2)])
 
     def blue(xray):
         png = draw_shapes([Shape(outer, "#ff0000"), Shape(inner, "#0000ff", xray=xray)])

@@ -19,7 +19,7 @@ from modello.kernel.mesh import Floats, Ints
 _SAMPLES = np.linspace(0, 1, 7)[:, None]
 JUMP = 0.02  # of a chart: two ends that are further apart than this are not one corner
 _AT_POLE = 1e-3  # of a chart
-_STEP = 2e-3  # of a knot span, for derivatives
+STEP = 2e-3  # of a knot span, for derivatives
 _STENCIL = np.array([[0, 1, -1, 0, 0, 1, -1], [0, 0, 0, 1, -1, 1, -1]], float)[:, :, None]
 
 
@@ -54,7 +54,7 @@ class Charts:
         self._warp(uv, following, winding)
         ends = [knots.count(np.arange(count), np.array([low, low + size])) for knots, low, size in self._ranges()]
         self.spans = np.array([last - first for first, last in ends])  # how many each face has, in u and in v
-        self._steps = _STEP / self.spans.clip(1)
+        self._steps = STEP / self.spans.clip(1)
         self._steps[:, self._is_ring | self._is_turned] = self._steps[:, self._is_ring | self._is_turned].min(axis=0)
 
     def of_coedges(self, coedges: Ints, fractions: Floats, points: Floats) -> Floats:
@@ -74,7 +74,7 @@ class Charts:
         return self.of_parameters(self.brep.coedge_faces[coedges], uv + (shifts if uv.ndim == 2 else shifts[:, None]))
 
     def of_parameters(self, faces: Ints, uv: Floats) -> Floats:
-        xy = np.array([(uv[n] - self._lows[n, faces]) / self._sizes[n, faces] for n in (0, 1)])
+        xy = np.array([(uv[n] - self.lows[n, faces]) / self.sizes[n, faces] for n in (0, 1)])
         if (own := np.flatnonzero(self.is_warped[faces])).size:
             warped = faces[own]
             a, b = np.where(self._is_turned[warped], xy[::-1, ..., own], xy[..., own])
@@ -94,8 +94,8 @@ class Charts:
                 ab = np.where(self._is_ring[warped], [np.arctan2(y, x) / (2 * math.pi), np.hypot(x, y) - 1], ab)
             uv[..., own] = np.where(self._is_turned[warped], ab[::-1], ab)
         for n in (0, 1):
-            uv[n] *= self._sizes[n][faces]
-            uv[n] += self._lows[n][faces]
+            uv[n] *= self.sizes[n][faces]
+            uv[n] += self.lows[n][faces]
         return uv
 
     def points(self, faces: Ints, xy: Floats) -> Floats:
@@ -148,10 +148,10 @@ class Charts:
     def signature(self) -> Floats:
         """For each face, the numbers that define its chart."""
         flags = self.mirrors, self.is_flat, self._is_turned, self._is_ring
-        return np.vstack([*flags, self._poles, self._lows, self._sizes]).T.copy()
+        return np.vstack([*flags, self._poles, self.lows, self.sizes]).T.copy()
 
     def _ranges(self) -> zip:
-        return zip(self.brep.surfaces.knots, self._lows, self._sizes, strict=True)
+        return zip(self.brep.surfaces.knots, self.lows, self.sizes, strict=True)
 
     def _steps_at(self, faces: Ints, xy: Floats) -> Floats:
         return self._steps.take(faces, axis=1) * (10 * self._width(faces, xy[1])).clip(1e-6, 1)
@@ -179,7 +179,7 @@ class Charts:
         faces, count = self.brep.coedge_faces, len(self.is_flat)
         low = -np.array([greatest(faces, -row, count, -1e100) for row in uv.min(axis=1)])
         high = np.array([greatest(faces, row, count, -1e100) for row in uv.max(axis=1)])
-        self._lows, self._sizes = np.where(high < low, 0, low), np.where(high > low, high - low, 1.0)
+        self.lows, self.sizes = np.where(high < low, 0, low), np.where(high > low, high - low, 1.0)
 
     def _chained(self, uv: Floats) -> tuple[Ints, Ints, Ints]:
         """The coedges loop by loop, the loop of each of those, and for each coedge the next.
@@ -189,7 +189,7 @@ class Charts:
         brep = self.brep
         ends = brep.edge_vertices.take(brep.coedge_edges, axis=1)
         tails, heads = np.where(brep.is_reversed, ends[::-1], ends).tolist()
-        scaled = uv[:, [0, -1]] / self._sizes[:, None, brep.coedge_faces]
+        scaled = uv[:, [0, -1]] / self.sizes[:, None, brep.coedge_faces]
         from_uv, to_uv = (scaled[0] + 1j * scaled[1]).tolist()
         following: list[int] = []
         for start, end in pairwise([*np.flatnonzero(np.diff(brep.coedge_wires, prepend=-1)).tolist(), len(tails)]):
@@ -230,14 +230,14 @@ class Charts:
         sides = np.array(
             [np.hstack([uv[:, 0, collapsed], uv[:, -1]]), np.hstack([uv[:, -1, collapsed], uv[:, 0, following]])]
         )
-        start, end = (sides - self._lows[:, faces]) / self._sizes[:, faces]
+        start, end = (sides - self.lows[:, faces]) / self.sizes[:, faces]
         poles = np.zeros((2, 2, count), bool)  # by the parameter that is constant along it, and its end
         for n, side in product((0, 1), (0, 1)):
             is_pole = (abs(start[n] - side) + abs(end[n] - side) < _AT_POLE) & (abs(start - end)[1 - n] > JUMP)
             if (own := np.flatnonzero(is_pole)).size:  # a pcurve that stops short leaves a jump too
                 line = sides[0][:, None, own] * (1 - _SAMPLES) + sides[1][:, None, own] * _SAMPLES
                 beside = line.copy()
-                beside[n] += (0.4 - 0.8 * side) * self._sizes[n, faces[own]]
+                beside[n] += (0.4 - 0.8 * side) * self.sizes[n, faces[own]]
                 width, usual = (norm(np.ptp(brep.surfaces.at(faces[own], at), axis=1)) for at in (line, beside))
                 poles[n, side, faces[own[width < JUMP * usual]]] = True
         self._is_ring = winding.any(axis=0)
@@ -246,7 +246,7 @@ class Charts:
         self.is_warped = self._is_ring | self._poles.any(axis=0)
         for n, knots in enumerate(brep.surfaces.knots):
             rings = self._is_ring & (self._is_turned == bool(n))
-            self._sizes[n, rings] = knots.periods[rings]
+            self.sizes[n, rings] = knots.periods[rings]
 
 
 def _matched(

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from modello.kernel.geometry.mesh.triangulation import filled, side_keys
+from modello.kernel.geometry.mesh.triangulation import clipped, side_keys
 from modello.kernel.mesh import Floats, Ints, equal_rows
 
 _LEAST_STEP = 2.0**-23  # mm; readers take points that are much nearer than this for one
@@ -33,7 +33,8 @@ def lids(points: Floats, welds: Ints, starts: Ints, ends: Ints) -> Iterator[tupl
             normal = np.cross(rim, np.roll(rim, -1, axis=0)).sum(axis=0)
             x = np.linalg.eigh(rim.T @ rim)[1][:, -1]
             flat = np.column_stack([rim @ x, rim @ np.cross(normal, x) / (np.linalg.norm(normal) or 1)])
-            yield np.array(loop)[filled(flat, [0, len(loop)])], float(np.ptp(flat[:, 1]))
+            zeros = np.zeros(len(loop), np.intp)
+            yield np.array(loop)[clipped(flat, zeros, zeros)[0]], float(np.ptp(flat[:, 1]))
 
 
 def manifold(points: Floats, triangles: Ints) -> tuple[Floats, Ints]:

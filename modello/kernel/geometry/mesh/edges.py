@@ -7,6 +7,7 @@ import numpy as np
 from modello.kernel.geometry.mesh import records
 from modello.kernel.geometry.mesh.arrays import Mask, best_of, cross, dot, greatest, norm, off_chord, starts_of
 from modello.kernel.geometry.mesh.charts import Charts
+from modello.kernel.geometry.mesh.creases import Creases, crosses
 from modello.kernel.geometry.mesh.quality import Quality, allowance, excess_turn, gaps_of
 from modello.kernel.mesh import Floats, Ints, runs
 
@@ -67,6 +68,10 @@ class Division:
         needs = np.maximum(sags / np.sqrt(_AIM * self._allowed[stations.edges[stations.segments]]), turns)
         self._settle(_spread(stations, needs, self._least_segments()))
         self.errors = self._allowed * (~self.is_straight | ~self._is_simple)  # for each edge, how far its chords sag
+        self.creases = Creases(charts)
+        for _ in range(_MOST_CHECKS):
+            if not (self.creases.is_creased.any() and self._split_at_creases()):
+                break
         self._check(samples)
 
     def split(self, edges: Ints, fractions: Floats) -> None:
@@ -156,6 +161,25 @@ class Division:
         least = greatest(edges, 4 - sides, brep.edge_count, 1)
         least[brep.edge_vertices[0] == brep.edge_vertices[1]] = 3
         return np.where(self.is_straight, 1, least)
+
+    def _split_at_creases(self) -> bool:
+        """Whether a segment crossed one."""
+        stations, charts, faces = self.stations, self.charts, self.brep.coedge_faces
+        owner, coedges = self._used(stations.edges[stations.segments])
+        own = self.creases.is_creased[faces[coedges]] & ~self.brep.is_degenerate[self.brep.coedge_edges[coedges]]
+        segments, coedges = stations.segments[owner[own]], coedges[own]
+
+        def path(shares: Floats) -> Floats:
+            return charts.of_pcurves(coedges, stations.across(segments, shares))
+
+        own = crosses(*(self.creases.bands(faces[coedges], path(np.array(end))) for end in (0.0, 1.0))).any(axis=0)
+        firsts = np.flatnonzero(own)[np.unique(segments[own], return_index=True)[1]]  # both faces may have the crease
+        if len(firsts):
+            segments, coedges = segments[firsts], coedges[firsts]
+            self.split(
+                stations.edges[segments], stations.across(segments, self.creases.crossings(faces[coedges], path))
+            )
+        return len(firsts) > 0
 
     def _check(self, samples: Stations) -> None:
         unsure: Mask = ~self._is_simple

@@ -1,5 +1,6 @@
 """Fills outlines with triangles, and adds points wherever a triangle strays from its face."""
 
+from functools import partial
 from itertools import product
 from typing import NamedTuple
 
@@ -21,9 +22,10 @@ from modello.kernel.geometry.mesh.arrays import (
     unit,
     wedge,
 )
+from modello.kernel.geometry.mesh.creases import crosses
 from modello.kernel.geometry.mesh.outlines import Outlines
 from modello.kernel.geometry.mesh.quality import Quality, allowance, excess_turn, gaps_of
-from modello.kernel.geometry.mesh.triangulation import NONE, Triangulation, filled
+from modello.kernel.geometry.mesh.triangulation import NONE, Triangulation, clipped
 from modello.kernel.mesh import Floats, Ints, runs
 
 MOST_TRIANGLES = 3_000_000  # refinement stops here, and the faces report what is left
@@ -33,7 +35,14 @@ _LEAST_AREA = 1e-12  # of a chart
 _SLIGHT = 0.02  # of the tolerance: an error in a height that the margin covers
 _NEAR = 0.3  # of a triangle: a new point that is this near to a side speaks for the neighbour too
 _MOST_LINES = 400  # on which a face is probed between its knots, each way
-_XY, _METRIC, _POINT, _NORMAL, _GAP = np.s_[:2], np.s_[2:5], np.s_[5:8], np.s_[8:11], 11  # the rows of a node
+_XY, _METRIC, _POINT, _NORMAL, _GAP, _BANDS = (
+    np.s_[:2],
+    np.s_[2:5],
+    np.s_[5:8],
+    np.s_[8:11],
+    11,
+    np.s_[12:],
+)  # of a node
 _NEXT, _OPPOSITE = [1, 2, 0], [2, 0, 1]
 
 
@@ -85,9 +94,12 @@ class _Refinement:
         points = outlines.points.take(rim, axis=1)
         offsets = points - outlines.points.take(outlines.starts[owners], axis=1)
         self.sizes = greatest(owners, norm(offsets), count).clip(1e-9)
-        self.has_knots = (charts.brep.surfaces.kinds > records.TORUS) & (charts.spans.max(axis=0) > 1)
+        self.has_knots = charts.brep.surfaces.kinds > records.TORUS
 
-        nodes, is_flat = np.zeros((12, len(rim))), charts.is_flat[owners]
+        self.creases = outlines.division.creases
+        self.rows = 14 if self.creases.is_creased.any() else 12
+
+        nodes, is_flat = np.zeros((self.rows, len(rim))), charts.is_flat[owners]
         xy = outlines.xy.take(rim, axis=1)
         flat, curved = np.flatnonzero(is_flat), np.flatnonzero(~is_flat)
         nodes[_XY, flat] = (xy - outlines.xy.take(outlines.starts[owners], axis=1))[:, flat] / self.sizes[owners[flat]]
@@ -101,16 +113,48 @@ class _Refinement:
         # Any triangles will do for a flat face, except those without area.
         chosen = everything[~charts.is_flat[mesh.groups[everything]] | (self._areas(everything) < 1e-9)]
         mesh.relax((3 * chosen + np.arange(3)[:, None]).T.ravel())
+        if self.creases.is_creased.any():
+            self._follow_creases()
         self._refine()
 
-    def _nodes(self, faces: Ints, xy: Floats) -> Floats:
-        nodes = np.zeros((12, len(faces)))
+    def _nodes(self, faces: Ints, xy: Floats, sides: Floats | None = None, sags: Floats | None = None) -> Floats:
+        """`sides` are those that the nodes divide, and `sags` how far each strayed."""
+        nodes = np.zeros((self.rows, len(faces)))
         for block in blocks(len(faces), 2048):
             own, jets = faces[block], self.charts.jets(faces[block], xy[:, block])
+            if (creased := np.flatnonzero(self.creases.is_creased[own])).size:
+                nodes[_BANDS, block.start + creased] = self.creases.bands(own[creased], xy[:, block.start + creased])
+                is_smooth = (nodes[_BANDS, block] % 2 == 0).all(axis=0)
+                jets = jets._replace(normals=jets.normals * is_smooth, bending=jets.bending * is_smooth)
             # Along a direction in which the face is straight, it counts as sagging a little over its whole length.
             metric = jets.bending + jets.lengths * (self.quality.tolerances[own] / self.sizes[own] ** 2)
+            if sides is not None and sags is not None:
+                metric += _unforeseen(metric, jets.lengths, sides[:, block], sags[block])
             nodes[:_GAP, block] = np.concatenate([xy[:, block], metric, jets.points, jets.normals])
         return nodes
+
+    def _follow_creases(self) -> None:
+        """Divides every side that crosses a crease, and from then on lets no flip make one that does."""
+        mesh = self.mesh
+        mesh.forbids = lambda quads: (
+            crosses(quads[_BANDS, 2], quads[_BANDS, 3]) & ~crosses(quads[_BANDS, 0], quads[_BANDS, 1])
+        ).any(axis=0)
+        for _ in range(_MOST_ROUNDS):
+            own = np.flatnonzero(self.creases.is_creased[mesh.groups[: mesh.count]])
+            own = own[self._areas(own) > _LEAST_AREA]
+            corners, neighbours = mesh.nodes.take(mesh.triangles(own), axis=1), mesh.neighbours(own)
+            side, place = np.nonzero(
+                crosses(corners[_BANDS], corners[_BANDS, _NEXT]).any(axis=0) & (neighbours != NONE)
+            )
+            if not len(side) or mesh.count > MOST_TRIANGLES / 2:
+                return
+            lots = np.random.default_rng(0).integers(2**20, size=len(side))
+            won = mesh.unrivalled(np.array([own[place], neighbours[side, place]]), lots)
+            side, place, faces = side[won], place[won], mesh.groups[own[place[won]]]
+            path = partial(_between, corners[_XY, side, place], corners[_XY, (side + 1) % 3, place])
+            xy = path(self.creases.crossings(faces, path))
+            self.node_faces.append(faces)
+            mesh.insert(own[place], self._nodes(faces, xy))
 
     def _clipped(self, nodes: Floats) -> tuple[Ints, Ints]:
         """Each chart is first stretched to its usual metric, so that few flips are left to do."""
@@ -119,13 +163,7 @@ class _Refinement:
         ratios = np.log(np.where(is_known, nodes[2], 1) / np.where(is_known, nodes[4], 1))
         stretch = np.exp(np.bincount(owners, ratios, count) / np.bincount(owners, is_known, count).clip(1) / 2)
         rows = np.column_stack([nodes[0] * stretch.clip(1e-4, 1e4)[owners], nodes[1]])
-        firsts = np.flatnonzero(np.diff(self.outlines.loops[self.rim], prepend=-1))
-        bounds, loops = np.searchsorted(owners[firsts], np.arange(count + 1)).tolist(), [*firsts.tolist(), len(owners)]
-        present = np.unique(owners)
-        pieces = [filled(rows, loops[bounds[face] : bounds[face + 1] + 1]) for face in present.tolist()]
-        groups = np.repeat(present, [len(piece) for piece in pieces])
-        triangles = np.concatenate([np.empty((0, 3), np.intp), *pieces])
-        return triangles + np.searchsorted(owners, groups)[:, None], groups
+        return clipped(rows, self.outlines.loops[self.rim], owners)
 
     def _areas(self, triangles: Ints) -> Floats:
         a, b, c = self.mesh.nodes[_XY].take(self.mesh.triangles(triangles), axis=1).swapaxes(0, 1)
@@ -175,7 +213,10 @@ class _Refinement:
         faces, corners = mesh.groups[triangles], mesh.nodes.take(mesh.triangles(triangles), axis=1)
         points, normals, gaps = corners[_POINT], corners[_NORMAL], corners[_GAP].max(axis=0)
         tolerances, is_rim = self.quality.tolerances[faces], mesh.neighbours(triangles) == NONE
-        sides, has_normal = points[:, _NEXT] - points, dot(normals, normals)
+        sides = points[:, _NEXT] - points
+        if probing and len(corners) > _BANDS.start:  # on a crease, each triangle has its own normal
+            normals += unit(cross(sides[:, 0], sides[:, 1]))[:, None] * (corners[_BANDS] % 2).any(axis=0)
+        has_normal = dot(normals, normals)
         turns = np.sqrt(2 * (has_normal * has_normal[_NEXT] - dot(normals, normals[:, _NEXT])).clip(0))
         lengths = norm(sides)
         if probing:
@@ -221,7 +262,9 @@ class _Refinement:
         heights = dot(offsets, normals) / np.sqrt(squares + TINY)
         return heights if squares.min(initial=1) > 0.01 else np.where(squares > 0.01, heights, norm(offsets))
 
-    def _probe_between_knots(self, faces: Ints, corners: Floats, limits: Floats, drifts: Floats, finding: _Finding) -> None:
+    def _probe_between_knots(
+        self, faces: Ints, corners: Floats, limits: Floats, drifts: Floats, finding: _Finding
+    ) -> None:
         """A triangle that covers several spans may miss a whole bump.
 
         Lines run along the knots and halfway between them. It is probed where they cross its sides and each other.
@@ -235,7 +278,7 @@ class _Refinement:
         lines = np.array([knots[n].count(faces, uv[n]) * density[n] for n in (0, 1)])
         first = np.floor(lines.min(axis=1) + 1e-3) + 1
         counts = (np.ceil(lines.max(axis=1) - 1e-3) - first).clip(0, _MOST_LINES).astype(np.intp)
-        wide = np.flatnonzero(counts.max(axis=0) > 1)
+        wide = np.flatnonzero(counts.max(axis=0) + self.creases.is_kinked[faces] > 1)
         for batch in batches((counts[:, wide] + 1).prod(axis=0), 100_000):
             some, owners, weights = wide[batch], [], []
             values, starts = [], []
@@ -278,9 +321,12 @@ class _Refinement:
         bad, weights = bad[won], weights[:, won]
         weights = np.maximum(weights, 0.25 * (neighbours[:, won][_NEXT] == NONE))
         weights /= weights.sum(axis=0)
-        faces, corners = mesh.groups[bad], mesh.nodes[: _POINT.stop].take(mesh.triangles(bad), axis=1)
+        faces, corners = mesh.groups[bad], mesh.nodes[_XY].take(mesh.triangles(bad), axis=1)
         self.node_faces.append(faces)
-        mesh.insert(bad, self._nodes(faces, np.einsum("ikn,kn->in", corners[_XY], weights)))
+        far, columns = weights.argmin(axis=0), np.arange(len(bad))
+        sides = corners[:, (far + 1) % 3, columns] - corners[:, (far + 2) % 3, columns]
+        sags = self.found.errors[bad] * (weights[far, columns] < _NEAR / 2)
+        mesh.insert(bad, self._nodes(faces, np.einsum("ikn,kn->in", corners, weights), sides, sags))
         return faces
 
     def _overlaps(self) -> Floats:
@@ -316,3 +362,13 @@ class _Refinement:
         ]
 
 
+def _between(start: Floats, end: Floats, shares: Floats) -> Floats:
+    return start + (end - start) * shares
+
+
+def _unforeseen(metric: Floats, lengths: Floats, sides: Floats, sags: Floats) -> Floats:
+    """What a metric lacks where sides sag far more than it foretold. Without that, flips would make such sides again."""
+    (x, y), (xx, xy, yy) = sides, lengths
+    squares = np.array([x * x, 2 * x * y, y * y])
+    p, q = np.array([xx * x + xy * y, xy * x + yy * y]) / (dot(lengths, squares) + TINY)
+    return np.array([p * p, p * q, q * q]) * (8 * sags * (dot(metric, squares) < sags))

@@ -35,9 +35,12 @@ class Knots:
         self.owners, self.first_poles, low, high = owner[real], first_pole[real], low[real], high[real]
         self._middles, self._halves = (low + high) / 2, (high - low) / 2
         self.spans = np.bincount(self.owners, minlength=len(counts))
-        self._bounds = starts_of(self.spans)
-        self._low = low[self._bounds[:-1]]
-        self._length = high[self._bounds[1:] - 1] - self._low
+        self.starts = starts_of(self.spans)
+        # Where a knot is repeated as often as the degree, the span that begins there may begin with a kink.
+        self.is_joint = (self._knot(self.owners, self.first_poles + 1) == low) & (at[self.owners] > 2 * KNOT_BYTES)
+        self.is_joint[self.starts[:-1]] &= self.periods > 0
+        self._low = low[self.starts[:-1]]
+        self._length = high[self.starts[1:] - 1] - self._low
         self._keys = 2 * self.owners + (low - self._low[self.owners]) / self._length[self.owners]
 
     def _knot(self, owner: Ints, index: Ints) -> Floats:
@@ -60,14 +63,14 @@ class Knots:
     def count(self, ids: Ints, t: Floats) -> Floats:
         """How many spans lie before each parameter."""
         span, place, turns = self.locate(ids, t)
-        return span - self._bounds[ids] + (place.clip(-1, 1) + 1) / 2 + turns * self.spans[ids]
+        return span - self.starts[ids] + (place.clip(-1, 1) + 1) / 2 + turns * self.spans[ids]
 
     def parameter(self, ids: Ints, count: Floats) -> Floats:
         """The inverse of `count`."""
         turns = np.floor(count / self.spans[ids]) * (self.periods[ids] > 0)
         count = count - turns * self.spans[ids]
         whole = count.astype(np.intp).clip(0, self.spans[ids] - 1)
-        span = self._bounds[ids] + whole
+        span = self.starts[ids] + whole
         return self._middles[span] + self._halves[span] * (2 * (count - whole) - 1) + turns * self.periods[ids]
 
     def polynomials(self) -> Floats:

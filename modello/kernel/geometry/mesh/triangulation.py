@@ -3,7 +3,8 @@
 Neither step touches a polygon's own sides, so whatever the coordinates are, the triangles have just that boundary.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from itertools import pairwise
 
 import manifold3d
 import numpy as np
@@ -14,18 +15,52 @@ from modello.kernel.mesh import Floats, Ints
 _MOST_PASSES = 400
 _FLAT = 1e-13  # in a unit square, twice the area of a triangle that has none
 _TIE = 1e-6  # so that the diagonals of a rectangle are not flipped to and fro
+_SLIGHT = 1e-7  # of a polygon's area: an overlap that is not worth another try
+_RETRIES = 0, 0, 1e-5, 1e-5, 1e-4, 1e-4, 1e-3, 1e-3, 1e-2  # precisions, as shares of a polygon's width
+_RETRIED_POINTS = 200_000
 NONE = -1  # the twin of a side on the boundary; the arrays' last entries are spare, so it can be used as an index
 
 
-def filled(points: Floats, loops: Sequence[int]) -> Ints:
-    """The triangles of one polygon, by ear clipping. `points` has rows; `loops` are where each starts, and the end.
+def clipped(points: Floats, loops: Ints, groups: Ints) -> tuple[Ints, Ints]:
+    """Triangles that fill polygons, and the group of each. `points` has rows, sorted by group and loop.
 
-    manifold3d promises a boundary that matches even where the loops cross; its triangles then overlap.
+    Where loops cross, however slightly, the library may turn over a whole hole's worth of triangles. Such a polygon is
+    tried from other directions and with coarser precision, and the triangles that overlap least are kept.
     """
-    if loops[-1] - loops[0] == 3:
+    firsts = np.flatnonzero(np.diff(loops, prepend=-1))
+    starts, present = [*firsts.tolist(), len(points)], np.flatnonzero(np.diff(groups[firsts], prepend=-1)).tolist()
+    polygons = [starts[first : last + 1] for first, last in pairwise([*present, len(firsts)])]
+    pieces = [_ears(points, bounds) for bounds in polygons]
+    sizes = np.array([len(piece) for piece in pieces], np.intp)
+    owners, offsets = np.repeat(np.arange(len(pieces)), sizes), firsts[present]
+    triangles = np.concatenate([np.empty((0, 3), np.intp), *pieces]) + offsets[owners, None]
+    areas = _areas(points, triangles)
+    overlaps, totals = (np.bincount(owners, values, len(pieces)) for values in (-areas.clip(None, 0), abs(areas)))
+    for number in np.flatnonzero(overlaps > _SLIGHT * totals).tolist():
+        low, high = polygons[number][0], polygons[number][-1]
+        own, bounds = points[low:high] - points[low], [start - low for start in polygons[number]]
+        for attempt, precision in enumerate(_RETRIES[: _RETRIED_POINTS // len(own) + 1], 1):
+            turned = (own @ [1, 1j] * np.exp(2.4j * attempt)).view(float).reshape(-1, 2)
+            piece = _ears(turned, bounds, precision * float(np.ptp(own, axis=0).min()))
+            if (overlap := -_areas(own, piece).clip(None, 0).sum()) < overlaps[number]:
+                overlaps[number], pieces[number] = overlap, piece
+            if overlap <= _SLIGHT * totals[number]:
+                break
+    owners = np.repeat(np.arange(len(pieces)), np.array([len(piece) for piece in pieces], np.intp))
+    return np.concatenate([triangles[:0], *pieces]) + offsets[owners, None], groups[offsets][owners]
+
+
+def _ears(points: Floats, bounds: Sequence[int], precision: float = 0) -> Ints:
+    """manifold3d's ear clipping promises triangles with just this boundary, even if the loops cross."""
+    if bounds[-1] - bounds[0] == 3:
         return np.arange(3)[None]
-    polygons = [points[start:end] for start, end in zip(loops, loops[1:], strict=False)]
-    return np.asarray(manifold3d.triangulate(polygons, allow_convex=False))
+    loops = [points[start:end] for start, end in pairwise(bounds)]
+    return np.asarray(manifold3d.triangulate(loops, precision or -1, allow_convex=False))
+
+
+def _areas(points: Floats, triangles: Ints) -> Floats:
+    a, b, c = points.take(triangles.T, axis=0).transpose(0, 2, 1)
+    return wedge(b - a, c - a)
 
 
 class Triangulation:
@@ -39,6 +74,7 @@ class Triangulation:
         self.corners, self.groups = triangles.ravel().astype(np.intp), groups
         self.twins = twins_of(triangles)
         self.is_new: Mask = np.ones(self.count, bool)  # for the caller to clear
+        self.forbids: Callable[[Floats], Mask] | None = None  # from the nodes at a side's ends and at its successor's
         self._reserve(2 * self.count + 16)
 
     def triangles(self, chosen: Ints) -> Ints:
@@ -101,7 +137,8 @@ class Triangulation:
     def _gains(self, sides: Ints) -> Floats:
         """Positive for the sides to flip. Where triangles are upside down, a flip must lessen their overlap."""
         other = self.twins[sides]
-        quads = self.nodes[:5].take(self.corners[np.array([sides, other, self._behind[sides], self._behind[other]])], 1)
+        corners = self.corners[np.array([sides, other, self._behind[sides], self._behind[other]])]
+        quads = self.nodes[:5].take(corners, axis=1)
         (a, b, c, d), (xx, xy, yy) = quads[:2].swapaxes(0, 1), quads[2:].sum(axis=1)
         ca, cb, da, db = a - c, b - c, a - d, b - d
         at_c, at_d, at_a = wedge(ca, cb), wedge(db, da), wedge(da, ca)
@@ -116,7 +153,7 @@ class Triangulation:
         gains[np.minimum(at_a, at_b) <= _FLAT] = 0
         if (odd := np.flatnonzero(np.minimum(at_c, at_d) < -_FLAT)).size:
             gains[odd] = abs(at_c[odd]) + abs(at_d[odd]) - abs(at_a[odd]) - abs(at_b[odd]) - _FLAT
-        return gains
+        return gains * ~self.forbids(self.nodes.take(corners, axis=1)) if self.forbids else gains
 
     def _move(self, old: Ints, new: Ints, others: Ints | None = None) -> Ints:
         """Gives sides new numbers, and tells their twins. Returns the numbers that the `others` now have."""

@@ -1,0 +1,57 @@
+import numpy as np
+import pytest
+from OCP.BRepPrimAPI import BRepPrimAPI_MakeBox, BRepPrimAPI_MakeSphere
+from OCP.gp import gp_Pnt
+
+from modello.kernel.geometry.mesh import refinement, tessellation
+from tests.kernel.geometry.mesh.judging import distances, exact_points, heights, printed
+from tests.kernel.geometry.mesh.odd_solids import Flawed, Sound, kinds, named, plate, polygon, ring
+
+UNSAMPLED = "no_seam", "no_edge_at_the_tip", "pcurve_a_turn_away"  # OpenCascade cannot tell what is inside their faces
+
+
+@pytest.mark.parametrize("kind", kinds(Sound))
+def test_a_sound_solid_is_within_its_tolerance_both_ways(kind):
+    shape, volume = getattr(Sound, kind)()
+    read, reply = printed(solid := named(shape), tolerance=0.01)
+    assert "less_exact" not in reply and reply["triangles"] < 25_000
+    assert read.volume == pytest.approx(volume, abs=0.01 * read.area, rel=0.01 * (kind == "offset_saddle"))
+    assert heights(solid, tessellation(solid, 0.01)).max() <= 0.01
+    if kind not in UNSAMPLED:
+        assert distances(exact_points(solid, 4000), read.vertices, read.faces).max() <= 0.01
+
+
+@pytest.mark.parametrize("kind", kinds(Flawed))
+def test_a_flawed_solid_is_closed_and_the_reply_says_where(kind):
+    shape, volume, face = getattr(Flawed, kind)()
+    read, reply = printed(named(shape), tolerance=0.01)
+    assert read.volume == pytest.approx(volume, rel=0.02)
+    assert face in [entry["face"] for entry in reply["less_exact"]]
+
+
+def test_chords_do_not_cross_where_circles_nearly_touch():
+    made = tessellation(named(Sound.nearly_touching_circles()[0]), 0.05)
+    a, b, c = made.points[made.triangles].transpose(1, 0, 2)
+    top = (made.points[made.triangles][..., 2] == 2).all(axis=1)
+    assert (np.cross(b - a, c - a)[top, 2] > 0).all()
+
+
+def test_touching_bodies_stay_apart_in_one_file():
+    corners = (0, 0, 0), (10, 0, 0), (20, 10, 0), (0, 0, 0)
+    read, _ = printed(*(named(BRepPrimAPI_MakeBox(gp_Pnt(*at), 10, 10, 10).Shape()) for at in corners))
+    assert read.body_count == 4 and read.volume == pytest.approx(4000)
+
+
+def test_a_plate_with_hundreds_of_holes():
+    holes = [ring(5 * row + 5, 5 * column + 5, 1) for row, column in np.ndindex(20, 20)]
+    read, _ = printed(named(plate(polygon((0, 0, 0), (105, 0, 0), (105, 105, 0), (0, 105, 0)), *holes)))
+    assert read.euler_number == 2 - 2 * 400
+    assert read.area == pytest.approx(2 * 105**2 + 840 + 400 * 2 * np.pi, rel=2e-3)
+
+
+def test_a_mesh_that_would_be_too_large_is_closed_and_says_how_exact_it_is(monkeypatch):
+    monkeypatch.setattr(refinement, "MOST_TRIANGLES", 2000)
+    read, reply = printed(solid := named(BRepPrimAPI_MakeSphere(31).Shape()), tolerance=0.005)
+    (entry,) = reply["less_exact"]
+    assert len(read.faces) < 5000
+    assert 0.005 < distances(exact_points(solid), read.vertices, read.faces).max() <= 1.05 * entry["within"]
