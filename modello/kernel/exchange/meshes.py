@@ -52,7 +52,7 @@ def report(meshes: Sequence[Meshed]) -> Json:
     strays = [
         (float(m.tessellation.errors[part]) + m.rounding, m.solid.faces[part].names[0])
         for m in meshes
-        for part in np.flatnonzero(m.tessellation.errors + m.rounding > facts["tolerance"])
+        for part in np.flatnonzero(m.tessellation.errors + m.rounding > facts["tolerance"]).tolist()
     ]
     if strays:
         worst = {name: error for error, name in sorted(strays)}

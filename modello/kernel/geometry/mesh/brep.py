@@ -2,7 +2,7 @@
 
 import struct
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -117,7 +117,7 @@ class Brep:
                 pcurve, first, last, is_reversed = 0, 0.0, 0.0, edge_way != wire_way
                 for entry in data.pcurves:
                     if entry[2] == surface and _product(place, locations[entry[3]]) == surface_place:
-                        pcurve, first, last = entry[is_reversed], entry[4], entry[5]
+                        pcurve, first, last = entry[1] if is_reversed else entry[0], entry[4], entry[5]
                         break
                 if edge_number >= 0:
                     is_reversed ^= face_way == _REVERSED
@@ -175,11 +175,12 @@ class Brep:
     def _read_shapes(self) -> None:
         """Each shape comes after its children."""
         data, count = self.dump.data, self.dump.section(b"TShapes")
-        self._geometry: list = []
+        self._geometry: list[Any] = []  # for a vertex where its point is; for a face its surface and location
         self._children: list[list[Child]] = []
         at, child = self.dump.at, _CHILD.unpack_from
         for _ in range(count):
-            kind, geometry = data[at], None
+            kind = data[at]
+            geometry: Any = None
             at += 1
             if kind == _EDGE:
                 geometry, at = _edge(data, at)

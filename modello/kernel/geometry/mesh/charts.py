@@ -19,6 +19,7 @@ from modello.kernel.mesh import Floats, Ints
 _SAMPLES = np.linspace(0, 1, 7)[:, None]
 JUMP = 0.02  # of a chart: two ends that are further apart than this are not one corner
 _AT_POLE = 1e-3  # of a chart
+_FAR = 1e3  # charts: a pcurve that runs wild is cut off here
 STEP = 2e-3  # of a knot span, for derivatives
 _STENCIL = np.array([[0, 1, -1, 0, 0, 1, -1], [0, 0, 0, 1, -1, 1, -1]], float)[:, :, None]
 
@@ -82,7 +83,7 @@ class Charts:
             fan = [(a - 0.5) * self._width(warped, b), b]
             xy[..., own] = np.where(self._is_ring[warped], [ring.real, ring.imag], fan)
         xy[0] *= self.mirrors[faces]
-        return np.nan_to_num(xy, copy=False)
+        return np.nan_to_num(xy, copy=False).clip(-_FAR, _FAR)
 
     def parameters(self, faces: Ints, xy: Floats) -> Floats:
         uv = xy.copy()
@@ -240,7 +241,7 @@ class Charts:
                 beside[n] += (0.4 - 0.8 * side) * self.sizes[n, faces[own]]
                 width, usual = (norm(np.ptp(brep.surfaces.at(faces[own], at), axis=1)) for at in (line, beside))
                 poles[n, side, faces[own[width < JUMP * usual]]] = True
-        self._is_ring = winding.any(axis=0)
+        self._is_ring: Mask = winding[0] | winding[1]
         self._is_turned = np.where(self._is_ring, ~winding[0], poles[0].any(axis=0) & ~poles[1].any(axis=0))
         self._poles = np.where(self._is_turned, poles[0], poles[1]) & ~self._is_ring
         self.is_warped = self._is_ring | self._poles.any(axis=0)

@@ -5,35 +5,38 @@ from collections.abc import Callable
 
 import numpy as np
 
-from modello.kernel.geometry.mesh.arrays import Mask, dot, starts_of, unit
+from modello.kernel.geometry.mesh.arrays import Mask, norm, starts_of, unit
 from modello.kernel.geometry.mesh.charts import STEP, Charts
 from modello.kernel.mesh import Floats, Ints
 
-_CREASE, _KINK = math.cos(math.radians(1)), math.cos(math.radians(0.03))
+_KINK = math.radians(1)  # a lesser one is a crease only if a chord across it would sag
+_SLIGHT = 1 / 8  # of the tolerance
+_NUDGE = 1e-6  # of a span
 _ACROSS = np.repeat([0.1, 0.5, 0.9], 3)[:, None]
-_ALONG = np.tile([-1e-5, 0, 1e-5], 3)[:, None]  # of a span
+_ALONG = np.tile([-_NUDGE, 0, _NUDGE], 3)[:, None]
 _HALVINGS = 32
 
 
 class Creases:
     """In u and in v, a point has a band: an even number between two creases, and the odd one between those on one."""
 
-    def __init__(self, charts: Charts) -> None:
+    def __init__(self, charts: Charts, tolerances: Floats) -> None:
         self.charts, self._knots = charts, charts.brep.surfaces.knots
         self._before: list[Ints] = []  # for each span, how many creases come before its start
-        # For each face. A kink that is too slight for a crease is left to refinement.
-        self.is_creased, self.is_kinked = np.zeros((2, len(charts.is_flat)), bool)
+        self.is_creased = np.zeros(len(charts.is_flat), bool)
         for n, knots in enumerate(self._knots):
             joints = np.flatnonzero(knots.is_joint & ~charts.is_flat[knots.owners])
             owners = knots.owners[joints]
             uv = np.empty((2, len(_ALONG), len(joints)))
             uv[n] = knots.parameter(owners, joints - knots.starts[owners] + _ALONG)
             uv[1 - n] = charts.lows[1 - n, owners] + charts.sizes[1 - n, owners] * _ACROSS
-            steps = unit(np.diff(charts.brep.surfaces.at(owners, uv).reshape(3, 3, 3, len(joints)), axis=2))
-            cosines = dot(steps[:, :, 0], steps[:, :, 1])
-            cosines = np.where(steps.any(axis=0).all(axis=1), cosines, 1).min(axis=0)
-            self._before.append(starts_of(np.bincount(joints[cosines < _CREASE], minlength=len(knots.owners))))
-            self.is_creased[owners[cosines < _CREASE]] = self.is_kinked[owners[cosines < _KINK]] = True
+            steps = np.diff(charts.brep.surfaces.at(owners, uv).reshape(3, 3, 3, len(joints)), axis=2)
+            spans = norm(steps) / _NUDGE
+            kinks = norm(np.diff(unit(steps), axis=2))[:, 0] * (spans.min(axis=1) > tolerances[owners])
+            sags = kinks * spans.max(axis=1) / 4
+            found = ((kinks > _KINK) | (sags > _SLIGHT * tolerances[owners])).any(axis=0)
+            self._before.append(starts_of(np.bincount(joints[found], minlength=len(knots.owners))))
+            self.is_creased[owners[found]] = True
 
     def bands(self, faces: Ints, xy: Floats, width: float = 1.5 * STEP) -> Floats:
         """A point within `width` spans of a crease is on it."""

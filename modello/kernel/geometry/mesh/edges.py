@@ -68,7 +68,7 @@ class Division:
         needs = np.maximum(sags / np.sqrt(_AIM * self._allowed[stations.edges[stations.segments]]), turns)
         self._settle(_spread(stations, needs, self._least_segments()))
         self.errors = self._allowed * (~self.is_straight | ~self._is_simple)  # for each edge, how far its chords sag
-        self.creases = Creases(charts)
+        self.creases = Creases(charts, quality.tolerances)
         for _ in range(_MOST_CHECKS):
             if not (self.creases.is_creased.any() and self._split_at_creases()):
                 break

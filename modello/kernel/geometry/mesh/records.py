@@ -1,6 +1,6 @@
 """Finds the curves and surfaces in OpenCascade's binary BREP format, version 3, as BinTools writes it.
 
-Asking the objects for each pole and knot would take longer than meshing. One call writes them all, and NumPy reads them.
+Asking the objects for each pole and knot would take longer than meshing. One call writes them all for NumPy to read.
 """
 
 import io

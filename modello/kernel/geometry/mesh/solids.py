@@ -111,7 +111,7 @@ def tessellations(
     missing = [job for job, known in found.items() if known is None]
     for batch in batches(np.array([len(solid.faces) for solid, _ in missing], np.intp), _FACES_AT_ONCE):
         with np.errstate(all="ignore"):  # flawed geometry gives infinities, which are dealt with where they matter
-            found.update(zip(missing[batch], _made(*zip(*missing[batch], strict=True), angle), strict=True))
+            found.update(zip(missing[batch], _made(missing[batch], angle), strict=True))
     results = {job: result for job, result in found.items() if result}
     for (solid, tolerance), result in results.items():
         own = _by_solid.pop(solid, {}) | {(tolerance, angle): result}
@@ -168,7 +168,8 @@ class _PatchCache:
 _by_face = _PatchCache()
 
 
-def _made(solids: Sequence[Solid], tolerances: Sequence[float], angle: float) -> Iterator[Tessellation]:
+def _made(jobs: Sequence[tuple[Solid, float]], angle: float) -> Iterator[Tessellation]:
+    solids, tolerances = zip(*jobs, strict=True)
     brep = Brep(solids)
     quality = Quality(np.array(tolerances)[brep.face_solids], math.radians(angle))
     division = Division(Charts(brep), quality)

@@ -18,6 +18,7 @@ _TIE = 1e-6  # so that the diagonals of a rectangle are not flipped to and fro
 _SLIGHT = 1e-7  # of a polygon's area: an overlap that is not worth another try
 _RETRIES = 0, 0, 1e-5, 1e-5, 1e-4, 1e-4, 1e-3, 1e-3, 1e-2  # precisions, as shares of a polygon's width
 _RETRIED_POINTS = 200_000
+NEXT, OPPOSITE = [1, 2, 0], [2, 0, 1]  # for each side, the corner at its end, and the one that faces it
 NONE = -1  # the twin of a side on the boundary; the arrays' last entries are spare, so it can be used as an index
 
 
@@ -95,9 +96,9 @@ class Triangulation:
         parts = np.array([triangles, *(self.count + np.arange(2 * count).reshape(2, -1))])
         self.node_count, self.count = self.node_count + count, self.count + 2 * count
         corners, sides = self.triangles(triangles), 3 * parts
-        self._move((3 * triangles + [[1], [2]]).ravel(), sides[1:].ravel())
-        self.corners[sides], self.corners[sides + 1], self.corners[sides + 2] = corners, corners[[1, 2, 0]], added
-        self.twins[sides + 1], self.twins[sides + 2] = sides[[1, 2, 0]] + 2, sides[[2, 0, 1]] + 1
+        self._move(np.append(sides[0] + 1, sides[0] + 2), sides[1:].ravel())
+        self.corners[sides], self.corners[sides + 1], self.corners[sides + 2] = corners, corners[NEXT], added
+        self.twins[sides + 1], self.twins[sides + 2] = sides[NEXT] + 2, sides[OPPOSITE] + 1
         self.groups[parts], self.is_new[parts] = self.groups[triangles], True
         self.relax(sides.ravel())
 
@@ -114,8 +115,7 @@ class Triangulation:
             if not len(wanted):
                 return
             sides = sides[wanted]
-            # The low bits of the gain serve as a lot, so that no long chain of flips waits for one.
-            won = self.unrivalled(np.array([sides, twins[sides]]) // 3, gains[wanted].view(np.int64) >> 22 & 0xFFFFF)
+            won = self.unrivalled(np.array([sides, twins[sides]]) // 3, lots_from(gains[wanted]))
             one, waiting = sides[won], sides[~won]
             pair = np.append(one, twins[one])
             last = behind[pair]
@@ -173,6 +173,11 @@ class Triangulation:
         self._moved[NONE] = self.twins[NONE] = NONE
 
 
+def lots_from(values: Floats) -> Ints:
+    """Twenty of each value's lower bits: repeatable ranks that leave no long chain of rivals waiting for one."""
+    return values.view(np.int64) >> 22 & 0xFFFFF
+
+
 def side_keys(start: Ints, end: Ints) -> Ints:
     """One number for each pair of points, whichever comes first."""
     return np.minimum(start, end).astype(np.int64) << 32 | np.maximum(start, end)
@@ -180,7 +185,7 @@ def side_keys(start: Ints, end: Ints) -> Ints:
 
 def twins_of(triangles: Ints) -> Ints:
     """For each side the one that runs back along it, or NONE if there is not just one."""
-    start, end = triangles.ravel(), triangles[:, [1, 2, 0]].ravel()
+    start, end = triangles.ravel(), triangles[:, NEXT].ravel()
     keys = side_keys(start, end)
     order = np.argsort(keys)
     same = np.concatenate([[False], np.diff(keys[order]) == 0, [False]])

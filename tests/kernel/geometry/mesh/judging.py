@@ -1,4 +1,4 @@
-"""Judges meshes with nothing of the mesher's: OpenCascade gives the points, and VTK, trimesh and manifold3d the rest."""
+"""Judges meshes independently: OpenCascade gives the points, and VTK, trimesh and manifold3d do the rest."""
 
 import io
 

@@ -12,6 +12,7 @@ from OCP.BRepBuilderAPI import (
     BRepBuilderAPI_MakeWire,
     BRepBuilderAPI_NurbsConvert,
 )
+from OCP.BRepLib import BRepLib
 from OCP.BRepPrimAPI import (
     BRepPrimAPI_MakeBox,
     BRepPrimAPI_MakeCone,
@@ -22,8 +23,9 @@ from OCP.BRepPrimAPI import (
     BRepPrimAPI_MakeTorus,
 )
 from OCP.BRepTools import BRepTools
-from OCP.Geom import Geom_BSplineCurve, Geom_BSplineSurface, Geom_OffsetSurface
-from OCP.gp import gp, gp_Ax2, gp_Circ, gp_Dir, gp_Pln, gp_Pnt, gp_Trsf, gp_Vec, gp_Vec2d
+from OCP.Geom import Geom_BSplineCurve, Geom_BSplineSurface, Geom_Line, Geom_OffsetSurface, Geom_SurfaceOfRevolution
+from OCP.Geom2d import Geom2d_Ellipse
+from OCP.gp import gp, gp_Ax2, gp_Ax2d, gp_Circ, gp_Dir, gp_Dir2d, gp_Pln, gp_Pnt, gp_Pnt2d, gp_Trsf, gp_Vec, gp_Vec2d
 from OCP.TColgp import TColgp_Array1OfPnt, TColgp_Array2OfPnt
 from OCP.TColStd import TColStd_Array1OfInteger, TColStd_Array1OfReal
 from OCP.TopLoc import TopLoc_Location
@@ -142,6 +144,15 @@ class Sound:
 
     def barely_creased_vase():
         return Sound.creased_vase(0.05)
+
+    def flat_but_turned():
+        """A plane as a surface of revolution, with a hole: what is straight in its parameters is bent on it."""
+        surface = Geom_SurfaceOfRevolution(Geom_Line(gp.OX_s()), gp.OZ_s())
+        maker = BRepBuilderAPI_MakeFace(BRepBuilderAPI_MakeFace(surface, 0, 5, 2, 30, 1e-7).Face())
+        hole = BRepBuilderAPI_MakeEdge(Geom2d_Ellipse(gp_Ax2d(gp_Pnt2d(2.5, 16), gp_Dir2d(0, 1)), 4, 2), surface).Edge()
+        BRepLib.BuildCurves3d_s(hole)
+        maker.Add(TopoDS.Wire(BRepBuilderAPI_MakeWire(hole).Wire().Reversed()))
+        return BRepPrimAPI_MakePrism(maker.Face(), gp_Vec(0, 0, 2)).Shape(), 5 * 896 - 2 * 8 * pi * 16
 
     def offset_saddle():
         poles = field(4)

@@ -29,10 +29,11 @@ def test_a_flawed_solid_is_closed_and_the_reply_says_where(kind):
     assert face in [entry["face"] for entry in reply["less_exact"]]
 
 
-def test_chords_do_not_cross_where_circles_nearly_touch():
-    made = tessellation(named(Sound.nearly_touching_circles()[0]), 0.05)
+@pytest.mark.parametrize("make", [Sound.nearly_touching_circles, Sound.flat_but_turned])
+def test_no_triangle_of_a_flat_face_is_upside_down(make):
+    made = tessellation(named(make()[0]), 0.05)
     a, b, c = made.points[made.triangles].transpose(1, 0, 2)
-    top = (made.points[made.triangles][..., 2] == 2).all(axis=1)
+    top = (made.points[made.triangles][..., 2] > 1.99).all(axis=1)
     assert (np.cross(b - a, c - a)[top, 2] > 0).all()
 
 
