@@ -35,14 +35,13 @@ class Meshed:
 
 def meshed(bodies: Sequence[Piece], tolerance: float | None) -> list[Meshed]:
     """With no tolerance, each body gets one that suits its size."""
-    steps = [closing.step_at(_reach(body.solid)) for body in bodies]
-    roundings = [_ROUNDING * step for step in steps]
+    roundings = [_ROUNDING * closing.step_at(_reach(body.solid)) for body in bodies]
     limits = [_limit(body, tolerance, rounding) for body, rounding in zip(bodies, roundings, strict=True)]
     made = tessellations([body.solid for body in bodies], np.subtract(limits, roundings).tolist())
     welded = [closing.manifold(*each.welded()) for each in made]
     return [
         Meshed(body.name, body.color, body.solid, made[n], points, welded[n][1], limits[n], roundings[n])
-        for n, (body, points) in enumerate(zip(bodies, closing.separated(welded, steps), strict=True))
+        for n, (body, points) in enumerate(zip(bodies, closing.separated(welded), strict=True))
     ]
 
 

@@ -90,12 +90,13 @@ def step_at(reach: float) -> float:
     return max(float(np.spacing(np.float32(reach * 1.001))), _LEAST_STEP)
 
 
-def separated(meshes: Sequence[tuple[Floats, Ints]], steps: Sequence[float]) -> list[NDArray[np.float32]]:
-    """Each mesh's points as multiples of its step, and no two alike.
+def separated(meshes: Sequence[tuple[Floats, Ints]]) -> list[NDArray[np.float32]]:
+    """Each mesh's points as multiples of one step, and no two alike.
 
     A reader of STL welds equal points. Where rounding or touching bodies make some equal, they step into the material.
     """
     counts = [len(points) for points, _ in meshes]
+    steps = [step_at(float(abs(points).max(initial=0))) for points, _ in meshes]
     starts, sizes = np.cumsum([0, *counts]), np.repeat(steps, counts)[:, None]
     exact = np.concatenate([points for points, _ in meshes])
     rounded, inward = np.rint(exact / sizes) * sizes + 0.0, None

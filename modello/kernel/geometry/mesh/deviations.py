@@ -103,9 +103,9 @@ class Deviations:
         # The point of the chart may lie so far to one side of its node that the curvature would show in the height.
         curvatures = (self._turns / (self._lengths + TINY)).max(axis=0)
         sideways = dot(offsets, offsets) - dot(offsets, normals) ** 2
-        if (far := np.nonzero(sideways * (curvatures / self._tolerances)[owners] > 2 * _SLIGHT))[0].size:
-            targets = between[POINT][:, *far]
-            offsets[:, *far] = self._charts.feet(faces[far[-1]], between[XY][:, *far], targets) - targets
+        if (far := sideways * (curvatures / self._tolerances)[owners] > 2 * _SLIGHT).any():
+            own, targets = np.broadcast_to(faces, far.shape)[far], between[POINT, far]
+            offsets[:, far] = self._charts.feet(own, between[XY, far], targets) - targets
         squares = dot(normals, normals)
         heights = dot(offsets, normals) / np.sqrt(squares + TINY)
         return heights if squares.min(initial=1) > 0.01 else np.where(squares > 0.01, heights, norm(offsets))
