@@ -66,15 +66,15 @@ def render(
     section: Section = None,
     zoom: Reference = None,
     body: Bodies = None,
+    hidden_lines: Annotated[bool, typer.Option("--hidden-lines", help="Draw them too, dashed.")] = False,
     overwrite: Overwrite = False,
     as_json: AsJson = False,
     timeout: Timeout = TIMEOUT,
 ) -> None:
     """Draw a part as a PNG."""
     with private_workspace(as_json, timeout) as workspace:
-        result = run_on(
-            workspace, file, "render", views=view, highlight=highlight, section=section, zoom=zoom, body=body
-        )
+        options = {"highlight": highlight, "section": section, "zoom": zoom, "hidden_lines": hidden_lines}
+        result = run_on(workspace, file, "render", views=view, body=body, **options)
         show(write_picture(result, output or file.with_suffix(".png"), overwrite), as_json)
 
 

@@ -12,6 +12,7 @@ from modello.kernel.errors import Json
 from modello.kernel.protocol import queries
 from modello.kernel.protocol.results import Match
 from modello.kernel.protocol.scene import Pick, Scene
+from modello.kernel.render.colors import legible
 from modello.kernel.sketch.curves import polyline
 from modello.kernel.workspace.worker import Watch
 from modello.kernel.workspace.workspace import Workspace
@@ -36,7 +37,7 @@ class Shapes:
         self.points = _joined([mesh.points for mesh in meshes], np.float64, 3)
         self.normals = _joined([mesh.normals for mesh in meshes], np.float32, 3)
         self.colors = _joined(
-            [np.tile(_rgb(body.color or BODY_COLOR), (len(body.mesh.points), 1)) for body in bodies.values()],
+            [np.tile(legible(body.color or BODY_COLOR), (len(body.mesh.points), 1)) for body in bodies.values()],
             np.uint8,
             3,
         )
@@ -113,10 +114,6 @@ class Shapes:
 def strip(points: Array) -> Array:
     """The segments between consecutive points."""
     return np.stack([points[:-1], points[1:]], axis=1)
-
-
-def _rgb(color: str) -> Array:
-    return np.frombuffer(bytes.fromhex(color[1:]), np.uint8)
 
 
 def _starts(counts: Iterable[int]) -> Array:

@@ -13,8 +13,8 @@ from modello.kernel.errors import Json
 from modello.kernel.geometry.entities import Entity
 from modello.kernel.geometry.solid import Solid
 from modello.kernel.mesh import Floats, Mesh
+from modello.kernel.render.colors import rgb
 from modello.kernel.render.scene import MARK_COLORS, Mark, segments_of
-from modello.kernel.render.soup import rgb
 from modello.kernel.sketch.curves import Sketch, polyline
 from modello.kernel.space import Axis, Box, Frame, Vec
 

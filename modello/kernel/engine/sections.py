@@ -7,7 +7,7 @@ from modello.kernel.document.references import Plane
 from modello.kernel.document.validation import validate
 from modello.kernel.engine.lookup import Lookup
 from modello.kernel.errors import Json
-from modello.kernel.space import DIRECTIONS, Box, Frame
+from modello.kernel.space import DIRECTIONS, Y, Box, Frame
 
 
 class _Section(Input):
@@ -26,3 +26,10 @@ def section_plane(lookup: Lookup, raw: str | Json, box: Box) -> Frame:
     if is_word and (normal := DIRECTIONS.get(str(name).upper().removeprefix("+"))):
         return Frame.at(box.center, normal).offset(section.offset)
     return lookup.plane(section.plane).offset(section.offset)
+
+
+def drawn_section(lookup: Lookup, raw: str | Json, box: Box) -> Frame:
+    """The frame in which a picture and a drawing alike show it: from its normal's side, but a bare Y from the front."""
+    plane, name = section_plane(lookup, raw, box), raw.get("plane") if isinstance(raw, dict) else raw
+    is_bare_y = name in ("Y", "y") and name not in lookup.model.datums and name not in lookup.model.sketches
+    return Frame.at(plane.origin, -Y) if is_bare_y else plane

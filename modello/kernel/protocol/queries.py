@@ -101,6 +101,7 @@ class Render(Query[results.Rendered]):
     section: Target | None
     zoom: Subject | None
     body: list[str]
+    hidden_lines: bool
     before: str | None
 
 

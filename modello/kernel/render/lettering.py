@@ -8,6 +8,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from modello.kernel.fonts import font_file
+from modello.kernel.render.colors import legible
 from modello.kernel.render.scene import Mark, Shape
 from modello.kernel.render.shading import Anchor
 from modello.kernel.render.views import Camera
@@ -43,22 +44,26 @@ def _has_glyph(letter: str) -> bool:
     return letter.isascii() or bytes(font().getmask(letter)) != bytes(font().getmask("\uffff"))
 
 
-def axes(image: Image.Image, camera: Camera) -> None:
-    """In the lower left corner. An axis that points at the viewer is left out."""
-    draw, x, y = ImageDraw.Draw(image), 42, image.height - 42
-    for name, color, (right, down, _) in zip("XYZ", _AXIS_COLORS, camera.axes.T, strict=True):
-        if (length := math.hypot(right, down)) > 0.05:
-            draw.line([x, y, x + 24 * right, y + 24 * down], color, 2)
-            reach = 24 + 9 / length
-            draw.text((x + reach * right, y + reach * down), name, color, font(13, True), anchor="mm")
+def axes(image: Image.Image, camera: Camera) -> Rectangle:
+    """Tight in the lower left corner, where no dimension reaches. An axis that points at the viewer is left out."""
+    ways = {n: way[:2] for n, way in enumerate(camera.axes.T) if math.hypot(*way[:2]) > 0.05}
+    letters = {n: way * (24 + 9 / math.hypot(*way)) for n, way in ways.items()}
+    spread = np.array([(0, 0), *letters.values()])
+    origin = np.array([12 - spread[:, 0].min(), image.height - 12 - spread[:, 1].max()])
+    draw = ImageDraw.Draw(image)
+    for n, way in ways.items():
+        draw.line([*origin, *(origin + 24 * way)], _AXIS_COLORS[n], 2)
+        draw.text(tuple(origin + letters[n]), "XYZ"[n], _AXIS_COLORS[n], font(13, True), anchor="mm")
+    return 0, origin[1] + spread[:, 1].min() - 8, origin[0] + spread[:, 0].max() + 8, image.height
 
 
-def dimensions(image: Image.Image, camera: Camera, box: Box) -> None:
-    """The overall sizes, below and to the right of a view along an axis."""
+def dimensions(image: Image.Image, camera: Camera, box: Box) -> list[Rectangle]:
+    """The overall sizes, below and to the right of a view along an axis. Returns where their text is."""
     if abs(camera.axes).max(axis=1).min() < 1 - 1e-9:
-        return
+        return []
     (left, top, _), (right, bottom, _) = np.sort(camera.project(np.array([box.low, box.high])), axis=0)
     across, down = abs(camera.axes[:2]).argmax(axis=1)
+    written: list[Rectangle] = []
     for axis, start, end, upright in ((across, left, right, False), (down, top, bottom, True)):
         size, span = number(box.size[axis]), f"  {'XYZ'[axis]} {number(box.low[axis])} to {number(box.high[axis])}"
         # Drawn on a strip, which is turned for the upright one.
@@ -70,14 +75,22 @@ def dimensions(image: Image.Image, camera: Camera, box: Box) -> None:
             draw.line([x, 0, x, 15], FAINT)
             if end - start > 20:
                 draw.polygon([x, 11, x + 8 * inward, 8, x + 8 * inward, 14], FAINT)
-        split = (start + end + font(15, True).getlength(size) - font(12).getlength(span)) / 2
-        draw.text((split, 31), size, INK, font(15, True), anchor="rs")
-        draw.text((split, 31), span, FAINT, font(12), anchor="ls")
+        bold = font(15, True).getlength(size)
+        length = bold + font(12).getlength(span)
+        first = (start + end - length) / 2
+        first = min(max(first, start), strip.width - length - 2) if upright else first  # clear of the other's text
+        draw.text((first, 31), size, INK, font(15, True), anchor="ls")
+        draw.text((first + bold, 31), span, FAINT, font(12), anchor="ls")
+        if upright:
+            written.append((right + 20, image.height - first - length, right + 41, image.height - first))
+        else:
+            written.append((first, bottom + 20, first + length, bottom + 41))
         strip = strip.rotate(90, expand=True) if upright else strip
         image.paste(strip, (round(right) + 5, 0) if upright else (0, round(bottom) + 5), strip)
+    return written
 
 
-def scale_bar(image: Image.Image, camera: Camera) -> None:
+def scale_bar(image: Image.Image, camera: Camera) -> Rectangle:
     most = 140 / camera.scale
     decade = 10 ** math.floor(math.log10(most))
     length = max(step * decade for step in (1, 2, 5) if step * decade <= most * 1.001)
@@ -85,15 +98,16 @@ def scale_bar(image: Image.Image, camera: Camera) -> None:
     left = right - length * camera.scale
     draw.line([left, y - 5, left, y, right, y, right, y - 5], INK, 2)
     draw.text(((left + right) / 2, y - 5), f"{length:g} mm", INK, font(13), "ms", stroke_width=2, stroke_fill="white")
+    return left, y - 22, right, y
 
 
-def labels(image: Image.Image, marks: Sequence[tuple[Mark, Anchor]]) -> None:
-    """Each label goes where it covers least, near its mark, with a line to it."""
+def labels(image: Image.Image, marks: Sequence[tuple[Mark, Anchor]], written: Sequence[Rectangle]) -> None:
+    """Each label goes near its mark, with a line to it, where it covers least and nothing that is `written`."""
     if not marks:
         return
     draw = ImageDraw.Draw(image)
     busy = np.asarray(image.convert("L").reduce(4)) < 250
-    taken: list[Rectangle] = [(a.x - 8, a.y - 8, a.x + 8, a.y + 8) for _, a in marks]
+    taken: list[Rectangle] = [*written, *((a.x - 8, a.y - 8, a.x + 8, a.y + 8) for _, a in marks)]
     placed = []
     for mark, anchor in marks:
         text = fitted(mark.label, image.width * 0.6) + " (hidden)" * (not anchor.seen)
@@ -140,6 +154,6 @@ def header(image: Image.Image, title: str, shapes: Sequence[Shape]) -> None:
         if x + font().getlength(name) > image.width - 110:
             draw.text((x, 17), f"+{len(named) - index} more", FAINT, font(), anchor="lm")
             break
-        draw.rectangle([x, 10, x + 14, 24], shape.color, INK)
+        draw.rectangle([x, 10, x + 14, 24], tuple(legible(shape.color).astype(int).tolist()), INK)
         draw.text((x + 20, 17), name, INK, font(), anchor="lm")
         x += 38 + font().getlength(name)

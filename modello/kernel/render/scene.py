@@ -14,6 +14,8 @@ MARK_COLORS = {
     "orange": "#f26a0a", "magenta": "#d81b9a", "green": "#0f9d3f", "red": "#dc2020", "violet": "#7a35e0",
     "teal": "#00929e", "gold": "#b8900a", "brown": "#8a4b1f",
 }  # fmt: skip
+# For cut material: which way the lines lean, as steps across for each step down, and how far apart they are.
+HATCHES = (-1, 14), (1, 14), (-1, 26), (1, 26), (0, 12), (-2, 20), (2, 20)
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,7 @@ class Shape:
     color: str  # #rrggbb
     name: str = ""  # for the legend
     xray: bool = False  # its hidden edges show too, dashed
+    hatch: int = 0  # a place in HATCHES
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,7 @@ class Mark:
 class View:
     name: str
     eye: Vec  # the unit direction from the model to the viewer
+    right: Vec | None = None  # what runs to the right, if not what is usual
 
 
 @dataclass(frozen=True)
@@ -49,6 +53,7 @@ class Scene:
     focus: Box | None = None  # what to zoom to
     section: Frame | None = None  # what lies on its normal's side is cut away
     title: str = ""
+    hidden_lines: bool = False
 
 
 def segments_of(points: Sequence[Vec]) -> Floats:

@@ -6,14 +6,16 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageFilter
 
-from modello.kernel.mesh import Floats, Ints
+from modello.kernel.mesh import Floats, Ints, cut_triangles
 from modello.kernel.render import raster
-from modello.kernel.render.scene import Scene
-from modello.kernel.render.soup import Soup, cut_lines, rgb, soup_of
+from modello.kernel.render.colors import legible, rgb
+from modello.kernel.render.scene import HATCHES, Scene
+from modello.kernel.render.soup import Soup, cut_lines, soup_of
 from modello.kernel.render.views import Camera
 
 _FINE = 2  # samples to the pixel, each way
 _INK = rgb("#1c2430")
+_EDGE_ON = 0.1  # the sine of the angle at which a face is no more than a line
 _KEY_LIGHT = np.array([-0.55, -0.58, 0.60])  # from the upper left, so that the three sides of a box all differ
 _COARSE = 6  # samples to one of the shadows'
 Pixels = NDArray[np.uint32]
@@ -26,6 +28,7 @@ class Anchor:
     x: float
     y: float
     seen: bool
+    edge_on: bool = False  # only its outline is in sight, as of a hole that is looked through
 
 
 class Painter:
@@ -47,11 +50,12 @@ class Painter:
 
         shapes = np.append(soup.shapes[shown], capped).astype(int)
         marks = np.append(soup.marks[shown], [-1] * len(capped)).astype(int)
-        colors = np.array([rgb(shape.color) for shape in scene.shapes]).reshape(-1, 3)[shapes]
-        colors += (105 - colors.max(axis=1, keepdims=True)).clip(0)  # on black, neither edges nor shading would show
+        colors = np.array([legible(shape.color) for shape in scene.shapes]).reshape(-1, 3)[shapes]
         tints = np.array([rgb(mark.color) for mark in scene.marks]).reshape(-1, 3)
         colors[marks >= 0] = tints[marks[marks >= 0]] * 0.75 + 255 * 0.25
-        pixels = _shaded(buffer, light, colors, shapes)
+        pixels = _shaded(buffer, light, colors, [HATCHES[scene.shapes[owner].hatch] for owner in capped])
+        if scene.hidden_lines:
+            self._hidden_lines(pixels, buffer, camera)
         pixels[buffer.contours(shapes)] = _packed(_INK)
         rows, columns, seen = buffer.trace(camera.project(soup.edges))
         _stamp(pixels, rows[seen], columns[seen], _INK, 1)
@@ -62,6 +66,22 @@ class Painter:
         anchors = [self._mark(number, pixels, buffer, camera, marks) for number in range(len(scene.marks))]
         image = Image.frombuffer("RGBX", (camera.width, camera.height), pixels, "raw", "RGBX", 0, 1)
         return image.reduce(_FINE).convert("RGB"), anchors
+
+    def _hidden_lines(self, pixels: Pixels, buffer: raster.Buffer, camera: Camera) -> None:
+        """Edges, and the lines along which a curved face turns away, such as the two sides of a hole."""
+        corners = self.soup.corners
+        turning = cut_triangles(corners[..., :3], corners[..., 3:] @ camera.axes[2] - 1e-3).rims
+        lines = camera.project(np.concatenate([self.soup.edges, turning]))
+        across, down = abs(lines[:, 1, :2] - lines[:, 0, :2]).T
+        for is_steep in (False, True):
+            rows, columns, seen = buffer.trace(lines[(down > across) == is_steep])
+            _dashes(pixels, rows[~seen], columns[~seen], _INK, is_steep)
+
+    def _is_edge_on(self, number: int, camera: Camera) -> bool:
+        """Whether a good part of a mark's faces is."""
+        corners = self.soup.corners[self.soup.marks == number]
+        areas = np.linalg.norm(np.cross(*(corners[:, n, :3] - corners[:, 0, :3] for n in (1, 2))), axis=1)
+        return bool(areas @ (abs(corners[..., 3:] @ camera.axes[2]).max(axis=1) < _EDGE_ON) > areas.sum() / 4)
 
     def _mark(self, number: int, pixels: Pixels, buffer: raster.Buffer, camera: Camera, marks: Ints) -> Anchor | None:
         mark = self.scene.marks[number]
@@ -79,6 +99,8 @@ class Painter:
             if tinted.any():
                 rows, columns = np.nonzero(_core(tinted))
                 return _anchor(2 * rows, 2 * columns, True)
+            if seen.any() and self._is_edge_on(number, camera):
+                return _anchor(rows[seen], columns[seen], True, edge_on=True)
         elif seen.any():
             return _anchor(rows[seen], columns[seen], True)
         return _anchor(rows, columns, False) or _anchor(*guides, True)
@@ -96,8 +118,8 @@ def _brightness(normals: Floats) -> Floats:
     return 0.60 + 0.46 * (normals @ _KEY_LIGHT).clip(0) + 0.16 * normals[..., 2].clip(0)
 
 
-def _shaded(buffer: raster.Buffer, light: Floats, colors: Floats, shapes: Ints) -> Pixels:
-    """Planes past the end of `light` are caps, which are hatched."""
+def _shaded(buffer: raster.Buffer, light: Floats, colors: Floats, hatches: list[tuple[int, int]]) -> Pixels:
+    """Planes past the end of `light` are caps, which have these hatches."""
     pixels = np.full(buffer.ids.shape, 0xFFFFFFFF, "<u4")
     covered = buffer.ids >= 0
     if not covered.any():
@@ -110,8 +132,8 @@ def _shaded(buffer: raster.Buffer, light: Floats, colors: Floats, shapes: Ints) 
     level *= _daylight(buffer.z[window])
     if len(colors) > len(light):
         rows, columns = np.nonzero(ids >= len(light))
-        slant = shapes[ids[rows, columns]] % 2 * 2 - 1  # neighbours are hatched opposite ways
-        level[rows, columns] = np.where((columns - slant * rows) % 14 < 3, 0.42, 1.15)
+        slant, spacing = np.array(hatches)[ids[rows, columns] - len(light)].T
+        level[rows, columns] = np.where((columns - slant * rows) % spacing < 2 + abs(slant), 0.42, 1.1)
     # Every colour at every level is worked out once, and the pixels look it up.
     palette, entries = np.unique(_packed(colors), return_inverse=True)
     ramps = palette.view(np.uint8).reshape(-1, 1, 4)[..., :3] * (np.arange(256) / 200)[:, None]
@@ -157,9 +179,9 @@ def _stamp(pixels: Pixels, rows: Ints, columns: Ints, color: Floats, radius: int
                 pixels[(rows + down).clip(0, height - 1), (columns + right).clip(0, width - 1)] = ink
 
 
-def _dashes(pixels: Pixels, rows: Ints, columns: Ints, color: Floats) -> None:
+def _dashes(pixels: Pixels, rows: Ints, columns: Ints, color: Floats, steep: bool | None = None) -> None:
     # By place and not by length along the line, so that lines which coincide do not fill each other's gaps.
-    is_steep = abs(np.roll(rows, 4) - rows) > abs(np.roll(columns, 4) - columns)
+    is_steep = abs(np.roll(rows, 4) - rows) > abs(np.roll(columns, 4) - columns) if steep is None else steep
     on = np.where(is_steep, rows, columns) % 18 < 11
     _stamp(pixels, rows[on], columns[on], color, 1)
 
@@ -176,8 +198,8 @@ def _core(region: raster.Mask) -> raster.Mask:
     return region
 
 
-def _anchor(rows: Ints, columns: Ints, seen: bool) -> Anchor | None:
+def _anchor(rows: Ints, columns: Ints, seen: bool, edge_on: bool = False) -> Anchor | None:
     if not len(rows):
         return None
     middle = np.argmin((rows - rows.mean()) ** 2 + (columns - columns.mean()) ** 2)
-    return Anchor(columns[middle] / _FINE, rows[middle] / _FINE, seen)
+    return Anchor(columns[middle] / _FINE, rows[middle] / _FINE, seen, edge_on)

@@ -26,6 +26,7 @@ _MOST_BYTES = 600_000  # a third more once it is base64
 class Picture:
     png: bytes
     seen: frozenset[int]  # the marks that are in sight in some view
+    edge_on: frozenset[int]  # those of them that show only as an outline
 
 
 def draw_shapes(shapes: Sequence[Shape], title: str = "", views: Sequence[View] = STANDARD) -> bytes:
@@ -39,7 +40,9 @@ def draw(scene: Scene, views: Sequence[View] = STANDARD) -> Picture:
     cameras = _cameras(painter, views, width, height)
     with ThreadPoolExecutor(2) as pool:
         panels = list(pool.map(painter.paint, cameras))
-    seen = frozenset(n for _, anchors in panels for n, anchor in enumerate(anchors) if anchor and anchor.seen)
+    sightings = [(n, a.edge_on) for _, anchors in panels for n, a in enumerate(anchors) if a and a.seen]
+    seen = frozenset(n for n, _ in sightings)
+    edge_on = seen - {n for n, is_edge_on in sightings if not is_edge_on}
     labelled = set(seen)  # a mark that is hidden in every view is labelled once
 
     sheet = Image.new("RGB", (columns * width, _HEADER + -(-len(views) // columns) * height), "white")
@@ -47,18 +50,24 @@ def draw(scene: Scene, views: Sequence[View] = STANDARD) -> Picture:
     for index, (view, camera, (image, anchors)) in enumerate(zip(views, cameras, panels, strict=True)):
         pen, name = ImageDraw.Draw(image), lettering.fitted(view.name, width / 2)
         pen.text((12, 8), name, lettering.INK, lettering.font(15, True), stroke_width=2, stroke_fill="white")
-        lettering.axes(image, camera)
+        written = [(0, 0, 20 + lettering.font(15, True).getlength(name), 28), lettering.axes(image, camera)]
         if scene.focus:
-            lettering.scale_bar(image, camera)
+            written.append(lettering.scale_bar(image, camera))
         elif scene.box:
-            lettering.dimensions(image, camera, scene.box)
-        pointed = {n: a for n, a in enumerate(anchors) if a and scene.marks[n].label and (a.seen or n not in labelled)}
-        lettering.labels(image, [(scene.marks[n], anchor) for n, anchor in pointed.items()])
+            written += lettering.dimensions(image, camera, scene.box)
+        pointed = {
+            n: anchor
+            for n, anchor in enumerate(anchors)
+            if anchor
+            and scene.marks[n].label
+            and (n not in labelled or (anchor.seen and anchor.edge_on <= (n in edge_on)))
+        }
+        lettering.labels(image, [(scene.marks[n], anchor) for n, anchor in pointed.items()], written)
         labelled |= pointed.keys()
         pen.rectangle([-1, 0, width - 1, height], outline="#d0d5dc")
         sheet.paste(image, (index % columns * width, _HEADER + index // columns * height))
     png = _png(sheet)
-    return Picture(png if len(png) < _MOST_BYTES else _png(sheet.quantize(64)), seen)
+    return Picture(png if len(png) < _MOST_BYTES else _png(sheet.quantize(64)), seen, edge_on)
 
 
 def _png(image: Image.Image) -> bytes:
@@ -88,7 +97,7 @@ def _cameras(painter: Painter, views: Sequence[View], width: int, height: int) -
     """The views along an axis share one scale, as on a drawing."""
     cameras, square = [], [max(map(abs, view.eye)) > 1 - 1e-9 for view in views]
     for view, is_square in zip(views, square, strict=True):
-        axes = screen_axes(view.eye)
+        axes = screen_axes(view)
         spread = axes @ _framed(painter, whole=is_square).T
         low, high = spread.min(axis=1), spread.max(axis=1)
         room = np.array([width - 130, height - 100] if is_square else [width - 90, height - 50])

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field
 
 import numpy as np
-from PIL import ImageColor
 
 from modello.kernel.mesh import Floats, Ints, crossing, cut_triangles
 from modello.kernel.render.scene import Scene
@@ -17,10 +16,6 @@ class Soup:
     marks: Ints  # (m,); -1 for none
     edges: Floats  # (k, 2, 3)
     rims: dict[int, Floats] = field(default_factory=dict)  # for each shape that is cut, the lines round its cap
-
-
-def rgb(color: str) -> Floats:
-    return np.array(ImageColor.getrgb(color)[:3], float)
 
 
 def soup_of(scene: Scene) -> Soup:

@@ -38,10 +38,10 @@ STANDARD = named_views("top", "iso", "front", "right")  # laid out as in third-a
 ALL_ROUND = named_views("top", "iso", "iso bottom back", "front", "right", "bottom")
 
 
-def screen_axes(eye: Vec) -> Floats:
+def screen_axes(view: View) -> Floats:
     """The world directions that run right, down, and towards the viewer."""
-    frame = Frame.at(ORIGIN, eye)
-    return np.array([frame.u, -frame.v, eye])
+    frame = Frame(ORIGIN, view.eye, view.right) if view.right else Frame.at(ORIGIN, view.eye)
+    return np.array([frame.u, -frame.v, view.eye])
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ class Render(DocumentTool):
     """A picture with axes and overall sizes; by default top, iso, front and right. `views`: side words, iso,
     "iso back", "iso bottom", a flat face, or [x, y, z] to look from. `highlight`: names, feature ids, selectors or
     points, coloured and labelled. `section`: "X", "Y" or "Z" cuts through the middle; or a plane, or {plane, offset}.
-    `zoom`: what to look at closely. `body`: draw only these."""
+    `zoom`: what to look at closely. `body`: draw only these. `hidden_lines`: dashed."""
 
     tool = "render"
 
@@ -23,6 +23,7 @@ class Render(DocumentTool):
     section: Target = None
     zoom: Subject = None
     body: Annotated[list[str], BeforeValidator(decoded_list)] = Field(default_factory=list)
+    hidden_lines: bool = False
     before: Before = None
 
     @field_validator("views", mode="wrap")

@@ -5,7 +5,7 @@ from modello.kernel.document.fields import Input, Scope, Size
 from modello.kernel.document.validation import validate
 from modello.kernel.engine.evaluator import Evaluator
 from modello.kernel.engine.lookup import Lookup
-from modello.kernel.engine.sections import section_plane
+from modello.kernel.engine.sections import drawn_section
 from modello.kernel.errors import Json, ModelloError, listing
 from modello.kernel.exchange.formats import DRAWINGS, MESHES
 from modello.kernel.geometry.face import Face
@@ -83,7 +83,7 @@ def _section(lookup: Lookup, bodies: list[str], raw: str | Json) -> tuple[list[F
         raise ModelloError("no_match", "The document has no body to cut.", field="section")
     solids = [lookup.model.bodies[name].solid for name in bodies]
     box = Box.union(solid.box for solid in solids)
-    frame = section_plane(lookup, raw, box)
+    frame = drawn_section(lookup, raw, box)
     if not (faces := [face for solid in solids for face in section(solid, frame).faces]):
         message = f"The plane cuts no material. The model spans {box.low} to {box.high}."
         raise ModelloError("no_match", message, field="section")

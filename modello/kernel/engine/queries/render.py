@@ -10,15 +10,16 @@ from modello.kernel.document.validation import validate
 from modello.kernel.engine import highlights
 from modello.kernel.engine.evaluator import Evaluator
 from modello.kernel.engine.lookup import Lookup
-from modello.kernel.engine.sections import section_plane
+from modello.kernel.engine.sections import drawn_section, section_plane
 from modello.kernel.engine.subjects import Subject, subject
 from modello.kernel.errors import Json, ModelloError, listing, quoted
 from modello.kernel.geometry.mesh import DISPLAY_TOLERANCE, display_meshes
 from modello.kernel.geometry.solid import Solid
-from modello.kernel.limits import TOUCH
+from modello.kernel.limits import PARALLEL, TOUCH
 from modello.kernel.mesh import Mesh
 from modello.kernel.protocol import queries, results
 from modello.kernel.render import sheet
+from modello.kernel.render.colors import told_apart
 from modello.kernel.render.lettering import number
 from modello.kernel.render.scene import BODY_COLORS, MARK_COLORS, Scene, Shape, View
 from modello.kernel.render.views import ALL_ROUND, ISO, STANDARD, named_view, named_views
@@ -56,9 +57,10 @@ def answer(evaluator: Evaluator, query: queries.Render) -> results.Rendered:
     title = size + (f", cut at {_place(plane)}" if plane else "") + (f", before {query.before}" if query.before else "")
     title += ", BUILT ONLY IN PART" * bool(lookup.problems)
     shapes = [Shape(meshes[solid], colors[name], name) for name, solid in solids.items()]
-    scene = Scene(shapes, [*asked, *drawn], box if solids else None, focus, plane, title)
+    shapes = told_apart(shapes) if plane else shapes
+    scene = Scene(shapes, [*asked, *drawn], box if solids else None, focus, plane, title, query.hidden_lines)
     picture = sheet.draw(scene, chosen)
-    if chosen is STANDARD and not picture.seen.issuperset(range(len(asked))):
+    if chosen is STANDARD and not (picture.seen - picture.edge_on).issuperset(range(len(asked))):
         picture = sheet.draw(scene, chosen := ALL_ROUND)
 
     def sentences() -> Iterator[str]:
@@ -69,12 +71,16 @@ def answer(evaluator: Evaluator, query: queries.Render) -> results.Rendered:
             yield "There is no body."
         if plane:
             yield f"Cut at {_place(plane)}, with the side towards {plane.normal} removed; cut material is hatched."
+        if any(shape.color != colors[shape.name] for shape in shapes):
+            yield "Bodies that touch and have like colours are drawn in different ones, as the legend shows."
+        if query.hidden_lines:
+            yield "Hidden lines are dashed."
         if sketches:
             yield f"Sketches that no feature uses are blue: {listing(sketch.id for sketch in sketches)}."
         words = {color: word for word, color in MARK_COLORS.items()}
         for index, mark in enumerate(asked):
             hidden = "" if index in picture.seen else ", but in sight in no view (hidden outlines are dashed)"
-            yield f"{mark.label[:120]} is {words[mark.color]}{hidden}."
+            yield f"{mark.label[:120]} is {words[mark.color]}{hidden}{', seen edge-on' * (index in picture.edge_on)}."
 
     return results.typed(
         results.Rendered, {"caption": abridged(" ".join(sentences()), 8000), **lookup.problems, "image": picture.png}
@@ -134,22 +140,25 @@ def _view(lookup: Lookup, raw: str | list | Json) -> View:
 
 
 def _cut(lookup: Lookup, raw: str | Json, box: Box, focus: Box, views: Sequence[View]) -> Frame:
-    """Turned so that the side nearer to the viewer goes."""
-    plane = section_plane(lookup, raw, focus)
+    """Turned so that the side nearer to the viewer goes, if there are views to say which that is."""
+    plane = drawn_section(lookup, raw, focus)
     low, high = box.span(plane.normal)
     if not low + TOUCH < plane.origin.dot(plane.normal) < high - TOUCH:
         if not (isinstance(raw, str) and raw.upper() in PLANES):
             message = f"The plane at {_place(plane)} does not cut the model, which spans {box.low} to {box.high}."
             raise ModelloError("invalid_input", message, field="section")
         plane = Frame.at(focus.center, plane.normal)  # it would show nothing, so only its direction can be meant
-    slants = [view.eye.dot(plane.normal) for view in (*views, ISO)]
+    slants = [view.eye.dot(plane.normal) for view in views]
     is_away = next((slant < 0 for slant in slants if abs(slant) > 1e-3), False)
     return Frame.at(plane.origin, -plane.normal) if is_away else plane
 
 
 def _section_views(plane: Frame) -> list[View]:
-    side = named_views(*(word for word, way in SIDES.items() if way.dot(plane.normal) > 1 - 1e-9))
-    return [ISO, *(side or [View("facing the cut", plane.normal)])]
+    """From a corner, and square on as a drawing shows it."""
+    words = [word for word, way in SIDES.items() if way.dot(plane.normal) > 0.2]
+    (corner,) = [ISO] if ISO.eye.dot(plane.normal) > 0.3 else named_views(" ".join(["iso", *words]))
+    is_side = SIDES[words[0]].dot(plane.normal) > 1 - PARALLEL
+    return [corner, View(words[0] if is_side else "facing the cut", plane.normal, plane.u)]
 
 
 def _place(plane: Frame) -> str:
