@@ -37,7 +37,10 @@ class Shapes:
         self.points = _joined([mesh.points for mesh in meshes], np.float64, 3)
         self.normals = _joined([mesh.normals for mesh in meshes], np.float32, 3)
         self.colors = _joined(
-            [np.tile(legible(body.color or BODY_COLOR), (len(body.mesh.points), 1)) for body in bodies.values()],
+            [
+                np.tile(legible(body.color or BODY_COLOR).astype(np.uint8), (len(body.mesh.points), 1))
+                for body in bodies.values()
+            ],
             np.uint8,
             3,
         )

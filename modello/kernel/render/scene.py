@@ -25,6 +25,7 @@ class Shape:
     name: str = ""  # for the legend
     xray: bool = False  # its hidden edges show too, dashed
     hatch: int = 0  # a place in HATCHES
+    sunken: Mapping[int, float] = field(default_factory=dict)  # a face → by how many mm it gives way to others
 
 
 @dataclass(frozen=True)

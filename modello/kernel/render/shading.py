@@ -17,6 +17,7 @@ _FINE = 2  # samples to the pixel, each way
 _INK = rgb("#1c2430")
 _EDGE_ON = 0.1  # the sine of the angle at which a face is no more than a line
 _KEY_LIGHT = np.array([-0.55, -0.58, 0.60])  # from the upper left, so that the three sides of a box all differ
+_STEEPEST = 12  # a sunken face that slopes more than this sinks no further
 _COARSE = 6  # samples to one of the shadows'
 Pixels = NDArray[np.uint32]
 
@@ -42,6 +43,9 @@ class Painter:
         corners = corners[shown]
         planes = raster.planes_through(corners, corners[..., 2])
         planes[:, 2] += np.minimum(soup.shapes[shown], 10) * 0.01  # of two faces in one place, the later shows
+        sinks = soup.sinks[shown] * camera.scale * np.hypot(1, np.hypot(*planes[:, :2].T)).clip(None, _STEEPEST)
+        planes[:, 2] -= sinks
+        corners[..., 2] -= sinks[:, None]
         light = raster.planes_through(corners, _brightness(soup.corners[shown, :, 3:] @ camera.axes.T))
         cap, capped = _cap(scene, soup, camera)
         buffer = raster.Buffer(corners, np.vstack([planes, *[cap] * len(capped)]), camera.width, camera.height)

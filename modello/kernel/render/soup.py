@@ -14,23 +14,27 @@ class Soup:
     corners: Floats  # (m, 3, 6): position and normal
     shapes: Ints  # (m,)
     marks: Ints  # (m,); -1 for none
+    sinks: Floats  # (m,); see `Shape.sunken`
     edges: Floats  # (k, 2, 3)
     rims: dict[int, Floats] = field(default_factory=dict)  # for each shape that is cut, the lines round its cap
 
 
 def soup_of(scene: Scene) -> Soup:
     corners, marks, edges = [np.empty((0, 3, 6))], [np.empty(0, np.intp)], [np.empty((0, 2, 3))]
+    sinks = [np.empty(0)]
     for number, shape in enumerate(scene.shapes):
         mesh = shape.mesh
         corners.append(np.hstack([mesh.points, mesh.normals])[mesh.triangles])
         edges.append(mesh.segments)
         marks.append(np.full(len(mesh.triangles), -1))
+        by_face = np.bincount([*shape.sunken, mesh.triangle_faces.max(initial=0)], [*shape.sunken.values(), 0])
+        sinks.append(by_face[mesh.triangle_faces])
         # A face goes over the body that holds it.
         for index, mark in sorted(enumerate(scene.marks), key=lambda item: -len(item[1].faces.get(number, ()))):
             if number in mark.faces:
                 marks[-1][np.isin(mesh.triangle_faces, mark.faces[number])] = index
     shapes = np.repeat(np.arange(len(scene.shapes)), [len(shape.mesh.triangles) for shape in scene.shapes])
-    soup = Soup(np.concatenate(corners), shapes, np.concatenate(marks), np.concatenate(edges))
+    soup = Soup(np.concatenate(corners), shapes, np.concatenate(marks), np.concatenate(sinks), np.concatenate(edges))
     return _cut(soup, scene.section) if scene.section else soup
 
 
@@ -58,6 +62,7 @@ def _cut(soup: Soup, plane: Frame) -> Soup:
         cut.corners,
         soup.shapes[cut.sources],
         soup.marks[cut.sources],
+        soup.sinks[cut.sources],
         np.concatenate([cut_lines(soup.edges, plane), cut.rims]),
         {int(shape): cut.rims[owners == shape] for shape in np.unique(owners)},
     )

@@ -13,6 +13,7 @@ from modello.kernel.engine.lookup import Lookup
 from modello.kernel.engine.sections import drawn_section, section_plane
 from modello.kernel.engine.subjects import Subject, subject
 from modello.kernel.errors import Json, ModelloError, listing, quoted
+from modello.kernel.geometry.analysis.overlays import overlaid_faces
 from modello.kernel.geometry.mesh import DISPLAY_TOLERANCE, display_meshes
 from modello.kernel.geometry.solid import Solid
 from modello.kernel.limits import PARALLEL, TOUCH
@@ -56,7 +57,8 @@ def answer(evaluator: Evaluator, query: queries.Render) -> results.Rendered:
     size = " × ".join(map(number, box.size)) + " mm" if boxes else "Empty"
     title = size + (f", cut at {_place(plane)}" if plane else "") + (f", before {query.before}" if query.before else "")
     title += ", BUILT ONLY IN PART" * bool(lookup.problems)
-    shapes = [Shape(meshes[solid], colors[name], name) for name, solid in solids.items()]
+    sunken = overlaid_faces(list(solids.values()))
+    shapes = [Shape(meshes[s], colors[name], name, sunken=sunken.get(s, {})) for name, s in solids.items()]
     shapes = told_apart(shapes) if plane else shapes
     scene = Scene(shapes, [*asked, *drawn], box if solids else None, focus, plane, title, query.hidden_lines)
     picture = sheet.draw(scene, chosen)
