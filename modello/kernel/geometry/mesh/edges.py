@@ -15,7 +15,7 @@ _AIM = 0.96  # of the allowance, so that few segments fail their check and faces
 _LEAST_SAMPLES, _MOST_SAMPLES = 12, 20_000  # on a free-form edge
 _SLIGHT = 0.05  # of the tolerance: a gap whose direction is not worth finding
 _LEAST_STATIONS = 4
-_MOST_SEGMENTS = 1_000_000  # in all; edges that want more get coarser ones, and their faces report it
+_MOST_SEGMENTS = 400_000  # in all; edges that want more get coarser ones, and their faces report it
 _MOST_CHECKS = 10
 _PROBES = np.linspace(0, 1, 5)[:, None]
 # On these, a line or a circle is a parameter line, along which the face bends just as the edge does.

@@ -3,7 +3,7 @@
 `ids` has the shape (n,), and the parameters (n,) or (m, n), which gives m points on each.
 """
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -15,29 +15,33 @@ from modello.kernel.geometry.mesh.splines import Knots, SplineCurves, SplineSurf
 from modello.kernel.mesh import Floats, Ints
 
 Evaluate = Callable[[Ints, Floats], Floats]
-_USUAL_DEGREES = 3, 5  # splines are padded to the highest degree among them, so the rare high ones go apart
+_USUAL_DEGREES = 3, 5
 
 
 class _Table:
     """Sorts records into families, each of which is evaluated by one formula."""
 
+    _SPLINE: int
+
     def __init__(self, dump: Dump, records: Sequence[Record], dimension: int, matrices: Floats | None = None) -> None:
         """`matrices` has the shape (3, 4, n), and places each in the world."""
         self.dump, self.records, self.dimension, self.matrices = dump, records, dimension, matrices
         self.kinds = np.array([record.kind for record in records], np.intp)
-        families: dict[Hashable, int] = {}
-        members: list[list[Record]] = []
-        seats: dict[Record, tuple[int, int]] = {}
-        for record in records:
-            if record not in seats:
-                if (family := families.setdefault(self._family(record), len(families))) == len(members):
-                    members.append([])
-                seats[record] = family, len(members[family])
-                members[family].append(record)
-        self._families, self._rows = np.array([seats[record] for record in records], np.intp).reshape(-1, 2).T
+        distinct, copies = np.unique(places(records), return_index=True, return_inverse=True)[1:]
+        # The rare splines of high degree go apart, since the others would be padded to match them.
+        degrees = np.array([max(records[n].u[0], records[n].v[0]) for n in distinct.tolist()])
+        kind = self.kinds[distinct]
+        names = self._family(kind) * 4 + np.searchsorted(_USUAL_DEGREES, degrees) * (kind == self._SPLINE)
+        families, rows = np.unique(names, return_inverse=True)[1], np.empty(len(distinct), np.intp)
+        members = []
+        for family in range(families.max(initial=-1) + 1):
+            own = np.flatnonzero(families == family)
+            rows[own] = np.arange(len(own))
+            members.append([records[n] for n in distinct[own].tolist()])
+        self._families, self._rows = families[copies], rows[copies]
         self._formulas = [self._formula(own) for own in members]
 
-    def _family(self, record: Record) -> Hashable:
+    def _family(self, kind: Ints) -> Ints:
         raise NotImplementedError
 
     def _formula(self, records: Sequence[Record]) -> Evaluate:
@@ -58,6 +62,8 @@ class _Table:
 
 
 class Curves(_Table):
+    _SPLINE = kinds.SPLINE
+
     def at(self, ids: Ints, t: Floats) -> Floats:
         return self._at(ids, t, t.shape)
 
@@ -65,10 +71,8 @@ class Curves(_Table):
     def knots(self) -> Knots:
         return Knots(self.dump, [record.u for record in self.records])
 
-    def _family(self, record: Record) -> Hashable:
-        if record.kind == kinds.SPLINE:
-            return kinds.SPLINE, _degree_class(record.u[0])
-        return kinds.CIRCLE if record.kind == kinds.ELLIPSE else record.kind
+    def _family(self, kind: Ints) -> Ints:
+        return np.where(kind == kinds.ELLIPSE, kinds.CIRCLE, kind)
 
     def _formula(self, records: Sequence[Record]) -> Evaluate:
         dump, size, kind = self.dump, self.dimension, records[0].kind
@@ -97,6 +101,8 @@ class Curves(_Table):
 
 
 class Surfaces(_Table):
+    _SPLINE = kinds.PATCH
+
     def at(self, ids: Ints, uv: Floats) -> Floats:
         return self._at(ids, uv, uv.shape[1:])
 
@@ -104,10 +110,8 @@ class Surfaces(_Table):
     def knots(self) -> tuple[Knots, Knots]:
         return Knots(self.dump, [r.u for r in self.records]), Knots(self.dump, [r.v for r in self.records])
 
-    def _family(self, record: Record) -> Hashable:
-        if record.kind == kinds.PATCH:
-            return kinds.PATCH, _degree_class(max(record.u[0], record.v[0]))
-        return {kinds.CONE: kinds.CYLINDER, kinds.TORUS: kinds.SPHERE}.get(record.kind, record.kind)
+    def _family(self, kind: Ints) -> Ints:
+        return np.select([kind == kinds.CONE, kind == kinds.TORUS], [kinds.CYLINDER, kinds.SPHERE], kind)
 
     def _formula(self, records: Sequence[Record]) -> Evaluate:
         kind = records[0].kind
@@ -176,10 +180,6 @@ def _point_by_point(dump: Dump, records: Sequence[Record], dimension: int | None
         return points.T.reshape(-1, *columns[0].shape)
 
     return evaluate
-
-
-def _degree_class(degree: int) -> int:
-    return sum(degree > usual for usual in _USUAL_DEGREES)
 
 
 def _rows_for(vectors: Floats, dimensions: int) -> Floats:

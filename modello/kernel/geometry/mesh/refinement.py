@@ -15,7 +15,7 @@ from modello.kernel.geometry.mesh.quality import Quality
 from modello.kernel.geometry.mesh.triangulation import NEXT, NONE, OPPOSITE, Triangulation, clipped, lots_from
 from modello.kernel.mesh import Floats, Ints
 
-MOST_TRIANGLES = 3_000_000  # refinement stops here, and the faces report what is left
+MOST_TRIANGLES = 2_000_000  # refinement stops here, and the faces report what is left
 _MOST_ROUNDS = 150
 _UNFOLDING_ROUNDS = 30
 _FIRST_REVIEW = 30_000  # points in one face
