@@ -25,7 +25,7 @@ def test_run_measure_render_and_export(folder):
     (folder / "steps.json").write_text(json.dumps([block(40, 24, 20)]), encoding="utf-8-sig")
     assert "volume: 19200\n" in modello("run", "steps.json", "-o", "part é.modello").stdout
     assert json.loads(modello("measure", "part é.modello", "--of", "top", "--json").stdout)["area"] == exactly(960)
-    modello("render", "part é.modello", "--view", "iso")
+    modello("render", "part é.modello", "--view", "iso", "--hidden-lines")
     modello("export", "part é.modello", "part.stl")
     assert (folder / "part é.png").read_bytes().startswith(b"\x89PNG")
     assert (folder / "part.stl").stat().st_size == 84 + 12 * 50

@@ -7,7 +7,7 @@ from modello.kernel.document.references import Plane
 from modello.kernel.document.validation import validate
 from modello.kernel.engine.lookup import Lookup
 from modello.kernel.errors import Json
-from modello.kernel.space import DIRECTIONS, Y, Box, Frame
+from modello.kernel.space import DIRECTIONS, Box, Frame, Y
 
 
 class _Section(Input):

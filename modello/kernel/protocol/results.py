@@ -152,3 +152,5 @@ class Saved(Result, total=False):
     bytes: int
     triangles: int
     tolerance: float
+    less_exact: list[Json]
+    warning: str

@@ -21,14 +21,14 @@ class Soup:
 
 def soup_of(scene: Scene) -> Soup:
     corners, marks, edges = [np.empty((0, 3, 6))], [np.empty(0, np.intp)], [np.empty((0, 2, 3))]
-    sinks = [np.empty(0)]
+    sinks: list[Floats] = [np.empty(0)]
     for number, shape in enumerate(scene.shapes):
         mesh = shape.mesh
         corners.append(np.hstack([mesh.points, mesh.normals])[mesh.triangles])
         edges.append(mesh.segments)
         marks.append(np.full(len(mesh.triangles), -1))
         by_face = np.bincount([*shape.sunken, mesh.triangle_faces.max(initial=0)], [*shape.sunken.values(), 0])
-        sinks.append(by_face[mesh.triangle_faces])
+        sinks.append(by_face[mesh.triangle_faces].astype(float))
         # A face goes over the body that holds it.
         for index, mark in sorted(enumerate(scene.marks), key=lambda item: -len(item[1].faces.get(number, ()))):
             if number in mark.faces:

@@ -148,6 +148,27 @@ def test_the_default_tolerance_keeps_the_volume(new, tmp_path, radius):
     )
 
 
+def test_a_thin_shell_is_not_meshed_finer_than_a_solid_one(new, tmp_path):
+    ball = new(cmd("sphere", radius=30), cmd("sphere", "void", radius=29.5, operation="cut"))
+    reply = ball.call("save", path=str(tmp_path / "a.stl"))
+    assert reply["tolerance"] == 0.01 and "less_exact" not in reply and reply["triangles"] < 60_000
+    volume = np.linalg.det(closed_triangles(tmp_path / "a.stl")).sum() / 6
+    assert volume == pytest.approx(4 / 3 * pi * (30**3 - 29.5**3), rel=1e-3)
+
+
+def test_only_a_tolerance_that_was_asked_for_is_a_reason_to_refuse(new, tmp_path):
+    far = new(cmd("sphere", radius=50, origin=[2e5, 0, 0]))
+    refused(far, tmp_path / "a.stl", "limit_exceeded", "from the origin", tolerance=0.01)
+    assert 0.01 < (tolerance := far.call("save", path=str(tmp_path / "a.stl"))["tolerance"]) < 0.05
+    middles = closed_triangles(tmp_path / "a.stl").mean(axis=1) - [2e5, 0, 0]
+    assert np.abs(np.linalg.norm(middles, axis=1) - 50).max() <= tolerance
+
+
+def test_any_coarse_tolerance_leaves_a_solid(new, tmp_path):
+    new(cmd("sphere", radius=1)).call("save", path=str(tmp_path / "a.stl"), tolerance=500)
+    assert np.linalg.det(closed_triangles(tmp_path / "a.stl")).sum() / 6 == pytest.approx(4 / 3 * pi, rel=0.1)
+
+
 def test_3mf_passes_the_strict_reader(pair, tmp_path):
     pair.call("save", path=str(tmp_path / "a.3mf"))
     model = lib3mf.get_wrapper().CreateModel()

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from modello.kernel.geometry.guards import failure
 from modello.kernel.geometry.mesh.triangulation import clipped, side_keys
 from modello.kernel.mesh import Floats, Ints, equal_rows
 
@@ -47,13 +48,15 @@ def manifold(points: Floats, triangles: Ints) -> tuple[Floats, Ints]:
         keys = side_keys(triangles.ravel(), triangles[:, [1, 2, 0]].ravel())
         ordered = np.sort(keys)
         if not len(crowded := ordered[2:][ordered[2:] == ordered[:-2]]):
+            if np.array_equal(ordered[::2], ordered[1::2]):
+                return points, triangles
             break
         sides = np.flatnonzero(np.isin(keys, crowded))
         if len(folded := _folded(triangles, np.unique(sides // 3))):
             triangles = np.delete(triangles, folded, axis=0)
         else:
             points, triangles = _split(points, triangles, sides)
-    return points, triangles
+    raise failure("The mesh would not be watertight, so nothing was written.")
 
 
 def _folded(triangles: Ints, among: Ints) -> Ints:

@@ -26,6 +26,7 @@ from modello.kernel.mesh import Floats, Ints, Mesh, runs
 
 ANGLE = 15.0  # degrees
 DISPLAY_TOLERANCE = 1 / 1500  # of a diagonal
+_COARSEST = 1 / 100  # of a diagonal: beyond this a ball might collapse
 _FACES_AT_ONCE = 1500
 _KEPT_BYTES = 48 * 2**20  # of solids' meshes, and again of faces'
 
@@ -104,7 +105,7 @@ def tessellations(
 ) -> list[Tessellation]:
     """Small solids are far quicker to mesh together than one by one."""
     wanted = [
-        (solid, tolerance or solid.box.diagonal * DISPLAY_TOLERANCE)
+        (solid, min(tolerance or solid.box.diagonal * DISPLAY_TOLERANCE, solid.box.diagonal * _COARSEST))
         for solid, tolerance in zip(solids, tolerances or [None] * len(solids), strict=True)
     ]
     found = {job: _by_solid.get(job[0], {}).get((job[1], angle)) for job in wanted}

@@ -25,6 +25,7 @@ from OCP.BRepPrimAPI import (
 from OCP.BRepTools import BRepTools
 from OCP.Geom import Geom_BSplineCurve, Geom_BSplineSurface, Geom_Line, Geom_OffsetSurface, Geom_SurfaceOfRevolution
 from OCP.Geom2d import Geom2d_Ellipse
+from OCP.GeomConvert import GeomConvert_BSplineSurfaceToBezierSurface
 from OCP.gp import gp, gp_Ax2, gp_Ax2d, gp_Circ, gp_Dir, gp_Dir2d, gp_Pln, gp_Pnt, gp_Pnt2d, gp_Trsf, gp_Vec, gp_Vec2d
 from OCP.TColgp import TColgp_Array1OfPnt, TColgp_Array2OfPnt
 from OCP.TColStd import TColStd_Array1OfInteger, TColStd_Array1OfReal
@@ -153,6 +154,11 @@ class Sound:
         BRepLib.BuildCurves3d_s(hole)
         maker.Add(TopoDS.Wire(BRepBuilderAPI_MakeWire(hole).Wire().Reversed()))
         return BRepPrimAPI_MakePrism(maker.Face(), gp_Vec(0, 0, 2)).Shape(), 5 * 896 - 2 * 8 * pi * 16
+
+    def bezier_roof():
+        poles = field(6)
+        poles[2, 3, 2], poles[4, 1, 2] = 9, -5
+        return slab(GeomConvert_BSplineSurfaceToBezierSurface(patch(poles, 5)).Patch(1, 1)), 8000
 
     def offset_saddle():
         poles = field(4)
