@@ -25,6 +25,7 @@ class Outlines:
         counts = np.diff(division.starts)[brep.coedge_edges[coedges]]
         owner, place = runs(counts)
         coedges, loops = coedges[owner], loops[owner]
+        is_last = place == counts[owner] - 1
         place = np.where(brep.is_reversed[coedges], counts[owner] - 1 - place, place)
         stations = division.starts[brep.coedge_edges[coedges]] + place
         points = division.points.take(stations, axis=1)
@@ -37,7 +38,7 @@ class Outlines:
         self.xy, self.points = xy.take(kept, axis=1), points.take(kept, axis=1)
         self.faces, self.following = brep.coedge_faces[self.coedges], _following(self.loops)
         self.starts = starts_of(np.bincount(self.faces, minlength=len(charts.is_flat)))
-        self._is_on_edge = (owner == owner[following])[kept]
+        self._is_on_edge = ~is_last[kept]  # else it spans a gap to the next coedge
 
         near = self.xy - self.xy.take(self.starts[self.faces], axis=1)
         areas = np.bincount(self.faces, wedge(near, near.take(self.following, axis=1)), len(charts.is_flat))

@@ -24,7 +24,8 @@ def enclosed(meshed):
     triangles = places[meshed.triangles]
     sides = [(t[n], t[n - 1]) for t in triangles.tolist() for n in range(3)]
     assert len(set(sides)) == len(sides) and set(sides) == {(b, a) for a, b in sides}
-    return np.linalg.det(points[triangles]).sum() / 6
+    a, b, c = points[triangles.T]
+    return np.sum(a * np.cross(b, c)) / 6
 
 
 @given(radius=st.floats(1, 4.5), turn=st.floats(0, 360), mirrored=st.booleans())
