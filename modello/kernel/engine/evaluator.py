@@ -24,6 +24,7 @@ from modello.kernel.engine.reuse import Reuse
 from modello.kernel.errors import Json, ModelloError
 from modello.kernel.features.base import Feature
 from modello.kernel.features.registry import parse
+from modello.kernel.geometry.guards import is_from_opencascade
 
 T = TypeVar("T")
 Progress = Callable[[Entry | None, int, int], None]  # the feature now being built, or None; its index; the total
@@ -245,14 +246,14 @@ class Build:
             return work()
         except ModelloError as error:
             raise error.with_details(feature=entry.id) from None
-        except Exception as error:  # OpenCascade's exceptions share no base class
+        except Exception as error:
             raise unexpected(error, f"build {entry.command}").with_details(feature=entry.id) from None
 
 
 def unexpected(error: Exception, doing: str) -> ModelloError:
     if isinstance(error, MemoryError) or "OutOfMemory" in type(error).__name__:
         return ModelloError("limit_exceeded", f"There was not enough memory to {doing}.")
-    if not type(error).__module__.startswith("OCP"):
+    if not is_from_opencascade(error):
         traceback.print_exception(error, file=sys.stderr)
         return ModelloError(
             "geometry_failed", f"Modello could not {doing} (internal {type(error).__name__}: {error!s:.200})."

@@ -62,7 +62,7 @@ def _state(build: Build, entry: Entry, verdict_only: bool = False) -> State:
         if build.failure:
             raise ModelloError("geometry_failed", "The history builds only in part.")
         reading = readings.read(build.model, requirement, verdict_only)
-    except Exception as error:  # OpenCascade's exceptions share no base class
+    except Exception as error:
         cause = error if isinstance(error, ModelloError) else unexpected(error, "measure it")
         return State(entry, requirement, None, f"Requirement {entry.id} cannot be evaluated. {cause.message}")
 

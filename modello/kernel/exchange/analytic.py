@@ -26,6 +26,7 @@ from OCP.TopAbs import TopAbs_Orientation
 from OCP.TopoDS import TopoDS, TopoDS_Edge, TopoDS_Face, TopoDS_Shape, TopoDS_Wire
 
 from modello.kernel.exchange import healing, sewing
+from modello.kernel.geometry import guards
 from modello.kernel.geometry.face import Face
 from modello.kernel.geometry.forms import curve_form
 from modello.kernel.geometry.shapes import Kind, children, faces_of, vec
@@ -44,32 +45,35 @@ _KINDS = (
 
 def simplified(solid: Solid) -> Solid:
     """The solid itself, unless the simpler one is as valid and has the same volume and area."""
-    try:
-        surfaces: dict[int, Geom_Surface] = {}
-        for face in solid.faces:
-            if face.form.type == "spline" and (surface := _surface(face, list(surfaces.values())[-8:])):
-                surfaces[hash(face.shape)] = surface
-        edges = {
-            key: edge
-            for key, uses in edge_uses(solid.faces).items()
-            if all(hash(face.shape) in surfaces or face.form.type != "spline" for face, _ in uses)
-            and not any(face.is_simple for face, _ in uses)
-            and (edge := _edge(uses[0][1]))
-        }
-        if not surfaces and not _has_round_splines(edges):
-            return solid
-        shells = sewing.shells_of(solid.shape)
-        (result,) = healing.fixed(sewing.solid_of([_face(f, surfaces, edges) for f in faces_of(s)] for s in shells))
-        slack = 2 * _GAP * solid.area
-        if (
-            len(result.faces) == len(solid.faces)
-            and len(healing.flawed(result)) <= len(healing.flawed(solid))
-            and abs(result.volume - solid.volume) <= min(slack, 2e-5 * solid.volume)
-            and abs(result.area - solid.area) <= 1e-4 * solid.area
-        ):
-            return result
-    except Exception:  # OpenCascade's exceptions share no base class
+    return guards.first_that_works("the simpler solid", lambda: _simplified(solid), lambda: solid)
+
+
+def _simplified(solid: Solid) -> Solid:
+    surfaces: dict[int, Geom_Surface] = {}
+    for face in solid.faces:
+        if face.form.type == "spline" and (surface := _surface(face, list(surfaces.values())[-8:])):
+            surfaces[hash(face.shape)] = surface
+    edges = {
+        key: edge
+        for key, uses in edge_uses(solid.faces).items()
+        if all(hash(face.shape) in surfaces or face.form.type != "spline" for face, _ in uses)
+        and not any(face.is_simple for face, _ in uses)
+        and (edge := _edge(uses[0][1]))
+    }
+    if not surfaces and not _has_round_splines(edges):
         return solid
+    shells = sewing.shells_of(solid.shape)
+    result = guards.only(
+        healing.fixed(sewing.solid_of([_face(f, surfaces, edges) for f in faces_of(s)] for s in shells))
+    )
+    slack = 2 * _GAP * solid.area
+    if (
+        len(result.faces) == len(solid.faces)
+        and len(healing.flawed(result)) <= len(healing.flawed(solid))
+        and abs(result.volume - solid.volume) <= min(slack, 2e-5 * solid.volume)
+        and abs(result.area - solid.area) <= 1e-4 * solid.area
+    ):
+        return result
     return solid
 
 

@@ -11,18 +11,20 @@ from OCP.TopoDS import TopoDS_Shape
 
 from modello.kernel.exchange.assembly import Instance, Part
 from modello.kernel.exchange.formats import BINARY_BREP, refusal
+from modello.kernel.geometry.guards import first_that_works
 from modello.kernel.geometry.shapes import compound
 
 
 def read(path: str, data: bytes) -> list[Instance]:
-    shape = TopoDS_Shape()
-    try:
+    def parsed() -> TopoDS_Shape:
+        shape = TopoDS_Shape()
         if re.match(BINARY_BREP, data):
             BinTools.Read_s(shape, io.BytesIO(data))
         else:
             BRepTools.Read_s(shape, io.BytesIO(data), BRep_Builder())
-    except Exception:  # OpenCascade's exceptions share no base class
-        shape.Nullify()
+        return shape
+
+    shape = first_that_works("the shape", parsed, TopoDS_Shape)
     if shape.IsNull():
         raise refusal(path, "is damaged or cut off: its BREP data cannot be read")
     BRepTools.Clean_s(shape)

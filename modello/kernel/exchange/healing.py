@@ -73,13 +73,14 @@ def healed(solid: Solid) -> Healed:
 def _mended(solid: Solid) -> Sequence[Solid]:
     if not (flaws := len(flawed(solid))):
         return [solid]
-    try:
+
+    def by_fixing() -> Sequence[Solid]:
         pieces = fixed(solid.shape)
         # Area, not volume, since turning a face the right way out rightly changes that.
         is_same = abs(sum(piece.area for piece in pieces) - solid.area) <= 10 * _UNCERTAIN * solid.area
         return pieces if is_same and sum(len(flawed(piece)) for piece in pieces) < flaws else [solid]
-    except Exception:  # OpenCascade's exceptions share no base class
-        return [solid]
+
+    return guards.first_that_works("the repair", by_fixing, lambda: [solid])
 
 
 def _right_way_out(solid: Solid) -> Sequence[Solid]:

@@ -1,6 +1,5 @@
 """The material that one set of bodies has and another lacks. Every answer is cross-checked, or there is none."""
 
-import contextlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -39,16 +38,16 @@ def kept(old: Bodies, new: Bodies, change: Difference) -> list[Solid]:
     grown: dict[str, float] = {}
     for name, region in change.added:
         grown[name] = grown.get(name, 0.0) + region.volume
-    found = []
-    for name, solid in new.items():
-        pieces, rest = [solid], solid.volume - grown.get(name, 0.0)
-        if name in grown:
-            with contextlib.suppress(Exception):  # OpenCascade's exceptions share no base class
-                near = [other for other in old.values() if other.box.overlaps(solid.box)]
-                common = booleans.pieces(solid, near, "intersect") if near else []
-                pieces = common if abs(_volume(common) - rest) < 1e-4 * solid.volume else pieces
-        found += pieces
-    return found
+
+    def rest(solid: Solid, gain: float) -> list[Solid]:
+        def common() -> list[Solid]:
+            near = [other for other in old.values() if other.box.overlaps(solid.box)]
+            pieces = booleans.pieces(solid, near, "intersect") if near else []
+            return pieces if abs(_volume(pieces) + gain - solid.volume) < 1e-4 * solid.volume else [solid]
+
+        return guards.first_that_works("the kept material", common, lambda: [solid])
+
+    return [piece for name, solid in new.items() for piece in (rest(solid, grown[name]) if name in grown else [solid])]
 
 
 def _without_twins(old: Bodies, new: Bodies) -> tuple[Bodies, Bodies]:

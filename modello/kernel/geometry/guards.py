@@ -18,6 +18,7 @@ from modello.kernel.limits import MAX_COORDINATE
 T = TypeVar("T")
 _SIDES = {TopAbs_Orientation.TopAbs_FORWARD, TopAbs_Orientation.TopAbs_REVERSED}
 _NO_THICKNESS = "The material would have zero thickness"
+_UNKNOWN_TO_PYBIND = "Caught an unknown"  # how pybind11 reports a C++ exception that has no Python class
 _LOOSEST = 1e-2  # mm; blends on splines need some 1e-3
 
 
@@ -33,8 +34,17 @@ def is_no_thickness(error: ModelloError) -> bool:
     return error.message.startswith(_NO_THICKNESS)
 
 
+def is_from_opencascade(error: Exception) -> bool:
+    """Its exceptions share no base class in these bindings, but they do share a package."""
+    untranslated = type(error) is RuntimeError and str(error).startswith(_UNKNOWN_TO_PYBIND)
+    return untranslated or type(error).__module__.partition(".")[0] == "OCP"
+
+
 def first_that_works(what: str, *attempts: Callable[[], T]) -> T:
-    """Tries constructions in turn, each under its own guards, and reports the first one's failure."""
+    """Tries constructions in turn, each under its own guards, and reports the first one's failure.
+
+    This is the one way to recover from OpenCascade's exceptions. Any other is a bug of ours, and passes through.
+    """
     failures = []
     for attempt in attempts:
         try:
@@ -43,9 +53,18 @@ def first_that_works(what: str, *attempts: Callable[[], T]) -> T:
             if error.code != "geometry_failed":
                 raise
             failures.append(error)
-        except Exception:  # OpenCascade's exceptions share no base class
+        except Exception as error:
+            if not is_from_opencascade(error):
+                raise
             failures.append(failure(f"The geometry library could not build {what}."))
     raise failures[0]
+
+
+def only(pieces: Sequence[T]) -> T:
+    """The result of a step that must leave one piece."""
+    if len(pieces) != 1:
+        raise failure(f"The result would be {len(pieces)} pieces instead of one.")
+    return pieces[0]
 
 
 def check_solids(solids: Sequence[Solid], *sources: Solid) -> None:

@@ -72,7 +72,7 @@ def _unified(solid: Solid, joints: set[int], ends: set[int]) -> Solid:
             unifier.KeepShape(twin(shape))
     unifier.Build()
     faces = carry_names(unifier.Shape(), copy.faces, modified_by(unifier.History()))
-    (result,) = split_solids(unifier.Shape(), faces, solid.fused)
+    result = guards.only(split_solids(unifier.Shape(), faces, solid.fused))
     guards.check_solids([result], solid)
     if abs(result.volume - solid.volume) > 1e-7 * solid.volume:
         raise guards.failure("Joining faces changed the volume.")

@@ -3,8 +3,9 @@
 import pytest
 from OCP.BRep import BRep_Builder
 from OCP.BRepBuilderAPI import BRepBuilderAPI_MakeFace, BRepBuilderAPI_MakePolygon
-from OCP.gp import gp_Pnt
+from OCP.gp import gp_Dir, gp_Pnt
 
+from modello.kernel.engine.evaluator import unexpected
 from modello.kernel.errors import ModelloError
 from modello.kernel.geometry import boolean_guards, booleans, guards, primitives
 from modello.kernel.geometry.face import Face
@@ -78,3 +79,39 @@ def test_guard(name):
     guard(*good())
     with pytest.raises(ModelloError):
         guard(*bad())
+
+
+def raising(error):
+    def attempt():
+        raise error
+
+    return attempt
+
+
+@pytest.mark.parametrize(
+    "attempt",
+    [
+        lambda: gp_Dir(0, 0, 0),
+        lambda: BRepBuilderAPI_MakePolygon().Wire(),
+        raising(RuntimeError("Caught an unknown exception!")),
+    ],
+)
+def test_opencascade_s_exceptions_lead_to_the_next_construction(attempt):
+    assert guards.first_that_works("it", attempt, lambda: "next") == "next"
+    with pytest.raises(ModelloError, match="The geometry library could not build it"):
+        guards.first_that_works("it", attempt)
+
+
+@pytest.mark.parametrize(
+    "attempt, kind",
+    [
+        (raising(NameError("typo")), NameError),
+        (raising(RuntimeError("generator raised StopIteration")), RuntimeError),
+        (lambda: gp_Pnt("a wrong call"), TypeError),
+        (ORIGIN.unit, ZeroDivisionError),
+    ],
+)
+def test_our_own_errors_are_not_blamed_on_opencascade(attempt, kind):
+    with pytest.raises(kind) as caught:
+        guards.first_that_works("it", attempt, lambda: "next")
+    assert f"internal {kind.__name__}" in unexpected(caught.value, "build it").message

@@ -85,7 +85,7 @@ def _constructions(solid: Solid, room: Room) -> list[Callable[[], list[Solid]]]:
         return staged(solid, blends, build)
 
     def by_a_hair(hair: float) -> list[Solid]:
-        (almost,) = _checked(_rolled(solid, narrowed(blends, hair)), uninterrupted=True)
+        almost = guards.only(_checked(_rolled(solid, narrowed(blends, hair)), uninterrupted=True))
         return [closed(almost, hair)]
 
     def rolling_off() -> list[Solid]:
@@ -106,7 +106,7 @@ def _constructions(solid: Solid, room: Room) -> list[Callable[[], list[Solid]]]:
 
 def _rolled(solid: Solid, blends: Sequence[Blend]) -> checks.Outcome:
     """With the checks that a boolean does not need, since it meets everything in its way."""
-    (result,) = rolled(solid, blends)
+    result = guards.only(rolled(solid, blends))
     outcome = checks.Outcome(solid, blends, result)
     checks.dropped_face(outcome)
     checks.dangling_face(outcome)

@@ -23,7 +23,7 @@ from modello.kernel.geometry.blends.room import Room
 from modello.kernel.geometry.blends.wedges import CAP, FLANKS, corner_piece, past_axis, wedge
 from modello.kernel.geometry.entities import SMOOTH, FaceEntity
 from modello.kernel.geometry.face import Face
-from modello.kernel.geometry.guards import failure, first_that_works
+from modello.kernel.geometry.guards import failure, first_that_works, only
 from modello.kernel.geometry.shapes import ax2, built, shape_list
 from modello.kernel.geometry.solid import Solid, carry_names, modified_by, split_solids
 from modello.kernel.limits import TOUCH
@@ -112,8 +112,7 @@ def _applied(solid: Solid, tools: Sequence[Solid], operation: booleans.Operation
     def in_turn() -> list[Solid]:
         pieces = [solid]
         for tool in tools:
-            (whole,) = pieces
-            pieces = booleans.combine(whole, [tool], operation, each_counts=False)
+            pieces = booleans.combine(only(pieces), [tool], operation, each_counts=False)
         return pieces
 
     return first_that_works("the blend", together, *([in_turn] if 1 < len(tools) < 40 else []))

@@ -63,7 +63,9 @@ def _remnants(blend: Blend, halfway: Solid) -> list[Blend]:
 def _turns(post: End, model: Blend, halfway: Solid) -> list[Blend]:
     """The edge in which a post's blend ends. Its own blend is the corner's face."""
     blend, end = post
-    (cap,) = blend.edge.faces_at(blend.vertices[end])
+    cap, *others = blend.edge.faces_at(blend.vertices[end])
+    if others:
+        raise failure("More than three faces meet where these blends do.")
     model = replace(model, label=_named(blend.corner_names(end), model.label))
     edges = [
         edge

@@ -83,7 +83,7 @@ def rebored(solid: Solid, walls: Sequence[Face], radius: float) -> Solid:
         primitives.cone("ring", frame.offset(-more), size, size, high - low + 2 * (margin + more))
         for size, more in ((max(radius, behind), 0), (min(radius, behind), 1))
     )
-    (ring,) = booleans.pieces(outer, [inner], "cut")
+    ring = guards.only(booleans.pieces(outer, [inner], "cut"))
     ring = Solid(ring.shape, [face.renamed(n for wall in walls for n in wall.names) for face in ring.faces])
     probes = [point for wall in walls for point, _ in wall.samples(24)]
     cells = [cell for cell in _cells(ring, neighbours(solid, *walls)) if any(map(cell.contains, probes))]

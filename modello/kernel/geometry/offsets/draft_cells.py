@@ -41,7 +41,7 @@ def rebuilt(solid: Solid, pulls: Pulls, angle: float) -> Solid:
             for shape in [leaning[face]] if face in pulls else sheets.moved(gauges[face], 0.0, margin, ()):
                 yield Sheet(Face(shape, face.names), face.shape)
 
-    (result,) = enclosed(list(all_sheets()), lambda points: 2 * sum(map(is_material, points)) > len(points))
+    result = guards.only(enclosed(list(all_sheets()), lambda points: 2 * sum(map(is_material, points)) > len(points)))
     draft_guards.changed_layout(solid, result)
     for face in result.faces:
         before = min(

@@ -73,7 +73,7 @@ def leaned(solid: Solid, pulls: Pulls, angle: float) -> Solid:
             raise guards.failure(f"The geometry library could not draft {face.names[0]}.")
     shape = built(maker, f"a draft of {angle:g}°")
     faces = carry_names(shape, copy.faces, lambda face: [maker.ModifiedShape(face)])
-    (result,) = split_solids(shape, faces, solid.fused)
+    result = guards.only(split_solids(shape, faces, solid.fused))
     guards.check_solids([result], solid)
     by_shape = {hash(face.shape): face for face in result.faces}
     after = {face: by_shape[hash(maker.ModifiedShape(twin(face.shape)))] for face in solid.faces}
@@ -153,5 +153,4 @@ def _both_ways(
                     pulls[faces[-1]] = pull
             piece = Solid(half.shape, faces, half.fused)
             pieces.append(_one_way(piece, pulls, angle) if pulls else piece)
-    (result,) = booleans.combine(pieces[0], pieces[1:], "add", each_counts=False)
-    return result
+    return guards.only(booleans.combine(pieces[0], pieces[1:], "add", each_counts=False))

@@ -18,6 +18,7 @@ from OCP.TopAbs import TopAbs_State
 from OCP.TopoDS import TopoDS_Edge, TopoDS_Shape
 
 from modello.kernel.geometry.face import Face
+from modello.kernel.geometry.guards import first_that_works
 from modello.kernel.geometry.shapes import box_of, nearest_points, trsf, vec, vertex_at
 from modello.kernel.space import Box, Frame, Placement, Vec
 
@@ -114,13 +115,15 @@ def points_along(edge: TopoDS_Edge, fractions: Sequence[float]) -> list[Vec]:
 
 def approach(first: Face, second: Face) -> tuple[Vec, float]:
     """The point of one face that is nearest to another, and how near."""
-    try:
-        here, there = nearest_points(first.shape, second.shape)
-    except Exception:  # the library's search gives up on some concentric faces, but never on a point
+
+    def by_points() -> tuple[Vec, Vec]:
+        """OpenCascade's search gives up on some concentric faces, but never on a point."""
         points = [point for point, _ in first.samples(12)]
         points += [point for edge in first.edges for point in points_along(edge, (0, 0.25, 0.5, 0.75))]
         pairs = (nearest_points(vertex_at(point), second.shape) for point in points)
-        here, there = min(pairs, key=lambda pair: (pair[0] - pair[1]).length)
+        return min(pairs, key=lambda pair: (pair[0] - pair[1]).length)
+
+    here, there = first_that_works("a measure of the gap", lambda: nearest_points(first.shape, second.shape), by_points)
     return here, (here - there).length
 
 

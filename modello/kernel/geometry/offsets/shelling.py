@@ -98,9 +98,9 @@ def by_library(name: str, wall: Wall) -> list[Solid]:
         results = split_solids(result, carry_names(result, kept, modified_by(maker), born), wall.solid.fused)
         guards.check_solids(results, wall.solid)
     else:
-        (shape,) = solids_of(result)
+        shape = guards.only(solids_of(result))
         both_ways = (Solid(side, carry_names(side, born=born)) for side in (shape, shape.Reversed()))
-        moved = next(solid for solid in both_ways if solid.volume > 0)
+        moved = max(both_ways, key=lambda solid: solid.volume)
         guards.check_solids([moved], wall.solid)
         results = _between(name, wall, [moved])
     check_shell(name, wall, results, samples=2)

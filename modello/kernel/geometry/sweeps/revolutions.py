@@ -34,7 +34,7 @@ def turned(name: str, region: Region, axis: Axis, angle: float, tag: str = "") -
     forward = axis if angle > 0 else Axis(axis.origin, -axis.direction)
     # The usual maker loses faces from the history of a full turn.
     maker = BRepSweep_Revol(region.face, ax1(forward), radians(abs(angle)), True)
-    (shape,) = solids_of(maker.Shape())
+    shape = guards.only(solids_of(maker.Shape()))
     born = [(maker.FirstShape(), f"{name}.start"), (maker.LastShape(), f"{name}.end")]
     born += [
         (maker.Shape(edge), f"{name}.side({id}{tag})") for edge, id in sorted(region.edges, key=lambda pair: pair[1])

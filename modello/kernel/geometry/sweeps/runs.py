@@ -13,7 +13,7 @@ from OCP.gp import gp_Vec
 from OCP.TopoDS import TopoDS_Face
 
 from modello.kernel.geometry import booleans, primitives
-from modello.kernel.geometry.guards import failure
+from modello.kernel.geometry.guards import failure, only
 from modello.kernel.geometry.shapes import built, listed, shape_list
 from modello.kernel.geometry.solid import Solid, carry_names, modified_by, split_solids
 from modello.kernel.geometry.sweeps.motions import traced
@@ -117,5 +117,5 @@ class Run:
                 foot = self.outline.center + way * self.travel(plane, 0)[0]
                 block = primitives.box("", Vec(-size, -size, 0), Vec(2 * size, 2 * size, size))
                 beyond = block.placed(Placement.onto(Frame(foot, plane.normal * side, plane.u)))
-                (solid,) = booleans.pieces(solid, [beyond], "cut")
+                solid = only(booleans.pieces(solid, [beyond], "cut"))
         return solid
