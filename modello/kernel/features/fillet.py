@@ -21,6 +21,7 @@ class BlendFeature(BodyFeature):
     """A feature that replaces edges with faces."""
 
     roles = "blend(<edge>), blend(<vertex>)"
+    rules = {"size": "A blend has its size all along its edge."}
 
     edges: Edges
 
@@ -33,12 +34,12 @@ class BlendFeature(BodyFeature):
 
     def build(self, ctx: Context) -> None:
         body = ctx.body()
-        ctx.replace(body, [geometry.blends.build(ctx.solid(body), self.blends(ctx))])
+        ctx.replace(body, [geometry.blends.build(ctx.solid(body), self.blends(ctx), lambda: ctx.waived("size"))])
 
     def repeat(self, ctx: Context, original: Context, copies: Copies) -> None:
         body = ctx.successor(self.worked_body(original))
         if blends := geometry.blends.images(ctx.solid(body), self.blends(original), copies):
-            ctx.replace(body, [geometry.blends.build(ctx.solid(body), blends)])
+            ctx.replace(body, [geometry.blends.build(ctx.solid(body), blends, lambda: original.waived("size"))])
 
     def repairs(self, ctx: Context, error: ModelloError) -> Iterator[Repair]:
         if error.code != "geometry_failed":

@@ -15,7 +15,7 @@ from OCP.TopoDS import TopoDS_Edge, TopoDS_Shape
 
 from modello.kernel.document.references import Kind
 from modello.kernel.errors import Json
-from modello.kernel.geometry.face import Face
+from modello.kernel.geometry.face import JUST_INSIDE, STALLED, Face
 from modello.kernel.geometry.forms import Form, curve_form
 from modello.kernel.geometry.mass import Extent, length_of
 from modello.kernel.geometry.shapes import box_of, compound, position, vec
@@ -162,6 +162,8 @@ class EdgeEntity(Entity):
         shape = self.shapes[0] if shape is None else shape
         curve, point, tangent = BRepAdaptor_Curve(shape), gp_Pnt(), gp_Vec()
         curve.D1(curve.FirstParameter() * (1 - fraction) + curve.LastParameter() * fraction, point, tangent)
+        if tangent.Magnitude() < STALLED and fraction in (0, 1):
+            return vec(point), self.point_and_tangent(abs(fraction - JUST_INSIDE), shape)[1]
         backwards = shape.Orientation() == TopAbs_Orientation.TopAbs_REVERSED
         return vec(point), vec(tangent).unit() * (-1 if backwards else 1)
 

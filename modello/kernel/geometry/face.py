@@ -27,6 +27,12 @@ T = TypeVar("T")
 _LINE_OR_CIRCLE = GeomAbs_CurveType.GeomAbs_Line, GeomAbs_CurveType.GeomAbs_Circle
 # The steps of the R2 sequence, whose points spread evenly and line up with no symmetry of a part.
 _SCATTER = 0.7548776662466927, 0.5698402909980532
+# A Bézier curve whose handle is drawn in has no speed at that end, so its direction is taken from just inside.
+STALLED, JUST_INSIDE = 1e-9, 1e-6
+
+
+def _unit(normal: gp_Vec) -> Vec:
+    return vec(normal).unit() if normal.Magnitude() > 1e-14 else ORIGIN
 
 
 class Face:
@@ -110,13 +116,17 @@ class Face:
     def point_and_normal(self, u: float, v: float) -> tuple[Vec, Vec]:
         point, normal = gp_Pnt(), gp_Vec()
         self._evaluator.Normal(u, v, point, normal)
-        return vec(point), vec(normal).unit() if normal.Magnitude() > 1e-14 else ORIGIN
+        return vec(point), _unit(normal)
 
     def normal_on(self, edge: TopoDS_Edge, fraction: float = 0.5) -> Vec:
         """The outward normal at a point of one of its edges."""
         trace = BRepAdaptor_Curve2d(edge, self.shape)
         at = trace.Value(trace.FirstParameter() * (1 - fraction) + trace.LastParameter() * fraction)
-        return self.point_and_normal(at.X(), at.Y())[1]
+        point, normal = gp_Pnt(), gp_Vec()
+        self._evaluator.Normal(at.X(), at.Y(), point, normal)
+        if normal.Magnitude() < STALLED and fraction in (0, 1) and self.form.type == "spline":
+            return self.normal_on(edge, abs(fraction - JUST_INSIDE))
+        return _unit(normal)
 
     def samples(self, count: int) -> list[tuple[Vec, Vec]]:
         """Up to `count` points spread over the inside of the face, with their outward normals."""

@@ -7,8 +7,8 @@ import pytest
 
 from modello.kernel.errors import ModelloError
 from modello.kernel.geometry import primitives
+from modello.kernel.geometry.splines import fit
 from modello.kernel.geometry.sweeps.motions import wrong_volume
-from modello.kernel.geometry.sweeps.splines import fit
 from modello.kernel.geometry.sweeps.thread_form import ThreadForm
 from modello.kernel.geometry.sweeps.thread_sites import Site
 from modello.kernel.geometry.sweeps.threads import loose_piece, wrong_removal

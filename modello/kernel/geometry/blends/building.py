@@ -5,14 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from modello.kernel.errors import ModelloError
 from modello.kernel.geometry import guards
-from modello.kernel.geometry.blends import checks
+from modello.kernel.geometry.blends import checks, widths
 from modello.kernel.geometry.blends.blend import Blend, labelled
 from modello.kernel.geometry.blends.carving import carved
 from modello.kernel.geometry.blends.chains import extended, lopsided, tapered
 from modello.kernel.geometry.blends.closing import closed, hairs, narrowed
 from modello.kernel.geometry.blends.rolling import described, rolled
 from modello.kernel.geometry.blends.room import Room, no_section, wider_than_face
+from modello.kernel.geometry.blends.ruling import ruled, too_tight
 from modello.kernel.geometry.blends.stages import staged
 from modello.kernel.geometry.blends.wedges import past_axis
 from modello.kernel.geometry.entities import EdgeEntity, FaceEntity
@@ -51,11 +53,17 @@ def headroom(blends: Sequence[Blend]) -> float | None:
     return None if span.fits else span.share
 
 
-def build(solid: Solid, blends: Sequence[Blend]) -> Solid:
+def build(solid: Solid, blends: Sequence[Blend], may_stray: Callable[[], bool] = lambda: False) -> Solid:
+    """`may_stray` says whether to keep OpenCascade's blend although its size is off."""
     no_section(blends)
     room = Room(blends)
     wider_than_face(room)
-    pieces = guards.first_that_works(described(blends), *_constructions(solid, room))
+    try:
+        pieces = guards.first_that_works(described(blends), *_constructions(solid, room, may_stray))
+    except ModelloError as error:
+        if error.message.startswith("The geometry library") and blends[0].kind == "chamfer":
+            too_tight(blends)
+        raise
     if len(pieces) > 1:
         raise blends[0].misfit(f"the blend would cut the body into {len(pieces)} pieces")
     outcome = checks.Outcome(solid, blends, pieces[0])
@@ -64,10 +72,11 @@ def build(solid: Solid, blends: Sequence[Blend]) -> Solid:
     return pieces[0]
 
 
-def _constructions(solid: Solid, room: Room) -> list[Callable[[], list[Solid]]]:
+def _constructions(solid: Solid, room: Room, may_stray: Callable[[], bool]) -> list[Callable[[], list[Solid]]]:
     """In the order in which to try them. Only the first one's failure is reported."""
     blends = room.blends
     strayed: list[checks.Outcome] = []
+    again = partial(build, may_stray=may_stray)
 
     def not_by_library() -> list[Solid]:
         """With no room to spare it fails at best, and may crash."""
@@ -75,49 +84,92 @@ def _constructions(solid: Solid, room: Room) -> list[Callable[[], list[Solid]]]:
 
     def by_library() -> list[Solid]:
         strayed.append(_rolled(solid, blends))
-        return _checked(strayed[0], uninterrupted=True)
+        return _sized(_checked(strayed[0], uninterrupted=True), may_stray)
 
     def by_wedges() -> list[Solid]:
         pieces = carved(solid, room)
-        return _checked(checks.Outcome(solid, blends, pieces[0])) if len(pieces) == 1 else pieces
+        return [_checked(checks.Outcome(solid, blends, pieces[0])).after] if len(pieces) == 1 else pieces
 
     def in_stages() -> list[Solid]:
-        return staged(solid, blends, build)
+        return staged(solid, blends, again)
 
     def by_a_hair(hair: float) -> list[Solid]:
-        almost = guards.only(_checked(_rolled(solid, narrowed(blends, hair)), uninterrupted=True))
-        return [closed(almost, hair)]
+        almost = _checked(_rolled(solid, narrowed(blends, hair)), uninterrupted=True)
+        return [closed(guards.only(_sized(almost, may_stray)), hair)]
+
+    def by_ruling() -> list[Solid]:
+        return _ruled(solid, blends) if can_be_ruled else not_by_library()
+
+    def ruled_by_a_hair() -> list[Solid]:
+        if not (can_be_ruled and (widths_left := hairs(blends))):
+            return not_by_library()
+        return [closed(guards.only(_ruled(solid, narrowed(blends, widths_left[-1]))), widths_left[-1])]
 
     def rolling_off() -> list[Solid]:
         """The library's result after all, where it differs from the wedges only by rolling onto another face."""
-        return _checked(strayed[0], may_roll_off=True) if strayed else not_by_library()
+        return _sized(_checked(strayed[0], may_roll_off=True), may_stray) if strayed else not_by_library()
 
     def running_out() -> list[Solid]:
         """For an edge that runs on into a crease that fades away, as between two older fillets."""
         plain = [blend for blend in blends if blend.track or blend.chosen]
-        return [build(solid, plain)] if len(plain) < len(blends) else not_by_library()
+        return [again(solid, plain)] if len(plain) < len(blends) else not_by_library()
 
+    can_be_ruled = blends[0].kind == "chamfer" and not all(blend.track for blend in blends)
     if all(blend.track for blend in blends) and (room.is_used_up or any(past_axis(b) is not None for b in blends)):
         return [not_by_library, by_wedges, in_stages, by_library]
     if abs(room.narrowest[0].share - 1) < 1e-6 and not blends[0].varies:
-        return [not_by_library, running_out, *(partial(by_a_hair, hair) for hair in hairs(blends)), by_library]
-    return [by_library, by_wedges, in_stages, rolling_off, running_out]
+        by_hairs = [partial(by_a_hair, hair) for hair in hairs(blends)]
+        return [not_by_library, running_out, *by_hairs, by_library, ruled_by_a_hair, by_ruling]
+    return [by_library, by_wedges, in_stages, rolling_off, running_out, by_ruling]
 
 
 def _rolled(solid: Solid, blends: Sequence[Blend]) -> checks.Outcome:
-    """With the checks that a boolean does not need, since it meets everything in its way."""
-    result = guards.only(rolled(solid, blends))
-    outcome = checks.Outcome(solid, blends, result)
+    return _unobstructed(checks.Outcome(solid, blends, guards.only(rolled(solid, blends))))
+
+
+def _ruled(solid: Solid, blends: Sequence[Blend]) -> list[Solid]:
+    outcome = _unobstructed(checks.Outcome(solid, blends, ruled(solid, blends)))
+    widths.uneven_width(outcome)
+    _material(outcome, uninterrupted=True)
+    return [outcome.after]
+
+
+def _sized(outcome: checks.Outcome, may_stray: Callable[[], bool]) -> list[Solid]:
+    """OpenCascade's blend, if it has its size all along. It measures a chamfer from a smoothed copy of the edge."""
+    try:
+        widths.uneven_width(outcome, widths.EVEN)
+        widths.wrong_radius(outcome)
+        widths.creased_contact(outcome)
+    except ModelloError:
+        if may_stray():
+            return [outcome.after]
+        if outcome.blends[0].kind == "fillet":
+            raise
+
+        def after_all() -> list[Solid]:
+            widths.uneven_width(outcome)
+            return [outcome.after]
+
+        return guards.first_that_works("the chamfer", partial(_ruled, outcome.before, outcome.blends), after_all)
+    return [outcome.after]
+
+
+def _unobstructed(outcome: checks.Outcome) -> checks.Outcome:
+    """The checks that a boolean does not need, since it meets everything in its way."""
     checks.dropped_face(outcome)
     checks.dangling_face(outcome)
     checks.crossed_face(outcome)
     return outcome
 
 
-def _checked(outcome: checks.Outcome, uninterrupted: bool = False, may_roll_off: bool = False) -> list[Solid]:
+def _checked(outcome: checks.Outcome, uninterrupted: bool = False, may_roll_off: bool = False) -> checks.Outcome:
     checks.skipped_edge(outcome)
     checks.stray_surface(outcome, may_roll_off)
+    _material(outcome, uninterrupted)
+    return outcome
+
+
+def _material(outcome: checks.Outcome, uninterrupted: bool) -> None:
     checks.wrong_side(outcome)
     checks.filled_hole(outcome)
     checks.impossible_volume(outcome, uninterrupted)
-    return [outcome.after]

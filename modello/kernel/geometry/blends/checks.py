@@ -59,13 +59,12 @@ def stray_surface(outcome: Outcome, may_roll_off: bool = False) -> None:
         for point, normal in outcome.samples[face] if len(sections) == len(blends) else ():
             if any(section.gap(blend.unrolled(point)[1]) < 1e-4 * section.reach for blend, section in sections):
                 continue
-            if not (may_roll_off and any(_ball_rests(blend, point, normal) for blend in blends)):
+            if not (may_roll_off and any(ball_rests(blend, point, normal, blend.sizes[0]) for blend in blends)):
                 raise failure(f"The geometry library gave {face.names[0]} the wrong shape near {point}.")
 
 
-def _ball_rests(blend: Blend, point: Vec, normal: Vec) -> bool:
+def ball_rests(blend: Blend, point: Vec, normal: Vec, radius: float) -> bool:
     """Whether the ball that touches a fillet here also touches two faces."""
-    radius = blend.sizes[0]
     center = point + normal * (-radius if blend.convex else radius)
     near = {
         f for own in blend.edge.faces for f in (own, *own.neighbours) if f.box.overlaps(Box(center, center), 2 * radius)

@@ -7,14 +7,16 @@ from itertools import pairwise
 from math import dist, tau
 
 import numpy as np
+from OCP.BRep import BRep_Tool
 from OCP.ElCLib import ElCLib
-from OCP.Geom import Geom_BSplineCurve, Geom_Circle, Geom_Curve, Geom_Ellipse, Geom_Line
+from OCP.Geom import Geom_BSplineCurve, Geom_Circle, Geom_Curve, Geom_Ellipse, Geom_Line, Geom_TrimmedCurve
 from OCP.Geom2d import Geom2d_BSplineCurve, Geom2d_Curve, Geom2d_Line
 from OCP.gp import gp_Dir, gp_Dir2d, gp_Pnt, gp_Pnt2d
 from OCP.TColgp import TColgp_Array1OfPnt, TColgp_Array1OfPnt2d
 from OCP.TColStd import TColStd_Array1OfInteger, TColStd_Array1OfReal
+from OCP.TopoDS import TopoDS_Edge
 
-from modello.kernel.geometry.direct.meeting import Meeting, circumcentre
+from modello.kernel.geometry.direct.meeting import Meeting, circumcentre, parameter_of
 from modello.kernel.geometry.direct.sheets import UV, Analytic, Sheet, unwrapped
 from modello.kernel.geometry.shapes import ax2, vec
 from modello.kernel.space import Frame, Vec
@@ -37,6 +39,22 @@ class Span:
 
     def at(self, fraction: float) -> Vec:
         return vec(self.curve.Value(self.parameter(fraction)))
+
+    def velocity(self, fraction: float) -> Vec:
+        return vec(self.curve.DN(self.parameter(fraction), 1)) * (self.last - self.first)
+
+    def fraction_of(self, point: Vec, near: float) -> float:
+        return (parameter_of(self.curve, point, self.parameter(near)) - self.first) / (self.last - self.first)
+
+    def stations(self) -> list[float]:
+        """Even fractions, close enough for the curve to turn little between them."""
+        knots = self.curve.NbKnots() if isinstance(self.curve, Geom_BSplineCurve) else 0
+        return fractions(min(9 + knots, _COUNTS[-1]))
+
+
+def span_of(edge: TopoDS_Edge) -> Span:
+    curve = BRep_Tool.Curve_s(edge, 0.0, 0.0)
+    return Span(curve.BasisCurve() if isinstance(curve, Geom_TrimmedCurve) else curve, *BRep_Tool.Range_s(edge))
 
 
 def fractions(count: int) -> list[float]:

@@ -5,13 +5,21 @@ from functools import cache
 
 from OCP.BRep import BRep_Builder, BRep_Tool
 from OCP.BRepAdaptor import BRepAdaptor_Curve2d
-from OCP.Geom import Geom_Conic, Geom_Line, Geom_TrimmedCurve
+from OCP.Geom import Geom_Conic, Geom_Line
 from OCP.gp import gp_Pnt
 from OCP.TopAbs import TopAbs_Orientation
 from OCP.TopoDS import TopoDS, TopoDS_Edge, TopoDS_Face, TopoDS_Shape, TopoDS_Vertex
 
 from modello.kernel.errors import ModelloError, listing
-from modello.kernel.geometry.direct.curves import Span, fractions, still_straight, straight_trace, trace_on, traced
+from modello.kernel.geometry.direct.curves import (
+    Span,
+    fractions,
+    span_of,
+    still_straight,
+    straight_trace,
+    trace_on,
+    traced,
+)
 from modello.kernel.geometry.direct.fitting import FIT
 from modello.kernel.geometry.direct.meeting import Contact, Meeting, parameter_of, point_and_tangent
 from modello.kernel.geometry.direct.rebuilding import FORWARD, filled, forward, refilled, with_faces
@@ -34,11 +42,6 @@ _EXACT = 1e-7
 def reshaped(solid: Solid, moves: Moves, strips: Strips | None = None) -> tuple[Solid, dict[Face, Face]]:
     """The unchecked result, and what became of each face that changed. The `strips` shrink to nothing."""
     return _Reshaping(solid, moves, strips or {}).result()
-
-
-def span_of(edge: TopoDS_Edge) -> Span:
-    curve = BRep_Tool.Curve_s(edge, 0.0, 0.0)
-    return Span(curve.BasisCurve() if isinstance(curve, Geom_TrimmedCurve) else curve, *BRep_Tool.Range_s(edge))
 
 
 def _reaches(span: Span, parameter: float) -> bool:

@@ -8,11 +8,11 @@ import numpy as np
 from OCP.BRepBuilderAPI import BRepBuilderAPI_MakeFace
 
 from modello.kernel.geometry.guards import failure
+from modello.kernel.geometry.splines import Basis, accuracy, fit
 from modello.kernel.geometry.sweeps.nets import Net
 from modello.kernel.geometry.sweeps.outlines import span
 from modello.kernel.geometry.sweeps.paths import Leg
 from modello.kernel.geometry.sweeps.runs import Knife, Run
-from modello.kernel.geometry.sweeps.splines import Basis, accuracy, fit
 from modello.kernel.space import Vec
 
 

@@ -11,8 +11,8 @@ from modello.kernel.errors import ModelloError
 from modello.kernel.geometry.guards import failure
 from modello.kernel.geometry.profiles import Region
 from modello.kernel.geometry.shapes import compound
+from modello.kernel.geometry.splines import Array, Basis
 from modello.kernel.geometry.sweeps.outlines import Loop, Outline, span
-from modello.kernel.geometry.sweeps.splines import Array, Basis
 from modello.kernel.limits import MIN_SIZE
 from modello.kernel.space import ORIGIN, Frame, Vec
 

@@ -10,6 +10,7 @@ import numpy as np
 from modello.kernel.errors import ModelloError
 from modello.kernel.geometry import guards, profiles
 from modello.kernel.geometry.solid import Solid
+from modello.kernel.geometry.splines import Array, Basis, accuracy, fit, through
 from modello.kernel.geometry.sweeps import loft_guards
 from modello.kernel.geometry.sweeps.loft_guards import Section
 from modello.kernel.geometry.sweeps.matching import Ring, matched
@@ -17,7 +18,6 @@ from modello.kernel.geometry.sweeps.motions import wrong_volume
 from modello.kernel.geometry.sweeps.nets import Net
 from modello.kernel.geometry.sweeps.outlines import Loop, Outline, Strand
 from modello.kernel.geometry.sweeps.paths import turning
-from modello.kernel.geometry.sweeps.splines import Array, Basis, accuracy, fit, through
 from modello.kernel.geometry.sweeps.walls import Wall, capped
 from modello.kernel.sketch.curves import Sketch
 from modello.kernel.space import ORIGIN, Frame, Vec

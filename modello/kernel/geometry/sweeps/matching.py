@@ -10,8 +10,8 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
+from modello.kernel.geometry.splines import Array
 from modello.kernel.geometry.sweeps.outlines import Loop, Strand
-from modello.kernel.geometry.sweeps.splines import Array
 from modello.kernel.space import Frame
 
 _SAMPLES = 1024

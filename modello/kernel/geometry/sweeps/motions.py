@@ -8,9 +8,9 @@ import numpy as np
 
 from modello.kernel.geometry.guards import failure
 from modello.kernel.geometry.solid import Solid
+from modello.kernel.geometry.splines import Joints, accuracy, fit
 from modello.kernel.geometry.sweeps.nets import Net
 from modello.kernel.geometry.sweeps.outlines import Loop
-from modello.kernel.geometry.sweeps.splines import Joints, accuracy, fit
 from modello.kernel.space import Axis, Placement, X, Y, Z
 
 Motion = Callable[[float], Placement]  # from 0 to 1

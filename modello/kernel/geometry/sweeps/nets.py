@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from OCP.Geom import (
-    Geom_BSplineCurve,
     Geom_BSplineSurface,
     Geom_ConicalSurface,
     Geom_CylindricalSurface,
@@ -15,11 +14,10 @@ from OCP.Geom import (
     Geom_Surface,
 )
 from OCP.gp import gp_Ax3, gp_Dir, gp_Pnt
-from OCP.TColgp import TColgp_Array1OfPnt, TColgp_Array2OfPnt
 
 from modello.kernel.geometry.shapes import ax2
+from modello.kernel.geometry.splines import Array, Basis, space_curve, spline_surface
 from modello.kernel.geometry.sweeps.outlines import Strand, moved
-from modello.kernel.geometry.sweeps.splines import Array, Basis
 from modello.kernel.space import Axis, Frame, Placement, Vec
 
 Corners = list[tuple[float, float]]  # on the surface: the two ends of the first ring, then those of the second
@@ -48,10 +46,7 @@ class Net:
         column = self.poles[:, side]
         if np.abs(column - np.linspace(column[0], column[-1], len(column))).max() < self.error and not self.along.inner:
             return Strand.line("", Vec(*column[0].tolist()), Vec(*column[-1].tolist()))
-        poles = TColgp_Array1OfPnt(1, len(column))
-        for index, pole in enumerate(column.tolist(), 1):
-            poles.SetValue(index, gp_Pnt(*pole))
-        return Strand("", Geom_BSplineCurve(poles, *self.along.arrays, self.along.degree), 0.0, 1.0)
+        return Strand("", space_curve(self.along, column), 0.0, 1.0)
 
     def surface(self) -> tuple[Geom_Surface, Corners | None]:
         """A plane needs no corners, and faces out."""
@@ -90,12 +85,7 @@ class Net:
         return surface, [(angles[j, i] - first, ups[j, i]) for j in (0, -1) for i in (0, -1)]
 
     def spline(self) -> Geom_BSplineSurface:
-        poles = TColgp_Array2OfPnt(1, self.poles.shape[1], 1, self.poles.shape[0])
-        for j, row in enumerate(self.poles.tolist(), 1):
-            for i, pole in enumerate(row, 1):
-                poles.SetValue(i, j, gp_Pnt(*pole))
-        (u_knots, u_repeats), (v_knots, v_repeats) = self.across.arrays, self.along.arrays
-        return Geom_BSplineSurface(poles, u_knots, v_knots, u_repeats, v_repeats, self.across.degree, self.along.degree)
+        return spline_surface(self.across, self.along, self.poles.swapaxes(0, 1))
 
 
 def _bow(values: Array) -> Array:

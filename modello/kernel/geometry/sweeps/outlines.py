@@ -18,7 +18,7 @@ from OCP.TopoDS import TopoDS, TopoDS_Edge, TopoDS_Shape
 
 from modello.kernel.geometry.profiles import Region
 from modello.kernel.geometry.shapes import ax2, axis_of, box_of, children, trsf, vec
-from modello.kernel.geometry.sweeps.splines import Array, Joints
+from modello.kernel.geometry.splines import Array, Joints
 from modello.kernel.space import Axis, Frame, Placement, Vec
 
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(12)

@@ -15,8 +15,8 @@ from OCP.Geom import Geom_BSplineCurve, Geom_Circle
 from modello.kernel.errors import ModelloError
 from modello.kernel.geometry import guards, profiles
 from modello.kernel.geometry.shapes import ax2, vec
+from modello.kernel.geometry.splines import Array
 from modello.kernel.geometry.sweeps.outlines import Strand
-from modello.kernel.geometry.sweeps.splines import Array
 from modello.kernel.limits import MIN_SIZE, TOUCH
 from modello.kernel.sketch.curves import Sketch
 from modello.kernel.space import ORIGIN, Axis, Frame, Placement, Vec

@@ -11,10 +11,10 @@ import numpy as np
 from modello.kernel.errors import ModelloError
 from modello.kernel.geometry.guards import failure
 from modello.kernel.geometry.shapes import compound, nearest_points
+from modello.kernel.geometry.splines import Array
 from modello.kernel.geometry.sweeps.outlines import least
 from modello.kernel.geometry.sweeps.paths import Path
 from modello.kernel.geometry.sweeps.runs import Run
-from modello.kernel.geometry.sweeps.splines import Array
 from modello.kernel.limits import MIN_SIZE, TOUCH
 from modello.kernel.space import Vec
 

@@ -16,9 +16,9 @@ from modello.kernel.geometry.face import Face
 from modello.kernel.geometry.profiles import Region
 from modello.kernel.geometry.quadrature import moments_of
 from modello.kernel.geometry.solid import Solid
+from modello.kernel.geometry.splines import Array
 from modello.kernel.geometry.sweeps.motions import traced, wrong_volume
 from modello.kernel.geometry.sweeps.outlines import Loop, Outline, least
-from modello.kernel.geometry.sweeps.splines import Array
 from modello.kernel.geometry.sweeps.walls import Wall, capped
 from modello.kernel.limits import TOUCH
 from modello.kernel.space import Axis, Box, Frame, Placement, Vec

@@ -15,9 +15,9 @@ from OCP.TopoDS import TopoDS_Edge, TopoDS_Face, TopoDS_Shape, TopoDS_Shell, Top
 from modello.kernel.geometry.face import Face
 from modello.kernel.geometry.shapes import ax2
 from modello.kernel.geometry.solid import Solid
+from modello.kernel.geometry.splines import Basis
 from modello.kernel.geometry.sweeps.nets import Net
 from modello.kernel.geometry.sweeps.outlines import Loop, Strand
-from modello.kernel.geometry.sweeps.splines import Basis
 from modello.kernel.geometry.topology import connected
 from modello.kernel.space import Frame
 
