@@ -16,7 +16,7 @@ from modello.kernel.geometry.direct.curves import Span, span_of, straight_trace
 from modello.kernel.geometry.direct.rebuilding import FORWARD, filled, refilled
 from modello.kernel.geometry.face import Face
 from modello.kernel.geometry.guards import failure
-from modello.kernel.geometry.marching import Foot, intersection, pcurve
+from modello.kernel.geometry.marching import FIT, Foot, intersection, pcurve
 from modello.kernel.geometry.shapes import children, position
 from modello.kernel.geometry.solid import Solid
 from modello.kernel.geometry.sweeps.walls import enclosed
@@ -160,7 +160,7 @@ def _trimmed(trims: Sequence[Trim]) -> TopoDS_Edge:
     for trim in trims:
         fractions[trim.end], ends[trim.end] = trim.fraction, trim.node
     rest = Span(span.curve, *map(span.parameter, fractions))
-    if rest.last <= rest.first or (rest.at(0.5) - rest.at(0)).length < MIN_SIZE / 10:
+    if rest.last <= rest.first or (rest.at(0.5) - rest.at(0)).length < FIT:
         raise failure(f"The edge from {position(edge_vertices(old)[0])} to {span.at(1)} would be used up.")
     edge = TopoDS.Edge(old.EmptyCopied())
     _bounded(edge, rest, ends)

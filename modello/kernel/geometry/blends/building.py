@@ -76,15 +76,32 @@ def _constructions(solid: Solid, room: Room, may_stray: Callable[[], bool]) -> l
     """In the order in which to try them. Only the first one's failure is reported."""
     blends = room.blends
     strayed: list[checks.Outcome] = []
+    can_be_ruled = blends[0].kind == "chamfer" and not all(blend.track for blend in blends)
     again = partial(build, may_stray=may_stray)
 
     def not_by_library() -> list[Solid]:
         """With no room to spare it fails at best, and may crash."""
         raise guards.failure(f"The geometry library could not build {described(blends)}.")
 
+    def sized(outcome: checks.Outcome, evenly: Callable[[], list[Solid]], hair: float = 0.0) -> list[Solid]:
+        """OpenCascade's blend, if it has its size all along. It measures a chamfer from a smoothed copy of the edge."""
+
+        def kept(share: float | None) -> list[Solid]:
+            if share:
+                widths.wrong_size(outcome, share)
+            return [closed(outcome.after, hair) if hair else outcome.after]
+
+        try:
+            widths.wrong_size(outcome, widths.EVEN)
+        except ModelloError:
+            if not may_stray():
+                attempts = [evenly] * can_be_ruled + [partial(kept, widths.TOLERABLE)]
+                return guards.first_that_works(described(blends), *attempts)
+        return kept(None)
+
     def by_library() -> list[Solid]:
         strayed.append(_rolled(solid, blends))
-        return _sized(_checked(strayed[0], uninterrupted=True), may_stray)
+        return sized(_checked(strayed[0], uninterrupted=True), by_ruling)
 
     def by_wedges() -> list[Solid]:
         pieces = carved(solid, room)
@@ -95,26 +112,25 @@ def _constructions(solid: Solid, room: Room, may_stray: Callable[[], bool]) -> l
 
     def by_a_hair(hair: float) -> list[Solid]:
         almost = _checked(_rolled(solid, narrowed(blends, hair)), uninterrupted=True)
-        return [closed(guards.only(_sized(almost, may_stray)), hair)]
+        return sized(almost, ruled_by_a_hair, hair)
 
     def by_ruling() -> list[Solid]:
         return _ruled(solid, blends) if can_be_ruled else not_by_library()
 
     def ruled_by_a_hair() -> list[Solid]:
-        if not (can_be_ruled and (widths_left := hairs(blends))):
+        if not (can_be_ruled and (hair := min(hairs(blends), default=0.0))):
             return not_by_library()
-        return [closed(guards.only(_ruled(solid, narrowed(blends, widths_left[-1]))), widths_left[-1])]
+        return [closed(guards.only(_ruled(solid, narrowed(blends, hair))), hair)]
 
     def rolling_off() -> list[Solid]:
         """The library's result after all, where it differs from the wedges only by rolling onto another face."""
-        return _sized(_checked(strayed[0], may_roll_off=True), may_stray) if strayed else not_by_library()
+        return sized(_checked(strayed[0], may_roll_off=True), by_ruling) if strayed else not_by_library()
 
     def running_out() -> list[Solid]:
         """For an edge that runs on into a crease that fades away, as between two older fillets."""
         plain = [blend for blend in blends if blend.track or blend.chosen]
         return [again(solid, plain)] if len(plain) < len(blends) else not_by_library()
 
-    can_be_ruled = blends[0].kind == "chamfer" and not all(blend.track for blend in blends)
     if all(blend.track for blend in blends) and (room.is_used_up or any(past_axis(b) is not None for b in blends)):
         return [not_by_library, by_wedges, in_stages, by_library]
     if abs(room.narrowest[0].share - 1) < 1e-6 and not blends[0].varies:
@@ -131,26 +147,6 @@ def _ruled(solid: Solid, blends: Sequence[Blend]) -> list[Solid]:
     outcome = _unobstructed(checks.Outcome(solid, blends, ruled(solid, blends)))
     widths.uneven_width(outcome)
     _material(outcome, uninterrupted=True)
-    return [outcome.after]
-
-
-def _sized(outcome: checks.Outcome, may_stray: Callable[[], bool]) -> list[Solid]:
-    """OpenCascade's blend, if it has its size all along. It measures a chamfer from a smoothed copy of the edge."""
-    try:
-        widths.uneven_width(outcome, widths.EVEN)
-        widths.wrong_radius(outcome)
-        widths.creased_contact(outcome)
-    except ModelloError:
-        if may_stray():
-            return [outcome.after]
-        if outcome.blends[0].kind == "fillet":
-            raise
-
-        def after_all() -> list[Solid]:
-            widths.uneven_width(outcome)
-            return [outcome.after]
-
-        return guards.first_that_works("the chamfer", partial(_ruled, outcome.before, outcome.blends), after_all)
     return [outcome.after]
 
 

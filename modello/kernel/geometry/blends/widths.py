@@ -28,6 +28,13 @@ _BENT = "chamfer", "spline"
 _MOST_SAMPLES = 65  # along one edge
 
 
+def wrong_size(outcome: Outcome, share: float) -> None:
+    """`share` is how far a chamfer's width may be off."""
+    uneven_width(outcome, share)
+    wrong_radius(outcome)
+    creased_contact(outcome)
+
+
 def uneven_width(outcome: Outcome, share: float = TOLERABLE) -> None:
     """A chamfer meets each face at its distance from the edge."""
     curve, at = cache(lambda blend: BRepAdaptor_Curve(blend.shape)), joints(outcome.blends)
