@@ -20,14 +20,16 @@ MAX_SECTIONS = 100
 class Loft(MaterialFeature):
     """Joins a row of sketches into one solid.
 
-    Sections with equally many curves join corner to corner, and others evenly along their outlines, always with the
-    least twist. All need equally many regions and holes. Walls are named for the curves of the first section that has
-    the most, then for any other section's curves that divide them, and in a ruled loft of three or more for the sketch
-    that they start from.
+    Sections with equally many curves join corner to corner, and others evenly along their outlines, with the least
+    twist. That match holds when a section later turns or moves, until `sketches` changes. A smooth loft
+    overshoots two neighbouring sections by at most a tenth of their width. All sections need equally many regions and
+    holes. Walls are named for the curves of the first section that has the most, then for any other section's curves
+    that divide them, and in a ruled loft of three or more for the sketch that they start from.
     """
 
     command = "feature.loft"
     roles = "start, end, side(<curve>) or side(<curve>,<curve or sketch>)"
+    rules = {"near": "A smooth loft stays near its sections."}
     example = [
         step(
             "sketch.create",
@@ -49,7 +51,10 @@ class Loft(MaterialFeature):
     ruled: bool = Field(False, description="Go straight from each section to the next, not smoothly through all.")
 
     def tools(self, ctx: Context) -> list[Solid]:
-        return geometry.sweeps.lofted(ctx.id, list(map(ctx.sketch, self.sketches)), self.ruled)
+        sketches, matches = list(map(ctx.sketch, self.sketches)), ctx.chosen("sketches") or ()
+        solids, matches = geometry.sweeps.lofted(ctx.id, sketches, self.ruled, matches, lambda: ctx.waived("near"))
+        ctx.choose("sketches", matches)
+        return solids
 
     def repairs(self, ctx: Context, error: ModelloError) -> Iterator[Repair]:
         if error.code != "geometry_failed" or len(self.sketches) < 3:

@@ -1,10 +1,12 @@
+import random
 from math import cos, pi, radians, sin, sqrt
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.support import circle, cmd, exactly, rectangle, sketch
+from tests.support import circle, cmd, edit, exactly, param, rectangle, sketch
 
 
 def level(id, height, *entities):
@@ -99,11 +101,6 @@ def test_sections_out_of_order_are_refused_with_the_order(new):
         ([level("b", 0, circle(3, 20, 0))], "one plane"),
         ([sketch("XZ", circle(3, 0, 10), id="b")], "crosses the plane"),
         ([level("b", 5, circle(3), circle(1))], "equally many"),
-        (
-            [level("b", 0.5, circle(8, 9, 0)), level("c", 30, circle(8, 9, 0)), level("d", 30.1, circle(8, 50, 0))],
-            "fold",
-        ),
-        ([level("b", 1, circle(1)), level("c", 30, circle(1))], "through each other"),
     ],
 )
 def test_the_impossible_is_refused_with_its_cause(new, sections, cause):
@@ -111,8 +108,70 @@ def test_the_impossible_is_refused_with_its_cause(new, sections, cause):
 
 
 def test_a_hole_that_would_leave_its_wall_is_refused(new):
-    def section(id, height, outer, inner):
-        return level(id, height, circle(outer), circle(inner))
+    def section(id, height, inner):
+        return level(id, height, circle(10), circle(inner))
 
-    sections = section("a", 0, 10, 2), section("b", 5, 10, 9.5), section("c", 30, 10, 9.5)
+    sections = section("a", 0, 9.5), section("b", 10, 9.95), section("c", 30, 9.95)
     assert "through each other" in new().refuses(*loft(*sections))["message"]
+
+
+def rounds(*rows):
+    return loft(*(level(f"s{index}", height, circle(radius)) for index, (radius, height) in enumerate(rows)))
+
+
+def test_equal_sections_stay_joined_by_a_cylinder(new):
+    part = new(*rounds((30, 0), (30, 100), (12, 130), (12, 150)))
+    # Between them the radius falls by 18 (3t² - 2t³), whose mean is 1/2 and whose mean square is 13/35.
+    assert part.volume == exactly(pi * (900 * 100 + 30 * (900 - 540 + 324 * 13 / 35) + 144 * 20), 1e-6)
+
+
+def test_a_gentle_loft_is_the_cubic_through_its_sections(new):
+    radii, heights = (20, 30, 15, 20), (0, 30, 70, 100)
+    area = (pi * np.polynomial.Polynomial.fit(heights, radii, 3) ** 2).integ()
+    assert new(*rounds(*zip(radii, heights, strict=True))).volume == exactly(area(100) - area(0), 1e-6)
+
+
+def test_the_shape_does_not_jump_where_the_cubic_starts_to_stray(new):
+    part, widths = new(param("r", 29), *rounds((30, 0), (30, 100), ("r", 130), ("r", 150))), []
+    for radius in np.arange(28.8, 25, -0.3).tolist():
+        part.run(param("r", radius))
+        widths.append(part.call("measure")["bbox"]["size"][0])
+    assert 65 < max(widths) <= 66 and widths[-1] == exactly(60) and np.abs(np.diff(widths)).max() < 1.3
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_any_row_of_sections_is_followed_closely(new, seed):
+    dice, height, sections, corners = random.Random(seed), 0, [], []
+    for index in range(dice.randint(3, 5)):
+        height += dice.choice([2, 10, 100])
+        u, v, a, b = (dice.uniform(4, 20) for _ in range(4))
+        figure = dice.choice([rectangle(2 * a, 2 * b, u, v), {"type": "ellipse", "center": [u, v], "radii": [a, b]}])
+        sections.append(level(f"s{index}", height, figure))
+        corners += [(u - a, v - b, height), (u + a, v + b, height)]
+    assert (new(*loft(*sections)).call("measure")["bbox"]["size"] < 1.1 * np.ptp(corners, axis=0)).all()
+
+
+def test_unevenly_spaced_and_offset_sections_do_not_fold(new):
+    rows = (0, 0), (0.5, 9), (30, 9), (30.1, 50)
+    part = new(*loft(*(level(f"s{index}", z, circle(8, u, 0)) for index, (z, u) in enumerate(rows))))
+    assert part.volume == exactly(64 * pi * 30.1, 1e-5)
+
+
+def test_a_turning_section_keeps_its_corners_partners(new):
+    def square(id, height, turn):
+        return level(id, height, {"type": "regular_polygon", "sides": 4, "radius": 10, "rotation": turn})
+
+    part = new(param("turn", 44), *loft(square("a", 0, 0), square("b", 30, "turn")))
+    for turn in (44, 46, 90):
+        # The prismoidal formula; the middle slice is a square of radius 10 cos(turn / 2).
+        assert part.run(param("turn", turn + 1e-9))["volume"] == exactly(2000 * (1 + 2 * cos(radians(turn / 2)) ** 2))
+    assert "through each other" in part.refuses(param("turn", 180))["message"]
+    assert part.run(edit("l", sketches=["b", "a"]))["volume"] == exactly(6000)
+
+
+def test_holes_keep_their_partners_as_they_go_round(new):
+    def plate(id, height, u, v):
+        return level(id, height, circle(20), circle(1, u, v, id="p"), circle(2, f"-({u})", f"-({v})", id="q"))
+
+    part = new(param("a", "89 deg"), *loft(plate("low", 0, 10, 0), plate("high", 30, "10 * cos(a)", "10 * sin(a)")))
+    assert part.run(param("a", "91 deg"))["volume"] == exactly(30 * pi * (400 - 1 - 4), 1e-6)

@@ -11,12 +11,11 @@ from modello.kernel.errors import ModelloError
 from modello.kernel.geometry.guards import failure
 from modello.kernel.geometry.profiles import Region
 from modello.kernel.geometry.shapes import compound
-from modello.kernel.geometry.splines import Array, Basis
+from modello.kernel.geometry.splines import Array
+from modello.kernel.geometry.sweeps.courses import Stage
 from modello.kernel.geometry.sweeps.outlines import Loop, Outline, span
 from modello.kernel.limits import MIN_SIZE
 from modello.kernel.space import ORIGIN, Frame, Vec
-
-_SLICES = 24  # between two sections
 
 
 class Section:
@@ -62,29 +61,28 @@ def normals_in_order(sections: Sequence[Section]) -> list[Vec]:
 
 
 def sampled_volumes(
-    regions: Sequence[Sequence[Sequence[Loop]]], frames: Sequence[Frame], stages: Sequence[tuple[slice, Basis, Array]]
+    regions: Sequence[Sequence[Array]], frames: Sequence[Frame], stages: Sequence[Stage]
 ) -> list[tuple[float, float]]:
     """Each region's volume and how far off that may be. Refuses slices that fold back or cross themselves."""
-    rows = []
-    for own, basis, matrix in stages:
-        count = _SLICES * (len(matrix) - 1)
-        rows.append(np.zeros((count + 1, len(frames))))
-        rows[-1][:, own] = basis.at(np.linspace(0, 1, count + 1)) @ matrix
-    blend = np.vstack([rows[0][:1], *(row[1:] for row in rows)])
-    normals = blend @ np.array([frame.normal for frame in frames])
-    grids = [[np.einsum("jk,kix->jix", blend, _points(loops)) for loops in region] for region in regions]
+
+    def sliced(points: Array) -> Array:
+        rows = [stage.at(stage.slices, points[stage.sections]) for stage in stages]
+        return np.vstack([rows[0][:1], *(row[1:] for row in rows)])
+
+    normals = sliced(np.array([[frame.normal] for frame in frames]))[:, 0]
+    grids = [list(map(sliced, region)) for region in regions]
     walls = [grid for region in grids for grid in region]
     for grid in walls:
         folded_wall(grid, normals)
         inverted_wall(grid)
     escaped_hole(walls, normals)
-    for index in range(1, len(blend) - 1, 2):
+    for index in range(1, len(normals) - 1, 2):
         crossing_walls([grid[index] for grid in walls], Frame.at(ORIGIN, Vec(*normals[index].tolist()).unit()))
     volumes = [[_volume(grid) for grid in region] for region in grids]
     return [(sum(own), 1e-2 * sum(map(abs, own))) for own in volumes]
 
 
-def _points(loops: Sequence[Loop]) -> Array:
+def points_of(loops: Sequence[Loop]) -> Array:
     """By section and by place round it."""
     columns = []
     for strands in zip(*loops, strict=True):

@@ -10,12 +10,14 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
+from modello.kernel.errors import Json
 from modello.kernel.geometry.splines import Array
 from modello.kernel.geometry.sweeps.outlines import Loop, Strand
 from modello.kernel.space import Frame
 
 _SAMPLES = 1024
 _SNAP = 0.01  # of the way round: corners this close lead to each other
+Pairs = list[tuple[int, int]]  # corners that lead to each other, by the curves that start at them
 
 
 class Ring:
@@ -48,9 +50,62 @@ class Ring:
         return self.loop[index].part(*(min(max((end - laps - first) / (last - first), 0), 1) for end in (low, high)))
 
 
-def matched(rings: Sequence[Ring]) -> list[Loop]:
+class Links:
+    """What leads to what from one section to the next, as JSON that names loops and corners by their curves.
+
+    The least twist is one match at 44° and another at 46°, so the match that was first made is kept.
+    """
+
+    def __init__(self, stored: Json) -> None:
+        self._stored, self.made = stored, Json()
+
+    def partners(self, mine: Sequence[Loop], theirs: Sequence[Loop]) -> dict[int, int]:
+        indices = {_key(loop): index for index, loop in enumerate(theirs)}
+        wanted = (self._stored.get(_key(loop), {}).get("to") for loop in mine)
+        return {index: indices.pop(key) for index, key in enumerate(wanted) if key in indices}
+
+    def between(self, first: Ring, second: Ring) -> tuple[Array, Array]:
+        """Places on two rings that lead to each other. Between them, both advance evenly."""
+        facts = {"to": _key(second.loop), "corners": [len(first.corners), len(second.corners)]}
+        stored = self._stored.get(_key(first.loop), {})
+        pairs = _recalled(first, second, stored) if facts.items() <= stored.items() else None
+        pairs = _least_twist(first, second) if pairs is None else pairs
+        every = len(pairs) == len(first.corners) == len(second.corners)
+        named = [[first.loop[i].id, second.loop[j].id] for i, j in (pairs[:2] if every else pairs)]
+        self.made[_key(first.loop)] = facts | {"all" if every else "some": named}
+        if not pairs:
+            return np.zeros(1), np.array([_phase(first, second)])
+        mine, theirs = (
+            ring.corners[list(own)] for ring, own in zip((first, second), zip(*pairs, strict=True), strict=True)
+        )
+        return mine, theirs + (theirs < theirs[0])
+
+
+def _key(loop: Loop) -> str:
+    return min(strand.id for strand in loop)
+
+
+def _recalled(first: Ring, second: Ring, stored: Json) -> Pairs | None:
+    """None if a curve is gone, or the corners no longer come in the same order."""
+    mine, theirs = ({strand.id: index for index, strand in enumerate(ring.loop)} for ring in (first, second))
+    named, count = stored.get("all") or stored.get("some") or (), len(second.loop)
+    if not all(a in mine and b in theirs for a, b in named):
+        return None
+    pairs = sorted((mine[a], theirs[b]) for a, b in named)
+    if "all" in stored and pairs:
+        shifts = {(j - i) % count for i, j in pairs}
+        return _shifted(count, shifts.pop()) if len(shifts) == 1 else None
+    steps = [(j - pairs[0][1]) % count for _, j in pairs]
+    return pairs if steps == sorted(steps) else None
+
+
+def _shifted(count: int, shift: int) -> Pairs:
+    return [(index, (index + shift) % count) for index in range(count)]
+
+
+def matched(rings: Sequence[Ring], between: Sequence[Links]) -> list[Loop]:
     """The loops, cut into equally many strands that lead to each other. Every corner of every loop is a cut."""
-    links = [_link(*pair) for pair in pairwise(rings)]
+    links = [link.between(*pair) for link, pair in zip(between, pairwise(rings), strict=True)]
     cuts = np.zeros((0, len(rings)))  # a row for each rail, a column for each ring
     for index, ring in enumerate(rings):
         rails = {index: ring.corners}
@@ -84,31 +139,24 @@ def _follow(laps: Array, mine: Array, theirs: Array) -> Array:
     return laps + np.interp(laps, mine, theirs - mine, period=1)
 
 
-def _link(first: Ring, second: Ring) -> tuple[Array, Array]:
-    """Places on two rings that lead to each other. Between them, both advance evenly."""
-    if len(first.corners) == len(second.corners) > 1 and (linked := _corner_to_corner(first, second)):
-        return linked
-    lead = _phase(first, second)
-    if len(first.corners) and len(second.corners):
-        offsets = _nearest(second.corners[None] - first.corners[:, None] - lead)
-        gaps = np.abs(offsets)
-        near = min(_SNAP, *(float(np.diff(ring.stops).min()) / 4 for ring in (first, second)))
-        rows, columns = np.nonzero(gaps < near)
-        if len(rows):
-            return first.corners[rows], first.corners[rows] + lead + offsets[rows, columns]
-    return np.zeros(1), np.array([lead])
+def _least_twist(first: Ring, second: Ring) -> Pairs:
+    if len(first.corners) == len(second.corners) > 1 and (pairs := _corner_to_corner(first, second)):
+        return pairs
+    if not (len(first.corners) and len(second.corners)):
+        return []
+    gaps = np.abs(_nearest(second.corners[None] - first.corners[:, None] - _phase(first, second)))
+    near = min(_SNAP, *(float(np.diff(ring.stops).min()) / 4 for ring in (first, second)))
+    return [(i, j) for i, j in np.argwhere(gaps < near).tolist()]
 
 
-def _corner_to_corner(first: Ring, second: Ring) -> tuple[Array, Array] | None:
-    """None for shapes that merely have equally many curves, whose corners are nowhere near each other."""
+def _corner_to_corner(first: Ring, second: Ring) -> Pairs:
+    """None of them for shapes that merely have equally many curves, whose corners are nowhere near each other."""
     marks = [np.sort(np.append(ring.corners, ring.corners + np.diff(ring.stops) / 2)) for ring in (first, second)]
     mine, theirs = (ring.flat(own) - ring.spectrum[0] for ring, own in zip((first, second), marks, strict=True))
     fits = np.fft.ifft(np.fft.fft(mine).conj() * np.fft.fft(theirs)).real[::2]
     fits /= np.linalg.norm(mine) * np.linalg.norm(theirs)
     shift = int(fits.round(9).argmax())
-    if fits[shift] < 0.3:
-        return None
-    return first.corners, np.append(second.corners[shift:], second.corners[:shift] + 1)
+    return _shifted(len(first.corners), shift) if fits[shift] >= 0.3 else []
 
 
 def _phase(first: Ring, second: Ring) -> float:
