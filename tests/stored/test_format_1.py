@@ -22,6 +22,9 @@ CORRECTED = {
     "dxf_clipped": (3 * (800 - 4 * pi), "as a viewer shows it"),
     "dxf_donut": (3 * 16 * pi, "as a viewer shows it"),
     "fraction_of_an_inch": (9.525 * 10 * 19.05, "misread"),
+    # By Steiner's formula, from the outline's area and perimeter.
+    "chamfer_uneven": (3 * 2828.248943 - 188.522798 / 2 + pi / 3, "size all along"),
+    "loft_straying": (pi * (900 * 100 + 30 * (900 - 540 + 324 * 13 / 35) + 144 * 20), "near its sections"),
     "short_copy": (25200 - 63 * 4 * pi, "its own end"),
     "svg_white_page": (3 * 3200, "as a viewer shows it"),
     "two_level_walls": (8500 - 2 * 8 * 4 * 5, "each wall"),
@@ -31,6 +34,7 @@ KEPT = {
     "ambiguous_units": "ambiguous or wrong units",
     "countersinks": "no standard size",
     "misplaced_instance": "sound placement",
+    "helix_off_its_radius": "helix's radius",
     "no_seat": "must leave a seat",
     "svg_faded_mask": "keeps its shape",
     "svg_pixels": "96 to the inch",

@@ -8,12 +8,15 @@ from pydantic import Discriminator, Field, Tag, model_validator
 from modello.kernel import geometry
 from modello.kernel.document.fields import Input, Number, Point, Round, Size
 from modello.kernel.document.references import Line, ProfileId, SketchId
+from modello.kernel.errors import ModelloError
 from modello.kernel.features.base import MaterialFeature, step
 from modello.kernel.features.context import Context
 from modello.kernel.space import ORIGIN, Axis, Z
 
 if TYPE_CHECKING:
     from modello.kernel.geometry.solid import Solid
+
+_ABOUT = 0.1  # of a helix's radius: how far a narrow profile may be from it
 
 
 class Helix(Round):
@@ -46,6 +49,7 @@ class Sweep(MaterialFeature):
 
     command = "feature.sweep"
     roles = "start, end, side(<curve>) or side(<curve>,<leg>)"
+    rules = {"radius": "A profile is drawn at about its helix's radius."}
     example = [
         step("sketch.create", "s", plane="XY", entities=[{"type": "circle", "center": [0, 0], "radius": 3}]),
         step(
@@ -65,14 +69,27 @@ class Sweep(MaterialFeature):
     def tools(self, ctx: Context, variant: int = 0) -> list[Solid]:
         sketch, sweeps = ctx.sketch(self.sketch), geometry.sweeps
         regions = geometry.profiles.regions(sketch)
-        if isinstance(self.path, str):
-            return sweeps.swept(ctx.id, regions, sketch.frame, sweeps.drawn_path(ctx.sketch(self.path)))
-        if helix := self.path.helix:
+        if not isinstance(self.path, str) and (helix := self.path.helix):
             axis = ctx.axis(helix.axis) if helix.axis else Axis(ORIGIN, Z)
             screw = sweeps.Screw(axis, helix.turns * (-360 if helix.left_handed else 360), helix.turns * helix.pitch)
-            return sweeps.coiled(ctx.id, regions, sketch.frame, screw, variant)
-        path = sweeps.polyline_path(self.path.points or [], self.path.bend_radius)
-        return sweeps.swept(ctx.id, regions, sketch.frame, path)
+            solids = sweeps.coiled(ctx.id, regions, sketch.frame, screw, variant)
+            near, far = sweeps.radii(regions, sketch.frame, axis)
+            slack = max(far - near, _ABOUT * helix.r)
+            if not near - slack <= helix.r <= far + slack and not ctx.waived("radius"):
+                raise ModelloError(
+                    "invalid_input",
+                    f"The helix's radius is {helix.r:g}, but the profile is drawn {near:.4g} to {far:.4g} from the "
+                    "axis, and is swept where it is drawn. Move the profile, or change the radius.",
+                    field="path",
+                )
+            return solids
+        if isinstance(self.path, str):
+            path = sweeps.drawn_path(ctx.sketch(self.path))
+        else:
+            path = sweeps.polyline_path(self.path.points or [], self.path.bend_radius)
+        solids, backwards = sweeps.swept(ctx.id, regions, sketch.frame, path, ctx.chosen("path"))
+        ctx.choose("path", backwards)
+        return solids
 
     def build(self, ctx: Context) -> None:
         action = self.action(ctx)

@@ -1,7 +1,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING, Self
 
@@ -9,12 +9,13 @@ from pydantic import Field, field_validator, model_validator
 
 from modello.kernel import geometry
 from modello.kernel.document.fields import Length, Size
-from modello.kernel.document.references import Faces, OneFace
-from modello.kernel.errors import ModelloError, quoted
+from modello.kernel.document.log import Entry
+from modello.kernel.document.references import Faces, FeatureId, OneFace
+from modello.kernel.errors import Json, ModelloError, quoted
 from modello.kernel.fasteners import METRIC
 from modello.kernel.features.base import BodyFeature, Copies, Repair, step
 from modello.kernel.features.context import Context
-from modello.kernel.space import Axis, Placement
+from modello.kernel.space import Axis, Placement, Vec
 
 if TYPE_CHECKING:
     from modello.kernel.geometry.entities import FaceEntity
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 
 MIN_PITCH = 0.05  # mm
 _SIZE = re.compile(r"M *(\d{1,4}(?:\.\d+)?)(?: *[x×] *(\d{1,3}(?:\.\d+)?))?", re.IGNORECASE | re.ASCII)
+_ROOT = re.compile(r"([^./]+)\.root\(")
 # How far below the nominal diameter the minor and the pitch diameter lie, in pitches (ISO 68-1).
 _MINOR, _MEAN = 5 * 3**0.5 / 8, 3 * 3**0.5 / 8
 
@@ -31,7 +33,7 @@ class Thread(BodyFeature):
 
     It has the basic profile of ISO 68-1 and only removes material, so make a rod at the nominal diameter, and a hole at
     the tap size or the minor diameter. It runs out through chamfers, so add those first, and stops flat at a head, a
-    floor or its `length`. The axis alone decides where the helix lies, so a bolt and a nut on one axis mate.
+    floor or its `length`. A bolt and a nut that are cut on one axis mate, and go on mating as that axis moves.
     A mirrored copy keeps its hand.
     """
 
@@ -89,11 +91,24 @@ class Thread(BodyFeature):
         return diameter, pitch
 
     def build(self, ctx: Context) -> None:
-        self._cut(ctx, ctx.body(), self._sites(ctx))
+        self._cut(ctx, ctx.body(), [(name, site) for name, site, _ in self._sites(ctx)])
+
+    def inherited(self, ctx: Context, entry: Entry, previous: Callable[[], Context | None]) -> Entry:
+        """A thread on the axis of an earlier one takes its first direction, and so its helix."""
+        stored, earlier = dict(entry.choices.get("face", {})), list(_earlier_axes(ctx))
+        for face in ctx.faces(self.face):
+            for axis, first in earlier:
+                if face.form.axis and face.form.axis.is_collinear(axis):
+                    stored.setdefault(face.names[0], {"axis": first})
+        return replace(entry, choices={**entry.choices, "face": stored}) if stored else entry
 
     def repeat(self, ctx: Context, original: Context, copies: Copies) -> None:
         body, sites = ctx.successor(self.worked_body(original)), self._sites(original)
-        placed = [(prefix + name, _placed(site, placement)) for prefix, placement in copies for name, site in sites]
+        placed = [
+            (prefix + name, _placed(site, first, placement))
+            for prefix, placement in copies
+            for name, site, first in sites
+        ]
         for name, site in placed:
             form = site.form
             if not geometry.sweeps.round_faces(ctx.solid(body), form.axis, form.stock, (site.low, site.high)):
@@ -112,8 +127,10 @@ class Thread(BodyFeature):
             ctx.replace(body, [geometry.sweeps.threaded(ctx.solid(body), name, site)])
         ctx.report(threads=sorted({f"M{site.form.diameter:.6g}x{site.form.pitch:.6g}" for _, site in sites}))
 
-    def _sites(self, ctx: Context) -> list[tuple[str, Site]]:
-        sweeps, sites, taken = geometry.sweeps, list[tuple[str, "Site"]](), list["FaceEntity"]()
+    def _sites(self, ctx: Context) -> list[tuple[str, Site, Vec]]:
+        """Each with the pattern of its faces' names, and the direction that its axis first had."""
+        stored, made = ctx.chosen("face") or {}, Json()
+        sweeps, sites, taken = geometry.sweeps, list[tuple[str, "Site", Vec]](), list["FaceEntity"]()
         start = ctx.faces(self.start)[0].extent.center if self.start else None
         for face in ctx.faces(self.face):
             axis, radius = face.form.axis, face.form.radius
@@ -123,12 +140,17 @@ class Thread(BodyFeature):
             if face in taken:  # the other half of a wall
                 continue
             sizes = self._sizes(face.names[0], 2 * radius, bool(face.convex))
-            frame = sweeps.ThreadForm.frame_of(axis)
+            was = stored.get(face.names[0], {})
+            first = Vec(*was["axis"]) if "axis" in was else axis.direction
+            frame = sweeps.ThreadForm.frame_of(axis, first)
             form = sweeps.ThreadForm(frame, radius, bool(face.convex), *sizes, self.clearance, self.left_handed)
             site = sweeps.site(face.solid, face, form)
             taken += sweeps.round_faces(face.solid, form.axis, radius, (site.low, site.high))
-            site = site.shortened(self.length, start) if self.length else site
-            sites.append((f"{ctx.id}.{{}}({face.names[0]})", site))
+            end = site.open_end or was.get("end", 0)  # a blind hole that now goes through keeps its thread's start
+            made[face.names[0]] = {"axis": first.rounded(12), "end": end}
+            site = site.shortened(self.length, start, end) if self.length else site
+            sites.append((f"{ctx.id}.{{}}({face.names[0]})", site, first))
+        ctx.choose("face", made)
         return sites
 
     def _sizes(self, name: str, stock: float, outside: bool) -> tuple[float, float]:
@@ -152,6 +174,17 @@ class Thread(BodyFeature):
         return diameter, pitch
 
 
+def _earlier_axes(ctx: Context) -> Iterator[tuple[Axis, list[float]]]:
+    """Where each earlier thread was cut, and the direction that its axis first had."""
+    names = (face.names[0] for body in ctx.bodies() for face in ctx.solid(body).faces)
+    for id in dict.fromkeys(found[1] for name in names if (found := _ROOT.match(name))):
+        original = ctx.earlier(FeatureId(id))
+        stored = original.chosen("face") or {}
+        for face in original.faces(original.feature.face):
+            if face.form.axis and face.names[0] in stored:
+                yield face.form.axis, stored[face.names[0]]["axis"]
+
+
 def _suits(stock: float, outside: bool, diameter: float, pitch: float, clearance: float = 0.0) -> bool:
     """The stock must reach past the middle of the flanks, and not far past the crest."""
     below = (diameter - stock) / pitch
@@ -172,8 +205,8 @@ def _nominal(hole: float, pitch: float) -> float:
     return hole + _MINOR * pitch
 
 
-def _placed(site: Site, placement: Placement) -> Site:
+def _placed(site: Site, first: Vec, placement: Placement) -> Site:
     old = site.form.frame
-    frame = site.form.frame_of(Axis(placement.point(old.origin), placement.vector(old.normal)))
+    frame = site.form.frame_of(Axis(placement.point(old.origin), placement.vector(old.normal)), placement.vector(first))
     low, high = sorted(frame.height(placement.point(old.point(0, 0, end))) for end in (site.low, site.high))
     return replace(site, form=replace(site.form, frame=frame), low=low, high=high)

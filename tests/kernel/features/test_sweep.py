@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.support import circle, cmd, edit, exactly, rectangle, sketch
+from tests.support import circle, cmd, edit, exactly, param, rectangle, sketch
 
 WIRE = sketch("XY", circle(2, id="c"))
 TUBE = sketch("XY", rectangle(6, 4), circle(1))
@@ -214,3 +214,14 @@ def test_a_twisted_extrusion_keeps_its_area_and_its_bore(new, distance, twist):
     assert part.find("e.end|e.side(duct)")[0]["center"] == exactly(
         [6 * cos(radians(twist)), 6 * sin(radians(twist)), distance]
     )
+
+
+def test_a_sweep_keeps_its_start_when_the_path_comes_to_pass_the_profile(new):
+    part = new(param("z", 0), WIRE, sweep({"points": [[0, 0, 20], [0, 0, "z"]]}))
+    part.run(param("z", -0.1))
+    assert part.find("w.start")[0]["center"] == exactly([0, 0, -0.1])
+
+
+def test_a_helix_s_radius_must_agree_with_its_profile(new):
+    part = new(param("r", 10), sketch("XZ", circle(1, 10, 0)), sweep(helix(5, 1, "r")))
+    assert "drawn 9 to 11 from the axis" in part.refuses(param("r", 20), code="invalid_input")["message"]

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from tests.kernel.features.sweep_cases import MINOR, bolt_area, bolt_radii, bore_area
-from tests.support import block, circle, cmd, edit, exactly, sketch
+from tests.support import block, circle, cmd, edit, exactly, param, sketch
 
 
 def rod(diameter=8, height=6, **more):
@@ -181,3 +181,28 @@ def test_a_face_of_the_wrong_size_is_refused_with_the_right_one(new):
 )
 def test_the_impossible_is_refused_with_its_cause(new, commands, cause):
     assert cause in new().refuses(*commands)["message"]
+
+
+@pytest.mark.parametrize("way", [["tilt", 0, 1], [1, 0, "-tilt"]])
+def test_the_helix_follows_a_tilting_axis_and_a_later_nut_still_mates(new, way):
+    def spoke(edge):
+        return np.array(part.find(edge)[0]["center"])
+
+    part = new(param("tilt", 0), rod(height=2, direction=way), thread())
+    before = spoke("t.crest(rod.side)|rod.bottom")
+    part.run(param("tilt", 0.01))
+    ridge = spoke("t.crest(rod.side)|rod.bottom")
+    assert np.linalg.norm(ridge - before) < 0.05
+    part.run(
+        cmd("cylinder", "nut", diameter=14, height=2, direction=way, operation="new"),
+        cmd("cylinder", "tap", diameter=6.8, height=2, direction=way, operation="cut", body="nut"),
+        thread("tap.side", "u"),
+    )
+    assert spoke("u.root(tap.side)|nut.bottom") == pytest.approx(ridge, abs=1e-3)
+
+
+def test_a_thread_stays_at_the_mouth_of_a_hole_that_comes_to_go_through(new):
+    part = new(param("depth", 5.9), PLATE, hole(depth="depth"), thread("h.wall", length=2))
+    before = part.find("t.root(h.wall)")[0]["center"]
+    part.run(param("depth", 6.1))
+    assert part.find("t.root(h.wall)")[0]["center"] == exactly(before)

@@ -24,8 +24,13 @@ from modello.kernel.space import Frame, Vec
 _GAP = 5e-4  # mm; the most that sewing may bridge where a path is almost smooth
 
 
-def swept(name: str, regions: Sequence[Region], frame: Frame, path: Path) -> list[Solid]:
-    """Each region, carried along the whole path both ways from where the path passes through its plane."""
+def swept(
+    name: str, regions: Sequence[Region], frame: Frame, path: Path, backwards: bool | None = None
+) -> tuple[list[Solid], bool]:
+    """Each region, carried along the whole path both ways from where the path passes through its plane.
+
+    Also whether it starts at the path's end, as by default it does if the profile is there.
+    """
     drawn = [Profile(region, Outline.of(region, frame.normal)) for region in regions]
     whole = sum(profile.outline.area for profile in drawn)
     center = sum((p.outline.center * (p.outline.area / whole) for p in drawn), Vec(0, 0, 0))
@@ -33,15 +38,17 @@ def swept(name: str, regions: Sequence[Region], frame: Frame, path: Path) -> lis
     if len(path.legs) > 1 or not (path.closed and path.legs[0].strand.axis):
         path = Path([piece for leg in path.legs for piece in leg.pieces()])
     index, t = path.station(plane)
-    if (index, t) == (len(path.legs) - 1, 1) and not path.closed:
-        path, index, t = path.reversed(), 0, 0
+    if backwards is None:
+        backwards = (index, t) == (len(path.legs) - 1, 1) and not path.closed
+    if backwards:
+        path, index, t = path.reversed(), len(path.legs) - 1 - index, 1 - t
     pipe_guards.profile_along_the_path(frame.normal, path.legs[index].heading(t))
     back = inverse(path.carriages[index].then(path.legs[index].motion(t)))
     plans = [_runs(name, profile.placed(back), path, named) for profile in drawn]
     for run in (run for runs, _ in plans for run in runs):
         pipe_guards.overrun_leg(run)
     pipe_guards.self_crossing([runs for runs, _ in plans], path.closed)
-    return [_joined(name, runs, path, gap) for runs, gap in plans]
+    return [_joined(name, runs, path, gap) for runs, gap in plans], backwards
 
 
 def _runs(name: str, profile: Profile, path: Path, named: bool) -> tuple[list[Run], float]:

@@ -108,6 +108,13 @@ def coiled(name: str, regions: Sequence[Region], frame: Frame, screw: Screw, var
     return [_screwed(name, outline, screw, _STRETCHES[variant]) for outline in outlines]
 
 
+def radii(regions: Sequence[Region], frame: Frame, axis: Axis) -> tuple[float, float]:
+    """About the least and the greatest distance of a profile from an axis."""
+    points = np.vstack([Outline.of(region, frame.normal).points for region in regions])
+    distances = np.linalg.norm(np.cross(points - axis.origin, axis.direction), axis=1)
+    return float(distances.min()), float(distances.max())
+
+
 def _divided(loop: Loop, variant: int) -> Loop:
     """A circle or an ellipse in arcs that meet where nothing else is likely to."""
     if len(loop) > 1 or not loop[0].curve.IsPeriodic():

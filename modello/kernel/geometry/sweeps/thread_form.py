@@ -9,7 +9,7 @@ from functools import cached_property
 from modello.kernel.geometry.face import Face
 from modello.kernel.geometry.sweeps.outlines import Strand
 from modello.kernel.geometry.sweeps.screws import Screw
-from modello.kernel.limits import MIN_SIZE
+from modello.kernel.limits import MIN_SIZE, TOUCH
 from modello.kernel.space import Axis, Frame, Vec
 
 _RISE = math.sqrt(3)  # of a flank's radius, for each step along the axis
@@ -28,11 +28,14 @@ class ThreadForm:
     left_handed: bool = False
 
     @staticmethod
-    def frame_of(axis: Axis) -> Frame:
-        """The same for every face on one axis, so that their threads mate."""
-        way = axis.direction
-        way = way if next(value for value in reversed(way) if abs(value) > 1e-6) > 0 else -way
-        return Frame.at(axis.origin.across(way), way)
+    def frame_of(axis: Axis, first: Vec) -> Frame:
+        """The same for every face on one axis, so that their threads mate.
+
+        The conventional frame jumps as the axis tilts, so it is carried along from the axis's `first` direction.
+        """
+        first = first if next(value for value in reversed(first) if abs(value) > 1e-6) > 0 else -first
+        way = axis.direction if axis.direction.dot(first) > -TOUCH else -axis.direction
+        return Frame.at(axis.origin.across(way), way).carried_from(first)
 
     @property
     def axis(self) -> Axis:

@@ -36,15 +36,20 @@ class Site:
     def holds(self, point: Vec) -> bool:
         return self.low < self.form.frame.height(point) < self.high
 
-    def shortened(self, length: float, start: Vec | None) -> Site:
-        """From the end nearest to `start`, or else from the only open one."""
+    @property
+    def open_end(self) -> int:
+        """1 if only the high end is open, -1 if only the low one is, and otherwise 0."""
+        return self.stopped[0] - self.stopped[1]
+
+    def shortened(self, length: float, start: Vec | None, otherwise: int) -> Site:
+        """From the end nearest to `start`, or else from the one that the sign of `otherwise` gives."""
         first, last = self.low - self.tips[0], self.high + self.tips[1]
         if length > last - first + MIN_SIZE:
             message = f"A length of {length:g} does not fit: there is room for {last - first:.6g} of thread."
             raise ModelloError("invalid_input", message, field="length")
         if length > last - first - MIN_SIZE:
             return self
-        lean = self.form.frame.height(start) - (first + last) / 2 if start else self.stopped[0] - self.stopped[1]
+        lean = self.form.frame.height(start) - (first + last) / 2 if start else otherwise
         if abs(lean) < MIN_SIZE:
             ends = " or at ".join(str(self.form.frame.point(0, 0, height)) for height in (first, last))
             message = f"The thread could start at {ends}. Give as `start` a face at the end that you mean."
