@@ -33,7 +33,9 @@ def misplaced_material(body: Solid, tools: Sequence[Solid], operation: str, resu
         expected = {"add": in_body or in_tool, "cut": in_body and not in_tool, "intersect": in_body and in_tool}
         return None if any(in_results) == expected[operation] else "lost" if expected[operation] else "left"
 
-    for point in (*_probes(tools), *_body_probes(body, tools), *_crossing_probes(body, tools)):
+    crossings = _crossing_probes(body, tools)
+    trimmed = _result_probes(body, tools, results) if crossings else []
+    for point in (*_probes(tools), *_body_probes(body, tools), *crossings, *trimmed):
         # One ray can slip between two faces, so a fault counts when a second one finds it too.
         if (state := fault(point, WAYS)) and any(fault(point, [way]) == state for way in WAYS[1:]):
             raise failure(f"The geometry library wrongly {state} material near {point}.")
@@ -91,6 +93,15 @@ def _crossing_probes(body: Solid, tools: Sequence[Solid]) -> list[Vec]:
             near = [(p, normal) for p, normal in face.samples(3 * count) if other.box.overlaps(Box(p, p))]
             points += [point - normal * depth for point, normal in near[:count]]
     return points
+
+
+def _result_probes(body: Solid, tools: Sequence[Solid], results: Sequence[Solid]) -> list[Vec]:
+    """Beside the curved faces that were trimmed: where a cell is lost or left, one of them bounds it."""
+    whole = {hash(face.shape) for solid in (body, *tools) for face in solid.faces}
+    faces = [f for result in results for f in result.faces if f.form.type != "plane" and hash(f.shape) not in whole]
+    depth = 0.02 * min(solid.volume / solid.area for solid in (body, tools[0]))
+    samples = (sample for face in faces[:: len(faces) // _CROSSING_POINTS + 1] for sample in face.samples(1))
+    return [point + normal * side for point, normal in samples for side in (-depth, depth)]
 
 
 def _is_traced(first: Face, second: Face) -> bool:

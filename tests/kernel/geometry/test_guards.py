@@ -1,5 +1,6 @@
 """Each general guard passes a good solid and catches its defect."""
 
+import numpy as np
 import pytest
 from OCP.BRep import BRep_Builder
 from OCP.BRepBuilderAPI import BRepBuilderAPI_MakeFace, BRepBuilderAPI_MakePolygon
@@ -12,7 +13,7 @@ from modello.kernel.geometry.face import Face
 from modello.kernel.geometry.shapes import vertices_of
 from modello.kernel.geometry.solid import Solid
 from modello.kernel.geometry.validity import with_outlines
-from modello.kernel.space import ORIGIN, Vec
+from modello.kernel.space import ORIGIN, Frame, Placement, Vec, X, Y, Z
 
 
 def cube(name="a", at=ORIGIN, size=10.0):
@@ -115,3 +116,14 @@ def test_our_own_errors_are_not_blamed_on_opencascade(attempt, kind):
     with pytest.raises(kind) as caught:
         guards.first_that_works("it", attempt, lambda: "next")
     assert f"internal {kind.__name__}" in unexpected(caught.value, "build it").message
+
+
+def test_a_union_of_tangent_tori_loses_no_cell():
+    center = Vec(2500.8744662113704, 1542.5892641628864, 2667.9261430505953)
+    torus = primitives.torus("t", Frame.at(center, -X), 500, 100)
+    (pair,) = booleans.combine(torus, [torus.placed(Placement.translation(Y * -400), "c/")], "add")
+    mirrored = pair.placed(Placement.mirror(Frame(center + Vec(0, -400, -200), Z, X)), "m/")
+    y, z = np.mgrid[-1000:600:2, -1000:600:2]
+    squares = [100**2 - (np.hypot(y + a, z + b) - 500) ** 2 for a in (0, 400) for b in (0, 400)]
+    volume = 4 * 2 * np.sqrt(np.max(squares, axis=0).clip(0)).sum()
+    assert booleans.combine(pair, [mirrored], "add")[0].volume == pytest.approx(volume, rel=1e-3)
