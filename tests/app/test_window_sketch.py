@@ -1,7 +1,7 @@
 from math import pi
 
 from modello.app.sketcher.panel import SketchPanel
-from tests.support import block, circle, cmd, exactly, param, rectangle, sketch
+from tests.support import block, circle, cmd, edit, exactly, param, rectangle, sketch
 
 
 def panel(user):
@@ -93,3 +93,13 @@ def test_editing_keeps_expressions_and_ids_and_numbers_can_be_typed(user):
     user.press("Return")
     assert [entity["id"] for entity in user.log.features[0].input["entities"]] == ["outline", "bore"]
     assert user.volume == exactly(800 - 16 * pi)
+
+
+def test_a_hole_dragged_over_the_outline_is_a_notch_and_an_erased_id_is_not_used_again(user):
+    user.given(sketch("XY", rectangle(40, 20), circle(4, 10), circle(1)), cmd("extrude", sketch="s", distance=1))
+    user.given(edit("s", entities=[rectangle(40, 20), circle(4, 10)]))
+    user.row(user.window.history.list, "s", twice=True)
+    user.drag(user.on_sketch(10, 0), user.on_sketch(20, 0))
+    assert panel(user).sketcher.new_id("circle") == "circle3"
+    user.click(user.form.ok)
+    assert user.volume == exactly(800 - 8 * pi)

@@ -25,6 +25,7 @@ CORRECTED = {
     # By Steiner's formula, from the outline's area and perimeter.
     "chamfer_uneven": (3 * 2828.248943 - 188.522798 / 2 + pi / 3, "size all along"),
     "loft_straying": (pi * (900 * 100 + 30 * (900 - 540 + 324 * 13 / 35) + 144 * 20), "near its sections"),
+    "yielding_parameter": (800 - 50 * pi, "drawn wrongly"),
     "short_copy": (25200 - 63 * 4 * pi, "its own end"),
     "svg_white_page": (3 * 3200, "as a viewer shows it"),
     "two_level_walls": (8500 - 2 * 8 * 4 * 5, "each wall"),
@@ -35,6 +36,7 @@ KEPT = {
     "countersinks": "no standard size",
     "misplaced_instance": "sound placement",
     "helix_off_its_radius": "helix's radius",
+    "overruled_parameter": "holds like a constraint",
     "no_seat": "must leave a seat",
     "svg_faded_mask": "keeps its shape",
     "svg_pixels": "96 to the inch",
@@ -77,6 +79,11 @@ def test_once_saved_it_opens_the_same_with_nothing_to_tell(opened, workspace, tm
     shutil.copy(tmp_path / f"{name}.modello", copy := tmp_path / "copy.modello")
     reply = catalog.run(workspace, "open_document", {"path": str(copy)})
     assert reply["volume"] == exactly(part.volume) and reply.keys().isdisjoint(["notices", "problems"])
+
+
+def test_its_loops_keep_their_roles_from_then_on(opened):
+    assert opened("sketch_hole")[0].run(param("x", 40))["volume"] == exactly(800 - 4.5 * pi)
+    assert opened("sketch_bump")[0].run(param("x", 30))["volume"] == exactly(800)
 
 
 @pytest.fixture

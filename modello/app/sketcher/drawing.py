@@ -38,10 +38,11 @@ class Drawing:
     def entity(self, name: str) -> Json | None:
         return next((entity for entity in self.entities if entity.get("id") == owner(name)), None)
 
-    def new_id(self, type: str, retired: Collection[str]) -> str:
+    def new_id(self, type: str, retired: Collection[str], last_ids: Mapping[str, int]) -> str:
         """Not one that an erased entity had, as its walls' names must not pass to another curve."""
         taken = {entity.get("id") for entity in self.entities}
-        return next(id for n in itertools.count(1) if (id := f"{type}{n}") not in taken and id not in retired)
+        numbers = itertools.count(last_ids.get(type, 0) + 1)
+        return next(id for n in numbers if (id := f"{type}{n}") not in taken and id not in retired)
 
     def adding(self, entities: Sequence[Json] = (), constraints: Sequence[Json] = ()) -> "Drawing":
         return Drawing(

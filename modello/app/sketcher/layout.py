@@ -10,12 +10,14 @@ import numpy as np
 from modello.app.sketcher.drawing import Drawing
 from modello.app.view.shapes import Array, strip
 from modello.kernel.document.fields import Scope
+from modello.kernel.document.log import Entry
 from modello.kernel.document.quantities import Quantity
 from modello.kernel.document.validation import validate
 from modello.kernel.errors import Json, ModelloError
 from modello.kernel.features.sketch_create import CreateSketch
 from modello.kernel.sketch.curves import Arc, Curve, Segment
 from modello.kernel.sketch.entities import solved
+from modello.kernel.sketch.revision import revised, stored_choices
 from modello.kernel.space import Frame
 
 _FOLLOWERS = ("offset", "mirror", "text")  # constraints cannot hold these by their points
@@ -51,8 +53,17 @@ class Layout:
         return self.points.get(name, self.points.get(f"{name}.center"))
 
 
-def lay_out(drawing: Drawing, frame: Frame, parameters: Mapping[str, Quantity], built: Sequence[Curve]) -> Layout:
-    """`built` is the sketch as the worker last made it, which alone knows the outlines of faces."""
+def lay_out(
+    drawing: Drawing,
+    frame: Frame,
+    parameters: Mapping[str, Quantity],
+    built: Sequence[Curve],
+    entry: Entry | None = None,
+) -> Layout:
+    """`built` is the sketch as the worker last made it, which alone knows the outlines of faces.
+
+    `entry` is the stored sketch that the drawing is an edit of.
+    """
     if not drawing.entities:
         return Layout(drawing)
     given = {"plane": "XY", "entities": drawing.entities, "constraints": drawing.constraints}
@@ -60,10 +71,11 @@ def lay_out(drawing: Drawing, frame: Frame, parameters: Mapping[str, Quantity], 
     outline: Callable[[Any], list[Curve]] = lambda entity: [  # noqa: E731
         replace(curve, id=curve.id.partition(".")[2]) for curve in built if curve.entity == entity.id
     ]
+    choices = stored_choices(revised(replace(entry, input=given), entry, parameters, frame).choices if entry else {})
     try:
-        solution, error = solved(sketch.entities, sketch.constraints, frame, outline), None
+        solution, error = solved(sketch.entities, sketch.constraints, frame, outline, drawing.entities, choices), None
     except ModelloError as failure:
-        solution, error = solved(sketch.entities, (), frame, outline), failure
+        solution, error = solved(sketch.entities, (), frame, outline, choices=choices), failure
     by_entity = defaultdict(list)
     for curve in solution.curves:
         by_entity[curve.entity].append(curve)

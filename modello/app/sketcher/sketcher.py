@@ -15,6 +15,7 @@ from modello.app.view.camera import axes_from
 from modello.kernel.errors import Json, ModelloError
 from modello.kernel.protocol import queries
 from modello.kernel.sketch.ids import with_ids
+from modello.kernel.sketch.revision import stored_choices
 from modello.kernel.space import Frame
 
 HELD = ("entities", "constraints")
@@ -34,6 +35,7 @@ class Sketcher(QObject):
         self.undone: list[Drawing] = []
         self.done: list[Drawing] = []
         self._retired: set[str] = set()
+        self._last_ids = stored_choices(task.entry.choices if task.entry else {}).last_ids
         self._plane: Json | None = None
         self._fields = [cast(Held, task.form.fields[name]) for name in HELD]
         task.shows_preview = False
@@ -44,7 +46,7 @@ class Sketcher(QObject):
         self._load()
 
     def new_id(self, type: str) -> str:
-        return self.drawing.new_id(type, self._retired)
+        return self.drawing.new_id(type, self._retired, self._last_ids)
 
     @property
     def current(self) -> Drawing:
@@ -132,7 +134,9 @@ class Sketcher(QObject):
 
     def _laying(self, drawing: Drawing, frame: Frame) -> "partial[Layout]":
         built = (self.task.preview or self.task.scenery.shapes).scene.sketches.get(self.task.id)
-        return partial(lay_out, drawing, frame, self.task.context.parameters, built.curves if built else ())
+        return partial(
+            lay_out, drawing, frame, self.task.context.parameters, built.curves if built else (), self.task.entry
+        )
 
     def _solve(self) -> None:
         if self.frame:

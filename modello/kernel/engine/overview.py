@@ -26,7 +26,16 @@ def problems(build: Build) -> Json:
     return {"problems": [{"code": error.code, "message": message, "feature": error.details.get("feature")}]}
 
 
+def sketch_warnings(model: Model) -> list[Json]:
+    return [
+        {"code": code, "message": message, "feature": sketch.id}
+        for sketch in model.sketches.values()
+        for code, message in sketch.warnings
+    ]
+
+
 def overview(build: Build) -> Overview:
     model = build.model
     bodies = paging.summary("bodies", list(model.bodies), 2500, lambda name: describe_body(model, name))
-    return typed(Overview, {"volume": model.volume, **bodies, **problems(build)})
+    warnings = paging.summary("warnings", found, 800) if (found := sketch_warnings(model)[::-1]) else {}
+    return typed(Overview, {"volume": model.volume, **bodies, **problems(build), **warnings})

@@ -13,6 +13,7 @@ from modello.kernel.document.draft import Draft
 from modello.kernel.document.fields import Input
 from modello.kernel.document.inputs import Path, part_at
 from modello.kernel.document.log import Entry
+from modello.kernel.document.parameters import Parameters
 from modello.kernel.document.references import BodyName
 from modello.kernel.errors import Json, ModelloError
 from modello.kernel.features.context import BodyId, Context, Copies, Operation
@@ -63,7 +64,7 @@ class Stored(Command):
         return input
 
     @classmethod
-    def edited(cls, entry: Entry, previous: Entry) -> Entry:
+    def edited(cls, entry: Entry, previous: Entry, parameters: Parameters) -> Entry:
         """The entry as an edit should leave it. Its input may not be valid yet."""
         return entry
 

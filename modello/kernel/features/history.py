@@ -43,7 +43,7 @@ class EditFeature(Edit):
             if key != WAIVED and part_at(merged, path := tuple(key.split("."))) == part_at(entry.input, path)
         }
         edited = replace(entry, input=merged, choices=choices)
-        edited = definition.edited(edited, entry) if issubclass(definition, Stored) else edited
+        edited = definition.edited(edited, entry, draft.parameters) if issubclass(definition, Stored) else edited
         draft.update(self.feature, self.input, input=edited.input, choices=edited.choices)
 
 

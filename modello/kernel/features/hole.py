@@ -18,6 +18,7 @@ from modello.kernel.document.fields import (
 )
 from modello.kernel.document.inputs import Path
 from modello.kernel.document.log import Entry
+from modello.kernel.document.parameters import Parameters
 from modello.kernel.document.references import Destination, Plane
 from modello.kernel.errors import Json, ModelloError, listing, quoted
 from modello.kernel.fasteners import METRIC
@@ -128,7 +129,7 @@ class Hole(ToolFeature):
         return fields
 
     @classmethod
-    def edited(cls, entry: Entry, previous: Entry) -> Entry:
+    def edited(cls, entry: Entry, previous: Entry, parameters: Parameters) -> Entry:
         """Sets the old points and their numbers aside for `inherited`, which can tell where they lie."""
         old, new = previous.input, entry.input
         if new.get("at") == old.get("at") or new.get("numbers") != old.get("numbers"):

@@ -56,6 +56,8 @@ class Overview(Result, total=False):
     volume: float
     bodies: list[Body]
     bodies_omitted: int
+    warnings: list[Json]
+    warnings_omitted: int
 
 
 class Status(Result, total=False):

@@ -1,23 +1,19 @@
-"""The loop rules: loops that overlap are united, then each level of nesting alternates between material and hole."""
+"""The regions that a sketch's loops bound, once each is known to be material or a hole."""
 
 import math
-from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from modello.kernel.errors import ModelloError
 from modello.kernel.limits import TOUCH
-from modello.kernel.sketch.contacts import contacts
 from modello.kernel.sketch.curves import Arc, Curve, Segment, Sketch
-from modello.kernel.sketch.cutting import cut
-from modello.kernel.sketch.groups import Groups
-from modello.kernel.sketch.joining import Network, is_closed, turned_round
+from modello.kernel.sketch.joining import Network, OpenOutline, drawn, is_closed, turned_round
+from modello.kernel.sketch.lineage import Lineages, Stored
 from modello.kernel.sketch.loops import Loop, loops
-from modello.kernel.sketch.plane import UV, BoxTree, dot, rounded, shown
-from modello.kernel.sketch.probes import direction, distance, nearest
-
-Stops = dict[tuple[int, int], list[UV]]  # by the numbers of a loop and of a curve in it
-_PROBE = 0.4371  # along a curve; off its middle, where symmetric drawings tend to touch
+from modello.kernel.sketch.nesting import PROBE, Nesting, Piece
+from modello.kernel.sketch.plane import BoxTree, rounded, shown
+from modello.kernel.sketch.probes import distance
+from modello.kernel.sketch.roles import Roles
 
 
 @dataclass
@@ -33,107 +29,67 @@ class Area:
 
 
 @dataclass
-class _Piece:
-    """A stretch of a loop that meets no other, with the loops that hold the ground on either side."""
+class Profile:
+    """The areas, and what became of the loops. Those go by a name and whether they are holes."""
 
-    loop: int
-    curves: list[Curve]
-    left: set[int]
-    right: set[int]
+    areas: list[Area]
+    roles: Stored = ()  # to keep to in later builds
+    idle: list[tuple[str, bool]] = field(default_factory=list)  # without which the areas would be the same
+    turned: list[tuple[str, bool]] = field(default_factory=list)  # whose role an edit has changed
 
 
 def areas_of(sketch: Sketch) -> list[Area]:
     if "areas" not in sketch.memo:
-        sketch.memo["areas"] = areas(sketch.curves, f"Sketch {sketch.id}")
+        sketch.memo["areas"] = profile(sketch.curves, f"Sketch {sketch.id}", sketch.lineages, sketch.roles).areas
     return sketch.memo["areas"]
 
 
-def areas(curves: Iterable[Curve], subject: str) -> list[Area]:
-    found = loops(curves, subject)
-    if len(found) == 1:
-        return [Area(found[0])]
-    pairs = list(BoxTree([loop.bounds for loop in found]).pairs())
-    stops, neighbours = _meetings(found, pairs)
-    near: list[list[int]] = [[] for _ in found]
-    for a, b in pairs:
-        near[a].append(b)
-        near[b].append(a)
-    pieces = [piece for i in range(len(found)) for piece in _pieces(i, found, near[i], stops, neighbours[i])]
-    groups = _overlapping_groups(pieces, neighbours)
+def profile(curves: Iterable[Curve], subject: str, lineages: Lineages | None = None, stored: Stored = ()) -> Profile:
+    lineages = lineages or {}
+    found = _loops(drawn(curves), subject, lineages)
+    if len(found) == 1 and not stored:
+        return Profile([Area(found[0])])
+    nesting = Nesting(found)
+    roles = Roles(nesting, lineages, stored, subject)
     borders: list[Loop] = []
     fragments: list[Curve] = []
-    for piece in pieces:
-        left, right = (len(set(map(groups.leader, side))) % 2 for side in (piece.left, piece.right))
-        if left != right and piece.loop == min(piece.left ^ piece.right):  # a shared stretch counts once
+    idle = set(range(len(found)))
+    for piece in nesting.pieces:
+        left = roles.filled(piece.left)
+        if left != roles.filled(piece.right) and piece.loop == _wall_maker(piece, roles):
+            idle.discard(piece.loop)
             run = piece.curves if left else turned_round(piece.curves)
-            if neighbours[piece.loop]:
+            if nesting.neighbours[piece.loop]:
                 fragments += run
             else:
                 borders.append(found[piece.loop] if left else Loop(run))
-    return _nested(borders + _rejoined(fragments, subject))
+    if not borders and not fragments:
+        message = f'{subject} has no region, as its holes cover all its material. "cut": false makes a loop material.'
+        raise ModelloError("invalid_input", message)
+    for side in (side for piece in nesting.pieces for side in (piece.left, piece.right)) if idle else ():
+        idle -= {loop for loop in side & idle if roles.filled(side - {loop}) != roles.filled(side)}
+    areas = _nested(borders + _rejoined(fragments, subject))
+    return Profile(areas, roles.to_store(), roles.named(idle), roles.named(roles.turned))
 
 
-def _meetings(found: list[Loop], pairs: list[tuple[int, int]]) -> tuple[Stops, dict[int, set[int]]]:
-    """The points at which each curve meets other loops, and the loops that each loop meets."""
-    stops: Stops = defaultdict(list)
-    neighbours: dict[int, set[int]] = defaultdict(set)
-    for pair in pairs:
-        small, large = sorted(pair, key=lambda i: abs(found[i].area))
-        if next(found[large].tree.meeting(found[small].bounds), None) is None:
-            continue
-        for i in found[small].tree.meeting(found[large].bounds):
-            a = found[small].curves[i]
-            for j in found[large].tree.meeting(a.bounds):
-                b = found[large].curves[j]
-                points = contacts(a, b)
-                if points or math.dist(a.start, b.start) <= TOUCH:
-                    stops[small, i] += points
-                    stops[large, j] += points
-                    neighbours[small].add(large)
-                    neighbours[large].add(small)
-    return stops, neighbours
+def _loops(curves: list[Curve], subject: str, lineages: Lineages) -> list[Loop]:
+    """What is cut closes by itself, and never joins the curves that it lies on."""
+    cuts = {id for id, lineage in lineages.items() if lineage.cutter}
+    if not (cutting := [curve for curve in curves if curve.id in cuts]):
+        return loops(curves, subject)
+    if len(cutting) == len(curves):
+        raise ModelloError("invalid_input", f"{subject} has nothing to cut from: every entity in it has cut.")
+    try:
+        holes = loops(cutting, f"{subject}: what has cut")
+    except OpenOutline as fault:
+        raise ModelloError(fault.code, fault.message, **fault.details) from None  # it cannot serve as a path
+    return loops([curve for curve in curves if curve.id not in cuts], subject) + holes
 
 
-def _pieces(index: int, found: list[Loop], near: list[int], stops: Stops, neighbours: set[int]) -> Iterable[_Piece]:
-    curves = list(found[index].curves)
-    runs = (
-        [[part] for i, curve in enumerate(curves) for part in cut(curve, stops[index, i])] if neighbours else [curves]
-    )
-    tree = BoxTree([found[other].bounds for other in near]) if len(runs) > 1 else None
-    for run in runs:
-        point = run[0].at(_PROBE)
-        piece = _Piece(index, run, {index}, set())
-        for other in [near[i] for i in tree.meeting((*point, *point))] if tree else near:
-            if other in neighbours and (along := _runs_along(run[0], found[other])):
-                (piece.left if along > 0 else piece.right).add(other)
-            elif found[other].holds(point):
-                piece.left.add(other)
-                piece.right.add(other)
-        yield piece
-
-
-def _runs_along(curve: Curve, loop: Loop) -> float:
-    """Positive if the curve lies on the loop and runs with it, negative if against it, else 0."""
-    point = curve.at(_PROBE)
-    for i in loop.tree.meeting((*point, *point)):
-        other = loop.curves[i]
-        t = nearest(other, point)
-        if math.dist(other.at(t), point) <= TOUCH:
-            return dot(direction(curve, _PROBE), direction(other, t))
-    return 0
-
-
-def _overlapping_groups(pieces: list[_Piece], neighbours: dict[int, set[int]]) -> Groups[int]:
-    enters: set[tuple[int, int]] = set()
-    leaves: set[tuple[int, int]] = set()
-    for piece in pieces:
-        for other in neighbours[piece.loop]:
-            (enters if other in piece.left else leaves).add((piece.loop, other))
-    groups: Groups[int] = Groups()
-    for a, b in enters:
-        if ((a, b) in leaves) == ((b, a) in leaves):  # each sticks out of the other, or they are the same
-            groups.join((a, b))
-    return groups
+def _wall_maker(piece: Piece, roles: Roles) -> int:
+    """Of the loops that share a stretch, the first; but no hole that only touches the material from outside."""
+    bare = [side for side in (piece.left, piece.right) if all(roles.hole[loop] for loop in side)]
+    return min((piece.left ^ piece.right).difference(*bare))
 
 
 def _rejoined(fragments: list[Curve], subject: str) -> list[Loop]:
@@ -175,7 +131,7 @@ def _nested(borders: list[Loop]) -> list[Area]:
     found = [Area(loop) for loop in borders if loop.area > 0]
     tree = BoxTree([area.outline.bounds for area in found])
     for hole in (loop for loop in borders if loop.area < 0):
-        point = hole.curves[0].at(_PROBE)
+        point = hole.curves[0].at(PROBE)
         around = sorted((found[i] for i in tree.meeting((*point, *point))), key=lambda area: area.outline.area)
         next(area for area in around if area is around[-1] or area.outline.holds(point)).holes.append(hole)
     return sorted(found, key=lambda area: min(curve.id for curve in area.outline.curves))

@@ -67,17 +67,3 @@ class Slant(Rule):
 
 Constraint = Annotated[Relation | Fixed | Dimension | Distance | Slant, Field(discriminator="type")]
 ConstraintList = Annotated[list[Constraint], at_most(3 * MAX_SKETCH_ENTITIES, "constraints")]
-
-
-def with_readings(constraints: Any, previous: Any) -> Any:
-    """The raw constraints, in which an angle between the same lines is measured as it was in the previous version."""
-    if not isinstance(constraints, list) or not isinstance(previous, list):
-        return constraints
-
-    def is_angle(rule: Any) -> bool:
-        return isinstance(rule, dict) and rule.get("type") == "angle"
-
-    known = {
-        str(rule.get("on")): {"reverse": rule["reverse"]} for rule in filter(is_angle, previous) if "reverse" in rule
-    }
-    return [known.get(str(rule.get("on")), {}) | rule if is_angle(rule) else rule for rule in constraints]

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from modello.kernel.limits import TOUCH
 from modello.kernel.sketch import bspline
+from modello.kernel.sketch.lineage import Lineages, Stored
 from modello.kernel.sketch.plane import UV, Affine, Bounds, bounds_of, cross, degrees_of, dot, heading, uv
 from modello.kernel.space import Frame, Vec
 
@@ -233,6 +234,9 @@ class Sketch:
     frame: Frame
     curves: tuple[Curve, ...]
     face: str | None = None  # the face that it lies on, which settles the body for features made from it
+    lineages: Lineages = field(default_factory=dict, hash=False)
+    roles: Stored = ()  # which loops are holes; with none, their nesting decides
+    warnings: tuple[tuple[str, str], ...] = ()  # each a code and a sentence
     memo: dict[str, Any] = field(default_factory=dict, init=False, compare=False, repr=False)
 
 

@@ -9,10 +9,11 @@ from pydantic import BeforeValidator, Field
 from modello.kernel.document.fields import Length, as_list
 from modello.kernel.document.references import Name, OneFace
 from modello.kernel.limits import MAX_SKETCH_ENTITIES, MIN_SIZE
-from modello.kernel.sketch.areas import areas
+from modello.kernel.sketch.areas import profile
 from modello.kernel.sketch.curves import Curve, Segment
 from modello.kernel.sketch.drawing import Drawn, Sheet
 from modello.kernel.sketch.joining import Network, path
+from modello.kernel.sketch.lineage import OWN_LOOPS, Lineage
 from modello.kernel.sketch.offsets import offset
 from modello.kernel.sketch.plane import Affine
 from modello.kernel.sketch.probes import direction
@@ -40,13 +41,22 @@ class Offset(Derived):
     distance: Length = Field(description="Positive grows closed loops, and lies to the left of an open path.")
     corners: Literal["sharp", "round"] = "sharp"
 
+    def lineage(self, name: str, part: str, sheet: Sheet) -> Lineage:
+        return Lineage(f"{name}.{part}", family=f"{name}.{part.partition('.')[0]}")
+
     def curves(self, sheet: Sheet) -> Sequence[Curve]:
         if abs(self.distance) < MIN_SIZE:
             raise ValueError("distance cannot be 0")
         sources, sharp, subject = self.sources(sheet), self.corners == "sharp", f"What {self.id} offsets"
         if Network(sources).loose_ends():
             return _copies(offset([path(sources, subject)], self.distance, sharp))
-        borders = [loop.curves for area in areas(sources, subject) for loop in (area.outline, *area.holes)]
+        lineages = {curve.id: sheet.lineages.get(curve.id, Lineage(curve.id)) for curve in sources}
+        if all(lineage.cutter for lineage in lineages.values()):  # it goes round the cut, not round what that leaves
+            lineages = {id: lineage._replace(cutter="") for id, lineage in lineages.items()}
+        name, whole = self.id or self.type, all(source in sheet.entities for source in self.of)
+        found = profile(sources, subject, lineages, sheet.stored.get(name) or sheet.stored.get(OWN_LOOPS, ()) * whole)
+        sheet.roles[name] = found.roles
+        borders = [loop.curves for area in found.areas for loop in (area.outline, *area.holes)]
         return _copies(offset(borders, -self.distance, sharp))
 
 
@@ -55,6 +65,11 @@ class Mirror(Derived):
 
     type: Literal["mirror"]
     about: Name = Field(description="u_axis, v_axis or an earlier line.")
+
+    def lineage(self, name: str, part: str, sheet: Sheet) -> Lineage:
+        source = sheet.lineages.get(part, Lineage(part))
+        family, cutter = (word and f"{name}.{word}" for word in (source.family, source.cutter))
+        return Lineage(f"{name}.{source.mark}", family, source.mark, cutter, source.material)
 
     def curves(self, sheet: Sheet) -> Sequence[Curve]:
         line, *others = sheet.named(self.about)
@@ -71,6 +86,9 @@ class Outline(Drawn):
     type: Literal["outline"]
     face: OneFace
     holes: bool = Field(True, description="Also the face's inner loops.")
+
+    def lineage(self, name: str, part: str, sheet: Sheet) -> Lineage:
+        return Lineage(f"{name}.{part}", family=name)
 
     def curves(self, sheet: Sheet) -> Sequence[Curve]:
         if sheet.outline is None:

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, ClassVar
 
@@ -12,6 +12,7 @@ from modello.kernel.document.fields import Input, InputProblem
 from modello.kernel.errors import ModelloError, did_you_mean, listing
 from modello.kernel.limits import MAX_COORDINATE, MAX_SKETCH_ENTITIES, MIN_SIZE
 from modello.kernel.sketch.curves import Curve, Segment
+from modello.kernel.sketch.lineage import Lineage, Stored
 from modello.kernel.sketch.plane import UV, shown
 from modello.kernel.space import Frame
 
@@ -24,9 +25,11 @@ class Drawn(Input):
     """Base of every entity."""
 
     ways: ClassVar[int] = 0
+    sizes: ClassVar[tuple[str, ...]] = ()  # the fields that state a size which constraints can change
     follows: ClassVar[bool] = False  # made from other entities, and drawn again once they are solved
     id: EntityId | None = None
     construction: bool = Field(False, description="A guide that makes no wall.")
+    cut: bool | None = Field(None, description="True: a hole wherever it lies. False: material. Default: by nesting.")
 
     def curves(self, sheet: "Sheet") -> Sequence[Curve]:
         """The curves, whose ids are empty or start with a dot; the sheet puts the entity's id in front."""
@@ -36,12 +39,19 @@ class Drawn(Input):
         """In how many ways constraints can move it."""
         return self.ways
 
+    def lineage(self, name: str, part: str, sheet: "Sheet") -> Lineage:
+        """Of the curve NAME.PART."""
+        return Lineage(name)
+
 
 @dataclass
 class Sheet:
     frame: Frame
     outline: Callable[[Any], Sequence[Curve]] | None = None  # draws an Outline, which takes the model
+    stored: Mapping[str, Stored] = field(default_factory=dict)  # the roles of its loops, and of each offset's sources
     entities: dict[str, list[Curve]] = field(default_factory=dict)
+    lineages: dict[str, Lineage] = field(default_factory=dict)
+    roles: dict[str, Stored] = field(default_factory=dict)  # as `stored`, of the offsets drawn so far
     count: int = 0
 
     def uv(self, point: Sequence[float]) -> UV:
@@ -79,6 +89,11 @@ class Sheet:
         except ValueError as problem:
             raise ModelloError("invalid_input", f"Entity {name}: {problem}.", field=f"entities[{index}]") from None
         self.entities[name] = [replace(c, id=name + c.id, construction=entity.construction) for c in curves]
+        for curve in curves:
+            lineage = entity.lineage(name, curve.id[1:], self)
+            if entity.cut is not None:
+                lineage = lineage._replace(cutter=name * entity.cut, material=not entity.cut)
+            self.lineages[name + curve.id] = lineage
         self.count += len(curves)
         check_limits(curves, self.count)
 

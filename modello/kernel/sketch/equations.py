@@ -62,6 +62,10 @@ class Sum:
     def unknowns(self) -> set[int]:
         return {unknown for _, _, vectors in self.terms for vector in vectors for unknown in vector.weights} - {0}
 
+    @property
+    def is_linear(self) -> bool:
+        return all(measure is _real for _, measure, _ in self.terms)
+
     def at(self, values: Sequence[float]) -> float:
         return self.with_slopes(values)[0]
 
@@ -82,10 +86,12 @@ def _measure(function: Measure) -> Callable[..., Sum]:
     return lambda *vectors: Sum(((1.0, function, vectors),))
 
 
-@_measure
-def real(vector: complex) -> tuple[float, tuple[complex, ...]]:
+def _real(vector: complex) -> tuple[float, tuple[complex, ...]]:
     """The u of a vector, or the value of a size."""
     return vector.real, (1,)
+
+
+real = _measure(_real)
 
 
 @_measure

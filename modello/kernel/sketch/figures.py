@@ -21,6 +21,7 @@ from modello.kernel.sketch.probes import direction
 class Rectangle(Drawn):
     """Its curves are ID.right, .top, .left and .bottom, and when rounded also ID.top_right and so on."""
 
+    sizes = "width", "height", "radius", "diameter"
     type: Literal["rectangle"]
     width: Size
     height: Size
@@ -63,7 +64,7 @@ class Rectangle(Drawn):
 
 
 class Circle(Drawn, Round):
-    ways = 3
+    ways, sizes = 3, ("radius", "diameter")
     type: Literal["circle"]
     center: PlanePoint = (0.0, 0.0)
 
@@ -124,7 +125,7 @@ class Polygon(Drawn):
 class RegularPolygon(Drawn):
     """Its first corner lies along u from the centre, before `rotation`. Its sides are ID.1of6 and so on."""
 
-    ways = 4
+    ways, sizes = 4, ("radius", "diameter", "across_flats")
     type: Literal["regular_polygon"]
     sides: Count = Field(ge=3, le=1000)
     center: PlanePoint = (0.0, 0.0)
@@ -152,7 +153,7 @@ class RegularPolygon(Drawn):
 class Slot(Drawn):
     """Its curves are ID.left and .right, looking from start to end, and ID.start_cap and .end_cap."""
 
-    ways = 5
+    ways, sizes = 5, ("width",)
     type: Literal["slot"]
     start: PlanePoint = Field(description="The centre of one round end.")
     end: PlanePoint

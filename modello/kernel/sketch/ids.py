@@ -4,43 +4,61 @@ import itertools
 import json
 import re
 from collections import defaultdict
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any
 
+from modello.kernel.document.draft import retire
+from modello.kernel.errors import Json
 from modello.kernel.limits import MAX_SKETCH_ENTITIES
 
+Likeness = Callable[[Json], Hashable]  # the same for entities that draw the same
 
-def with_ids(entities: Any, previous: Any = None) -> Any:
-    """The raw entities, each with an id. `previous` is the stored list that an edit replaces.
+
+def as_written(entity: Json) -> str:
+    return json.dumps(entity | {"id": None}, sort_keys=True)
+
+
+def with_ids(
+    entities: Any, earlier: Sequence[Json] = (), last_ids: Mapping[str, int] = {}, likeness: Likeness = as_written
+) -> Any:
+    """The raw entities, each with an id. `earlier` is the stored list that an edit replaces.
 
     An unnamed entity keeps an earlier id if it is unchanged, or if only numbers changed in the whole list.
     Otherwise it is a new curve and inherits nothing. Malformed input passes through, for validation to refuse.
     """
-    if not _well_formed(entities) or all(entity.get("id") is not None for entity in entities):
+    if not well_formed(entities) or all(entity.get("id") is not None for entity in entities):
         return entities
-    earlier = [entity for entity in previous if entity.get("id")] if _well_formed(previous) else []
     ids = [entity.get("id") for entity in entities]
-    taken = set(ids)
-    unchanged = defaultdict(list)
-    for entity in reversed(earlier):
-        if entity["id"] not in taken:
-            unchanged[_shape(entity)].append(entity["id"])
-    for i, entity in enumerate(entities if earlier else ()):
-        if ids[i] is None and (same := unchanged[_shape(entity)]):
-            ids[i] = same.pop()
-    taken.update(ids)
-    alike = [entity["type"] for entity in entities] == [entity["type"] for entity in earlier]
-    if alike and all(id in (None, old["id"]) for id, old in zip(ids, earlier, strict=True)):
+    for alike in (as_written, likeness):
+        taken, unchanged = set(ids), defaultdict(list)
+        for entity in reversed(earlier):
+            if entity["id"] not in taken:
+                unchanged[alike(entity)].append(entity["id"])
+        for i, entity in enumerate(entities if unchanged else ()):
+            if ids[i] is None and (same := unchanged[alike(entity)]):
+                ids[i] = same.pop()
+    same_types = [entity["type"] for entity in entities] == [entity["type"] for entity in earlier]
+    if same_types and all(id in (None, old["id"]) for id, old in zip(ids, earlier, strict=True)):
         ids = [old["id"] for old in earlier]
-    taken.update(entity["id"] for entity in earlier)
-    numbers: dict[str, Any] = defaultdict(lambda: itertools.count(1))
+    taken, last = set(ids), retired(earlier, last_ids)
+    numbers: dict[str, Any] = {}
     for i, entity in enumerate(entities):
         if ids[i] is None:
             stem = re.sub(r"\W", "", entity["type"][:40])
-            ids[i] = next(id for number in numbers[stem] if (id := f"{stem}{number}") not in taken)
+            unused = numbers.setdefault(stem, itertools.count(last.get(stem, 0) + 1))
+            ids[i] = next(id for number in unused if (id := f"{stem}{number}") not in taken)
     return [entity | {"id": id} for entity, id in zip(entities, ids, strict=True)]
 
 
-def _well_formed(entities: Any) -> bool:
+def retired(entities: Sequence[Json], last_ids: Mapping[str, int]) -> dict[str, int]:
+    """For each type, the highest number that is not to be generated again once these entities are gone too."""
+    last = dict(last_ids)
+    for entity in entities:
+        retire(entity["id"], last)
+    return last
+
+
+def well_formed(entities: Any) -> bool:
     return (
         isinstance(entities, list | tuple)
         and len(entities) <= MAX_SKETCH_ENTITIES
@@ -51,10 +69,3 @@ def _well_formed(entities: Any) -> bool:
             for entity in entities
         )
     )
-
-
-def _shape(entity: dict[str, Any]) -> str:
-    """The entity without its id, the same whichever way it runs."""
-    fields = {name: value for name, value in entity.items() if name not in ("id", "start", "end", "construction")}
-    ends = sorted(json.dumps(entity.get(name)) for name in ("start", "end"))
-    return json.dumps([fields, ends], sort_keys=True)

@@ -17,8 +17,9 @@ from modello.kernel.sketch.probes import passes, swept_area
 class Loop:
     """Curves that run end to end and close."""
 
-    def __init__(self, curves: Sequence[Curve]) -> None:
+    def __init__(self, curves: Sequence[Curve], forked: bool = False) -> None:
         self.curves = curves
+        self.forked = forked  # it runs round cells that share curves
         self.bounds = united(curve.bounds for curve in curves) if len(curves) > 1 else curves[0].bounds
 
     @cached_property
@@ -31,7 +32,7 @@ class Loop:
         return BoxTree([curve.bounds for curve in self.curves])
 
     def anticlockwise(self) -> "Loop":
-        return self if self.area > 0 else Loop(turned_round(self.curves))
+        return self if self.area > 0 else Loop(turned_round(self.curves), self.forked)
 
     def holds(self, point: UV) -> bool:
         left, bottom, right, top = self.bounds
@@ -69,7 +70,8 @@ def _crossing(subject: str, what: str, point: UV) -> ModelloError:
 def loops(curves: Iterable[Curve], subject: str) -> list[Loop]:
     """Every loop, anticlockwise."""
     closed, loose = closed_runs(drawn(curves))
-    found = [Loop(run) for run in (untangled(loose, closed, subject) if loose else closed)]
+    plain = set(map(id, closed))
+    found = [Loop(run, id(run) not in plain) for run in (untangled(loose, closed, subject) if loose else closed)]
     if not found:
         raise OpenOutline("invalid_input", f"{subject} has no closed loop that is not construction.")
     for loop in found:

@@ -1,6 +1,6 @@
 """Solves equations by the least change to a drawing, in steps short enough that nothing flips or collapses."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +9,9 @@ from modello.kernel.limits import MIN_SIZE
 from modello.kernel.sketch.equations import Sum
 from modello.kernel.sketch.unknowns import Span
 
+SAME = 1e-5  # mm; solutions that differ by less are one
 _MET = 1e-9  # mm, the most by which an equation may miss
+_SINGULAR = 1e-7
 _DAMPING = 1e-12  # only enough to let equations repeat each other
 
 
@@ -19,6 +21,11 @@ class Outcome:
     misses: np.ndarray
     solved: bool = False
     collapsed: str | None = None  # the entity that was shrinking to nothing
+    frozen: Collection[int] = ()
+
+
+def differ(first: Sequence[float], second: Sequence[float] | Mapping[int, float], unknowns: Iterable[int]) -> bool:
+    return any(abs(first[unknown] - second[unknown]) > SAME for unknown in unknowns)
 
 
 class System:
@@ -41,15 +48,30 @@ class System:
         slopes[:, 0] = 0
         return misses, slopes
 
-    def rank(self, values: list[float]) -> int:
+    def rank(self, values: list[float], frozen: Collection[int]) -> int:
+        return int(np.linalg.matrix_rank(self._jacobian(values, frozen), tol=_SINGULAR))
+
+    def determined(self, solution: Outcome) -> set[int]:
+        """The unknowns that the equations leave no freedom."""
+        _, strengths, directions = np.linalg.svd(self._jacobian(solution.values, solution.frozen), full_matrices=False)
+        held = (directions[strengths > _SINGULAR] ** 2).sum(axis=0)
+        return {unknown for unknown in self.unknowns if held[self.columns[unknown]] > 1 - 1e-10}
+
+    def _jacobian(self, values: list[float], frozen: Collection[int]) -> np.ndarray:
         slopes = self.evaluate(values)[1]
         slopes /= np.maximum(np.linalg.norm(slopes, axis=1, keepdims=True), 1e-3)
-        return int(np.linalg.matrix_rank(slopes, tol=1e-7))
+        return slopes * self._free(frozen)
 
-    def solve(self, frozen: Collection[int] = (), shake: float = 0.0) -> Outcome:
-        """`shake` starts a little off the drawing, which may sit where no slope leads anywhere."""
-        values, free = list(self.drawn), np.array([0.0] + [unknown not in frozen for unknown in self.unknowns])
-        here = np.array([0.0] + [values[unknown] for unknown in self.unknowns])
+    def _free(self, frozen: Collection[int]) -> np.ndarray:
+        return np.array([0.0] + [unknown not in frozen for unknown in self.unknowns])
+
+    def solve(
+        self, start: Mapping[int, float] | None = None, frozen: Collection[int] = (), shake: float = 0.0
+    ) -> Outcome:
+        """From the drawing, but for `start`. `shake` starts a little off, in case no slope leads from there."""
+        values, free = list(self.drawn), self._free(frozen)
+        start = {unknown: value for unknown, value in (start or {}).items() if unknown not in frozen}
+        here = np.array([0.0] + [start.get(unknown, values[unknown]) for unknown in self.unknowns])
         if shake:
             here += shake * np.abs(self._vectors(here)).min(initial=1.0) * np.sin(np.arange(len(here)) ** 2) * free
         met = max(_MET, 1e-14 * np.abs(here).max())
@@ -60,7 +82,7 @@ class System:
             if lengths.min(initial=1.0) < MIN_SIZE * 0.999:
                 return Outcome(values, misses, collapsed=self.spans[int(lengths.argmin())].entity)
             if np.abs(misses).max(initial=0.0) <= met:
-                return Outcome(values, misses, solved=True)
+                return Outcome(values, misses, solved=True, frozen=frozen)
             if stalls > 5:
                 break
             step = self._step(misses, slopes, free, lengths, damping)

@@ -1,4 +1,4 @@
-"""Turns each constraint into equations. Where there are two ways to meet one, the drawing chooses."""
+"""Turns each constraint into equations. Where there are two ways to meet one, the drawing chooses, once."""
 
 import itertools
 import math
@@ -6,10 +6,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
+from modello.kernel.sketch.choices import Choices
 from modello.kernel.sketch.constraints import Dimension, Distance, Fixed, Rule, Slant
 from modello.kernel.sketch.equations import Linear, Sum, arc_length, height, norm, real, turn, zero
 from modello.kernel.sketch.groups import Groups
-from modello.kernel.sketch.plane import heading
+from modello.kernel.sketch.plane import dot, heading
 from modello.kernel.sketch.unknowns import Handle, Unknowns
 
 _U = Linear.constant(1)
@@ -51,10 +52,17 @@ def _key(point: Linear) -> frozenset:
     return frozenset(point.weights.items())
 
 
+def _named(rule: Rule, what: str) -> str:
+    return " ".join((what, *rule.on))
+
+
 class Rules:
-    def __init__(self, unknowns: Unknowns, constraints: Sequence[Rule]) -> None:
+    def __init__(self, unknowns: Unknowns, constraints: Sequence[Rule], choices: Choices) -> None:
         self.unknowns, self.values = unknowns, unknowns.values
         self.reversed: dict[int, bool] = {}  # how each angle between two lines was read, by the constraint's id()
+        self.sides: dict[str, int] = {}
+        self.changed_sides: set[int] = set()  # by the constraint's id()
+        self._stored, self._redrawn = choices.sides, set(choices.redrawn)
         self._joints: Groups[frozenset] = Groups()
         self._lying_on: dict[Handle, list[Linear]] = defaultdict(list)
         for rule in constraints:
@@ -77,10 +85,23 @@ class Rules:
     def _sign(self, measure: Sum) -> float:
         return math.copysign(1, measure.at(self.values))
 
-    def _aligned(self, first: Linear, second: Linear, either_way: bool = True) -> Sum:
-        a, b = first.at(self.values), second.at(self.values)
-        opposed = either_way and (a * b.conjugate()).real < 0
-        return turn(first, second * (-1 if opposed else 1)) * max(abs(a), abs(b))
+    def _side(self, rule: Rule, what: str, drawn: float) -> int:
+        """The way that was stored, unless an edit has since moved what the constraint is on."""
+        key = _named(rule, what)
+        side = self._stored.get(key, round(drawn))
+        if side != drawn and not self._redrawn.isdisjoint(name.partition(".")[0] for name in rule.on):
+            side = round(drawn)
+            self.changed_sides.add(id(rule))
+        self.sides[key] = side
+        return side
+
+    def _sense(self, first: Linear, second: Linear) -> int:
+        return -1 if dot(first.at(self.values), second.at(self.values)) < 0 else 1
+
+    def _aligned(self, first: Linear, second: Linear, sense: int | None = None) -> Sum:
+        """With no `sense`, whichever way round is nearer."""
+        reach = max(abs(first.at(self.values)), abs(second.at(self.values)))
+        return turn(first, second * (sense or self._sense(first, second))) * reach
 
     def _pair(self, handles: list[Handle]) -> list[Handle]:
         """Two handles: points first, then lines."""
@@ -115,19 +136,21 @@ class Rules:
         a, b = self._pair(handles)
         return [self._aligned(_need(a.way) * 1j, _need(b.way))]
 
-    def _tangent(self, _: Rule, handles: list[Handle]) -> list[Sum]:
+    def _tangent(self, rule: Rule, handles: list[Handle]) -> list[Sum]:
         a, b = self._pair(handles)
         _need(not a.point and not b.way)
         # At a joint the distance to the centre has no slope, so directions are compared there.
         for p, q in itertools.product((*a.ends, *self._lying_on[a]), (*b.ends, *self._lying_on[b])):
             if self._joints.leader(_key(p)) == self._joints.leader(_key(q)):
-                return [self._aligned(self._heading_at(a, p), self._heading_at(b, q))]
+                ways = self._heading_at(a, p), self._heading_at(b, q)
+                return [self._aligned(*ways, self._side(rule, "joint", self._sense(*ways)))]
         if a.way:
             rise = self._above(a, _place(b))
-            return [rise * self._sign(rise) - real(_need(b.radius))]
+            return [rise * self._side(rule, "tangent", self._sign(rise)) - real(_need(b.radius))]
         apart, r, s = norm(_place(a) - _place(b)), _need(a.radius), _need(b.radius)
         options = (apart - real(r + s), apart - real(r - s), apart - real(s - r))
-        return [min(options, key=lambda option: abs(option.at(self.values)))]
+        nearest = min(range(3), key=lambda i: abs(options[i].at(self.values)))
+        return [options[self._side(rule, "touch", nearest) % 3]]
 
     def _heading_at(self, curve: Handle, point: Linear) -> Linear:
         if curve.tangents:
@@ -142,7 +165,7 @@ class Rules:
             return [real(_need(a.radius) - _need(b.radius)) for a, b in itertools.pairwise(handles)]
         return [norm(a.way) - norm(b.way) for a, b in itertools.pairwise(handles)]
 
-    def _symmetric(self, _: Rule, handles: list[Handle]) -> list[Sum]:
+    def _symmetric(self, rule: Rule, handles: list[Handle]) -> list[Sum]:
         _need(len(handles) == 3)
         a, b, about = handles if handles[2].way or not handles[0].way else (*handles[1:], handles[0])
         if a.ends and b.ends and bool(a.way) == bool(b.way):
@@ -150,7 +173,8 @@ class Rules:
                 [e for p, q in zip(a.ends, ends, strict=True) for e in self._mirrored(p, q, about)]
                 for ends in (b.ends, b.ends[::-1])
             ]
-            ends = min(options, key=lambda option: sum(e.at(self.values) ** 2 for e in option))
+            nearest = min(range(2), key=lambda i: sum(e.at(self.values) ** 2 for e in options[i]))
+            ends = options[self._side(rule, "symmetric", nearest) % 2]
             return ends if a.way else [*ends, *self._mirrored(_need(a.mid), _need(b.mid), about)]
         _need(not a.way and not b.way and (a.point or a.radius) and (b.point or b.radius))
         sizes = [real(a.radius - b.radius)] if a.radius and b.radius else []
@@ -201,12 +225,13 @@ class Rules:
             gaps = [norm(_place(a) - _place(b))]
         else:
             return zero(_place(a) - _place(b))
-        side = math.copysign(1, sum(gap.at(self.values) for gap in gaps))
+        side = self._side(rule, rule.along or "distance", math.copysign(1, sum(gap.at(self.values) for gap in gaps)))
         return [gap * side - rule.value for gap in gaps]
 
     def _angle(self, rule: Slant, handles: list[Handle]) -> list[Sum]:
         if len(handles) == 1:
-            return [self._aligned(_U * heading(rule.value), _need(handles[0].way))]
+            ways = _U * heading(rule.value), _need(handles[0].way)
+            return [self._aligned(*ways, self._side(rule, "slope", self._sense(*ways)))]
         _need(len(handles) == 2)
         first, second = (_need(handle.way) for handle in handles)
         opening = min(abs(rule.value), 360 - abs(rule.value))
@@ -214,4 +239,10 @@ class Rules:
         reverse = abs(180 - drawn - opening) < abs(drawn - opening) - 1e-9 if rule.reverse is None else rule.reverse
         self.reversed[id(rule)] = reverse
         second *= -1 if reverse else 1
-        return [self._aligned(first * heading(opening * self._sign(turn(first, second))), second, either_way=False)]
+        # With its sense stored, an angle that grows past 180 carries on, and does not fold back.
+        sense = self._sign(turn(first, second)) * (-1 if rule.value % 360 > 180 else 1)
+        corner, other = ("reverse_angle", "angle") if reverse else ("angle", "reverse_angle")
+        sense = self._side(rule, corner, sense)
+        if _named(rule, other) in self._stored:
+            self.changed_sides.add(id(rule))
+        return [self._aligned(first * heading(rule.value * sense), second, 1)]

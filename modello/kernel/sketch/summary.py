@@ -1,9 +1,10 @@
 """Checks a finished sketch, and says in brief what it holds."""
 
+from collections.abc import Sequence
 from typing import Any
 
-from modello.kernel.errors import Json
-from modello.kernel.sketch.areas import areas_of
+from modello.kernel.errors import Json, listing
+from modello.kernel.sketch.areas import Profile, areas_of
 from modello.kernel.sketch.curves import Sketch
 from modello.kernel.sketch.joining import OpenOutline, drawn
 from modello.kernel.sketch.plane import rounded
@@ -37,3 +38,23 @@ def _short(value: Any) -> Any:
     if isinstance(value, list):
         return [*map(rounded, value[:_MOST]), *["…"] * (len(value) > _MOST)]
     return rounded(value) if isinstance(value, tuple) else round(value, 6) + 0.0
+
+
+def turned(profile: Profile) -> Json:
+    """The loops whose role an edit has changed."""
+    lists = {"now_holes": _with_role(profile.turned, True), "now_material": _with_role(profile.turned, False)}
+    return {key: names[:_MOST] for key, names in lists.items() if names}
+
+
+def warnings(sketch: str, idle: Sequence[tuple[str, bool]], overruled: list[str]) -> tuple[tuple[str, str], ...]:
+    """What builds, but is seldom meant."""
+    found = (
+        ("no_effect", "these holes remove nothing", _with_role(idle, True)),
+        ("no_effect", "these loops add no material, as others cover them", _with_role(idle, False)),
+        ("overruled", "constraints overrule these parameters", overruled),
+    )
+    return tuple((code, f"In sketch {sketch}, {what}: {listing(names)}.") for code, what, names in found if names)
+
+
+def _with_role(loops: Sequence[tuple[str, bool]], hole: bool) -> list[str]:
+    return [name for name, is_hole in loops if is_hole == hole]

@@ -15,6 +15,7 @@ from modello.kernel.sketch import bspline
 from modello.kernel.sketch.curves import Curve, Segment, Spline
 from modello.kernel.sketch.drawing import Drawn, Sheet
 from modello.kernel.sketch.figures import smooth_pieces
+from modello.kernel.sketch.lineage import Lineage
 from modello.kernel.sketch.plane import UV, Affine, heading
 
 _FILES = {"sans": "DejaVuSans", "serif": "DejaVuSerif", "mono": "DejaVuSansMono"}
@@ -31,6 +32,9 @@ class Text(Drawn):
     rotation: Angle = 0.0
     font: Literal["sans", "serif", "mono"] = "sans"
     bold: bool = False
+
+    def lineage(self, name: str, part: str, sheet: Sheet) -> Lineage:
+        return Lineage(f"{name}.{part.partition('.')[0]}", family=name)
 
     def curves(self, sheet: Sheet) -> Sequence[Curve]:
         font = _font(_FILES[self.font] + "-Bold" * self.bold)

@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from modello.kernel.document.inputs import Path
 from modello.kernel.errors import did_you_mean, listing
 from modello.kernel.sketch import figures
 from modello.kernel.sketch.curves import Arc, Curve, Segment
@@ -15,7 +16,8 @@ from modello.kernel.sketch.drawing import AXES, Drawn, Sheet
 from modello.kernel.sketch.equations import Linear, Sum, norm, real, turn, zero
 from modello.kernel.sketch.plane import UV, degrees_of, heading, uv
 
-Values = Sequence[float]
+Forms = dict[str, Linear | list[Linear]]  # an entity's fields in terms of the unknowns; a rotation as a vector
+_SIZES = ("width", "height", "radius", "diameter", "across_flats")
 
 
 @dataclass(eq=False)
@@ -48,7 +50,7 @@ class Unknowns:
     stated: set[int] = field(default_factory=set)  # sizes that were given as such, and change only if they must
     built_in: list[Sum] = field(default_factory=list)
     owned: dict[str, range] = field(default_factory=dict)
-    readers: dict[str, Callable[[Values], dict[str, Any]]] = field(default_factory=dict)
+    forms: dict[str, Forms] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self.handles["origin"] = Handle(point=Linear.constant(0))
@@ -58,13 +60,43 @@ class Unknowns:
     def add(self, name: str, entity: Drawn) -> None:
         first = len(self.values)
         if adapter := _ADAPTERS.get(type(entity)):
-            self.readers[name] = adapter(self, name, entity)
+            self.forms[name] = adapter(self, name, entity)
             self.owned[name] = range(first, len(self.values))
         elif not entity.follows:
             counts = Counter(curve.id for curve in self.sheet.entities[name])
             for curve in self.sheet.entities[name]:
                 if counts[curve.id] == 1:
                     self.add_fixed(curve)
+
+    def fields(self, name: str, values: Sequence[float]) -> dict[str, Any]:
+        """An entity's solved fields."""
+
+        def read(field: str, form: Linear | list[Linear]) -> Any:
+            if isinstance(form, list):
+                return [uv(point.at(values)) for point in form]
+            value = form.at(values)
+            return value.real if field in _SIZES else degrees_of(value) if field == "rotation" else uv(value)
+
+        return {field: read(field, form) for field, form in self.forms[name].items()}
+
+    def as_drawn(self, name: str, entity: Drawn, path: Path) -> Sum | None:
+        """The equation that keeps one of an entity's numbers as it is written, if constraints can change it."""
+        form, given = self.forms.get(name, {}).get(str(path[0])), getattr(entity, str(path[0]))
+        if isinstance(form, list):
+            form, given = form[int(path[1]) % len(form)], given[path[1]]  # the last point may repeat the first
+        if form is None:
+            return None
+        if path[0] == "mid":  # any point of the arc, and not the middle that the solver works with
+            arc = self.handles[name]
+            assert arc.center and arc.radius
+            return norm(Linear.constant(complex(*self.sheet.uv(given))) - arc.center) - real(arc.radius)
+        if path[0] == "rotation":
+            return turn(Linear.constant(spoke := form.at(self.values)), form) * abs(spoke)
+        if path[0] not in _SIZES:
+            frame, axis = self.sheet.frame, int(path[-1])
+            way = complex(frame.u[axis], frame.v[axis]) if len(given) == 3 else (1, 1j)[axis]
+            form *= way.conjugate()
+        return real(form) - form.at(self.values).real
 
     def add_fixed(self, curve: Curve) -> None:
         start, mid, end = (Linear.constant(complex(*curve.at(t))) for t in (0, 0.5, 1))
@@ -111,32 +143,24 @@ class Unknowns:
         return self.spans[-1].vector
 
 
-def _read(**fields: Linear) -> Callable[[Values], dict[str, Any]]:
-    """Reads the solved fields back; those named for a size are numbers, and the others points."""
-    sizes = ("width", "height", "radius", "diameter")
-    return lambda values: {
-        name: form.at(values).real if name in sizes else uv(form.at(values)) for name, form in fields.items()
-    }
-
-
 def _round_size(entity: Any, radius: Linear) -> dict[str, Linear]:
     return {"diameter": radius * 2} if entity.diameter else {"radius": radius}
 
 
-def _line(unknowns: Unknowns, name: str, _: figures.Line) -> Any:
+def _line(unknowns: Unknowns, name: str, _: figures.Line) -> Forms:
     (curve,) = unknowns.sheet.entities[name]
     start, way = unknowns.place(curve.start), unknowns.vector(name, complex(*curve.end) - complex(*curve.start))
     unknowns.line(name, start, way)
-    return _read(start=start, end=start + way)
+    return {"start": start, "end": start + way}
 
 
-def _circle(unknowns: Unknowns, name: str, circle: figures.Circle) -> Any:
+def _circle(unknowns: Unknowns, name: str, circle: figures.Circle) -> Forms:
     center, radius = unknowns.place(circle.center), unknowns.size(name, circle.r)
     unknowns.name(name, Handle(center=center, radius=radius))
-    return _read(center=center, **_round_size(circle, radius))
+    return {"center": center, **_round_size(circle, radius)}
 
 
-def _arc(unknowns: Unknowns, name: str, _: figures.ThreePointArc) -> Any:
+def _arc(unknowns: Unknowns, name: str, _: figures.ThreePointArc) -> Forms:
     (arc,) = unknowns.sheet.entities[name]
     assert isinstance(arc, Arc)
     a, m, b = (complex(*arc.at(t)) for t in (0, 0.5, 1))
@@ -147,10 +171,10 @@ def _arc(unknowns: Unknowns, name: str, _: figures.ThreePointArc) -> Any:
     unknowns.built_in += [norm(vector) - real(radius) for vector in (spoke - first, spoke, spoke + second)]
     unknowns.built_in.append(norm(first) - norm(second))
     unknowns.name(name, Handle(ends=(start, mid + second), mid=mid, center=mid - spoke, radius=radius))
-    return _read(start=start, mid=mid, end=mid + second)
+    return {"start": start, "mid": mid, "end": mid + second}
 
 
-def _rectangle(unknowns: Unknowns, name: str, shape: figures.Rectangle) -> Any:
+def _rectangle(unknowns: Unknowns, name: str, shape: figures.Rectangle) -> Forms:
     anchor = unknowns.place(shape.corner or shape.center or (0, 0))
     width, height = unknowns.size(name, shape.width), unknowns.size(name, shape.height)
     up = height * 1j
@@ -167,10 +191,10 @@ def _rectangle(unknowns: Unknowns, name: str, shape: figures.Rectangle) -> Any:
         unknowns.handles[f"{name}.{corner}"] = Handle(point=low, radius=radius)
         low += way
     fields = {"corner" if shape.corner else "center": anchor} | (_round_size(shape, radius) if radius else {})
-    return _read(width=width, height=height, **fields)
+    return {"width": width, "height": height, **fields}
 
 
-def _slot(unknowns: Unknowns, name: str, slot: figures.Slot) -> Any:
+def _slot(unknowns: Unknowns, name: str, slot: figures.Slot) -> Forms:
     along = complex(*unknowns.sheet.uv(slot.end)) - complex(*unknowns.sheet.uv(slot.start))
     start, way = unknowns.place(slot.start), unknowns.vector(name, along)
     radius, left = unknowns.size(name, slot.width / 2), unknowns.vector(name, along / abs(along) * 0.5j * slot.width)
@@ -183,7 +207,7 @@ def _slot(unknowns: Unknowns, name: str, slot: figures.Slot) -> Any:
         unknowns.name(
             f"{name}.{cap}", Handle(ends=(hub + out, hub - out), mid=hub + out * 1j, center=hub, radius=radius)
         )
-    return _read(start=start, end=end, width=radius * 2)
+    return {"start": start, "end": end, "width": radius * 2}
 
 
 def _name_points(unknowns: Unknowns, name: str, points: Sequence[Linear]) -> None:
@@ -196,7 +220,7 @@ def _name_sides(unknowns: Unknowns, name: str, corners: Sequence[Linear], ways: 
         unknowns.line(f"{name}.{i}of{len(corners)}", corner, way)
 
 
-def _polygon(unknowns: Unknowns, name: str, polygon: figures.Polygon) -> Any:
+def _polygon(unknowns: Unknowns, name: str, polygon: figures.Polygon) -> Forms:
     # Each side has unknowns of its own, as a line has, so that a short side resists shrinking.
     places = polygon.corners(unknowns.sheet)
     corners = [unknowns.place(place) for place in places]
@@ -205,10 +229,10 @@ def _polygon(unknowns: Unknowns, name: str, polygon: figures.Polygon) -> Any:
         unknowns.built_in += zero(corner + way - following)
     unknowns.handles[name] = Handle()
     _name_sides(unknowns, name, corners, ways)
-    return lambda values: {"points": [uv(corner.at(values)) for corner in corners]}
+    return {"points": corners}
 
 
-def _regular_polygon(unknowns: Unknowns, name: str, shape: figures.RegularPolygon) -> Any:
+def _regular_polygon(unknowns: Unknowns, name: str, shape: figures.RegularPolygon) -> Forms:
     center, radius = unknowns.place(shape.center), unknowns.size(name, shape.reach)
     spoke = unknowns.vector(name, shape.reach * heading(shape.rotation))
     unknowns.built_in.append(norm(spoke) - real(radius))
@@ -216,22 +240,18 @@ def _regular_polygon(unknowns: Unknowns, name: str, shape: figures.RegularPolygo
     corners = [center + spoke * heading(360 * i / shape.sides) for i in range(shape.sides + 1)]
     _name_sides(unknowns, name, corners[:-1], [b - a for a, b in itertools.pairwise(corners)])
     size = next(field for field in ("radius", "diameter", "across_flats") if getattr(shape, field))
-    return lambda values: {
-        "center": uv(center.at(values)),
-        size: getattr(shape, size) * radius.at(values).real / shape.reach,
-        "rotation": degrees_of(spoke.at(values)),
-    }
+    return {"center": center, size: radius * (getattr(shape, size) / shape.reach), "rotation": spoke}
 
 
-def _ellipse(unknowns: Unknowns, name: str, ellipse: figures.Ellipse) -> Any:
+def _ellipse(unknowns: Unknowns, name: str, ellipse: figures.Ellipse) -> Forms:
     (curve,) = unknowns.sheet.entities[name]
     center = unknowns.place(ellipse.center)
     spokes = (complex(*end) - center.at(unknowns.values) for end in (curve.start, curve.end))
     unknowns.name(name, Handle(center=center, ends=tuple(center + Linear.constant(spoke) for spoke in spokes)))
-    return _read(center=center)
+    return {"center": center}
 
 
-def _spline(unknowns: Unknowns, name: str, spline: figures.FreeCurve) -> Any:
+def _spline(unknowns: Unknowns, name: str, spline: figures.FreeCurve) -> Forms:
     given: list[UV] = [unknowns.sheet.uv(point) for point in spline.points or spline.control_points or ()]
     closed = given[0] == given[-1]
     points = [unknowns.place(point) for point in given[: len(given) - closed]]
@@ -239,10 +259,10 @@ def _spline(unknowns: Unknowns, name: str, spline: figures.FreeCurve) -> Any:
     tangents = (points[1] - points[0], points[-1] - points[-2]) if spline.control_points else ()
     unknowns.name(name, Handle(ends=(points[0], points[-1]), tangents=tangents))
     _name_points(unknowns, name, points)
-    return lambda values: {"points" if spline.points else "control_points": [uv(point.at(values)) for point in points]}
+    return {"points" if spline.points else "control_points": points}
 
 
-_ADAPTERS: dict[type, Callable[[Unknowns, str, Any], Any]] = {
+_ADAPTERS: dict[type, Callable[[Unknowns, str, Any], Forms]] = {
     figures.Line: _line, figures.Circle: _circle, figures.ThreePointArc: _arc, figures.Rectangle: _rectangle,
     figures.Slot: _slot, figures.Polygon: _polygon, figures.RegularPolygon: _regular_polygon,
     figures.Ellipse: _ellipse, figures.FreeCurve: _spline,

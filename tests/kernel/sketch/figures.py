@@ -13,7 +13,8 @@ from modello.kernel.errors import ModelloError
 from modello.kernel.geometry.profiles import regions
 from modello.kernel.sketch.constraints import ConstraintList
 from modello.kernel.sketch.curves import Sketch
-from modello.kernel.sketch.entities import EntityList, solved, with_ids
+from modello.kernel.sketch.entities import EntityList, solved
+from modello.kernel.sketch.ids import with_ids
 from modello.kernel.space import PLANES
 
 
@@ -22,19 +23,19 @@ class Drawing(Input):
     constraints: ConstraintList
 
 
-def solve(*entities, rules=(), frame=PLANES["XY"]):
+def solve(*entities, rules=(), frame=PLANES["XY"], choices=None):
     drawing = validate(Drawing, {"entities": with_ids(entities), "constraints": rules})
-    return solved(drawing.entities, drawing.constraints, frame)
+    return solved(drawing.entities, drawing.constraints, frame, choices=choices)
 
 
 def by_id(*entities, **more):
     return {curve.id: curve for curve in solve(*entities, **more).curves}
 
 
-def face_areas(curves, frame=PLANES["XY"]):
+def face_areas(curves, frame=PLANES["XY"], lineages=None):
     """Each region's area, from the volume of its prism, which is positive only if it is oriented rightly."""
     found = []
-    for region in regions(Sketch("s", frame, tuple(curves))):
+    for region in regions(Sketch("s", frame, tuple(curves), lineages=lineages or {})):
         assert BRepCheck_Analyzer(region.face).IsValid()
         properties = GProp_GProps()
         prism = BRepPrimAPI_MakePrism(region.face, gp_Vec(*frame.normal)).Shape()
@@ -44,7 +45,8 @@ def face_areas(curves, frame=PLANES["XY"]):
 
 
 def areas(*entities, **more):
-    return face_areas(solve(*entities, **more).curves)
+    solution = solve(*entities, **more)
+    return face_areas(solution.curves, lineages=solution.lineages)
 
 
 def area(*entities, **more):

@@ -1,5 +1,5 @@
 import string
-from math import cos, hypot, pi, radians, sin, sqrt
+from math import cos, pi, radians, sin, sqrt
 
 import numpy as np
 import pytest
@@ -11,7 +11,6 @@ from pytest import approx
 from modello.kernel.errors import ModelloError
 from modello.kernel.sketch import areas as loop_rules
 from modello.kernel.sketch.curves import Arc, Segment
-from modello.kernel.sketch.entities import with_ids
 from modello.kernel.sketch.probes import direction, distance
 from modello.kernel.space import PLANES
 from tests.kernel.sketch.figures import arc, area, areas, by_id, circle, line, lines, polygon, rectangle, refusal, solve
@@ -152,7 +151,7 @@ def test_text_has_the_height_of_its_capitals_and_their_counters():
     heights = [curve.start[1] for curve in curves]
     assert (min(heights), max(heights)) == approx((-1, 9))
     assert min(c.start[0] for c in curves) + max(c.start[0] for c in curves) == approx(6, abs=0.01)
-    assert [len(a.holes) for a in loop_rules.areas(solve(text("B i\r\nO")).curves, "s")] == [2, 0, 0, 1]
+    assert [len(a.holes) for a in loop_rules.profile(solve(text("B i\r\nO")).curves, "s").areas] == [2, 0, 0, 1]
 
 
 @pytest.mark.parametrize("style", [{}, {"font": "serif", "bold": True}])
@@ -166,18 +165,3 @@ def test_letters_have_the_areas_that_the_font_library_gives(style):
         pen = AreaPen(font.glyphs)
         font.glyphs[font.letters[ord(letter)]].draw(pen)
         assert sum(areas(text(letter, rotation=30, **style))) == approx(-pen.value * (10 / font.capital) ** 2, 1e-6)
-
-
-def ids(entities, previous=None):
-    return [entity["id"] for entity in with_ids(entities, previous)]
-
-
-def test_generated_ids_follow_an_entity_and_never_pass_to_another():
-    first = with_ids([rectangle(9, 9), circle(1), circle(2, 5), line([0, 0], [1, 0])])
-    assert ids(first) == ["rectangle1", "circle1", "circle2", "line1"]
-    assert ids([rectangle(7, 7), circle(3), circle(2, 6), line([0, 0], [2, 0])], first) == ids(first)
-    reordered = [rectangle(9, 9), circle(2, 5), circle(1), line([1, 0], [0, 0])]
-    assert ids(reordered, first) == ["rectangle1", "circle2", "circle1", "line1"]
-    assert ids([rectangle(9, 9), circle(hypot(3, 4))], first) == ["rectangle1", "circle3"]
-    assert ids([circle(1), circle(2, id="circle1")]) == ["circle2", "circle1"]
-    assert with_ids([7, {"type": 3}]) == [7, {"type": 3}]

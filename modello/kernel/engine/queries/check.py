@@ -8,6 +8,7 @@ from modello.kernel.document.validation import validate
 from modello.kernel.engine import findings, requirements
 from modello.kernel.engine.evaluator import Evaluator
 from modello.kernel.engine.overview import problems as unbuilt
+from modello.kernel.engine.overview import sketch_warnings
 from modello.kernel.errors import Json
 from modello.kernel.protocol import queries, results
 from modello.kernel.space import Z
@@ -42,7 +43,7 @@ def answer(evaluator: Evaluator, query: queries.Check) -> results.Checked:
         problems += sorted(thin, key=lambda found: found["thickness"])
     if (steepest := limits.max_overhang) is not None:
         problems += [found for name in model.bodies for found in findings.overhanging(model, name, steepest, limits.up)]
-    warnings = [found for name in model.bodies for found in findings.cavities(model, name)]
+    warnings = [found for name in model.bodies for found in findings.cavities(model, name)] + sketch_warnings(model)
     if not model.bodies:
         warnings.append({"code": "empty", "message": "There is no body to check."})
 
