@@ -1,1 +1,1 @@
-"""Random logs, run on a real server and judged against a mesh model that shares no code with Modello."""
+"""Random logs on a real server, judged by a mesh model that shares no code with Modello, or by laws."""

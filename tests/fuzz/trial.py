@@ -9,6 +9,7 @@ import numpy as np
 from tests.fuzz import bounded, known, meshes, solids
 from tests.fuzz.draws import Draw, Pose, Step
 from tests.fuzz.shadow import IMPOSSIBLE, POSSIBLE, Measures, Shadow, advanced, disagreement
+from tests.fuzz.subject import Finding, Subject
 from tests.support import cmd, param
 
 _MAKERS = {
@@ -20,10 +21,6 @@ _CHANGERS = {
     bounded.blend: 4, bounded.shell: 1, bounded.move_face: 1, bounded.redrill: 1.5,
 }  # fmt: skip
 _MESH_TOLERANCE = 0.008
-
-
-class Finding(Exception):
-    """Its arguments are a kind of fault and a description."""
 
 
 class Finished(Exception):
@@ -40,20 +37,11 @@ class Link:
     draw: Draw
 
 
-class Trial:
+class Trial(Subject):
     def __init__(self, server, seed, tally):
-        self.server, self.tally, self.rng = server, tally, random.Random(seed)
-        self.pose, self.document = Pose.random(self.rng), server.call("new_document")["document"]
-        self.links, self.error, self.sent, self.count = [], Measures(), [], 0
-        self.state = self._state()
-
-    def call(self, tool, **arguments):
-        return self.server.reply(tool, document=self.document, **arguments)
-
-    def must(self, tool, **arguments):
-        if not (reply := self.call(tool, **arguments))["ok"]:
-            raise Finding("failed query", f"{tool} {arguments}: {reply['error']['message']}")
-        return reply
+        super().__init__(server, tally)
+        self.rng = random.Random(seed)
+        self.pose, self.links, self.error, self.count = Pose.random(self.rng), [], Measures(), 0
 
     def run(self):
         for _ in range(self.rng.randint(4, 9)):
@@ -116,7 +104,7 @@ class Trial:
 
     def _exact(self, kind, commands, links, fresh):
         shadow = links[-1].shadow
-        if not self._execute(kind, commands, shadow.verdict):
+        if not self.transact(kind, commands, shadow.verdict):
             return
         if shadow.verdict == IMPOSSIBLE:
             raise Finding("wrong success", f"{kind} built, but {shadow.reason}")
@@ -135,7 +123,7 @@ class Trial:
 
     def _bounded(self, link):
         step, before = link.step, link.shadow
-        if not self._execute(step.kind, step.commands, "unknown"):
+        if not self.transact(step.kind, step.commands, "unknown"):
             return
         saved = self.call("save", path="shape.stl", overwrite=True, tolerance=self.pose.length(_MESH_TOLERANCE))
         self.tally.count("bounds" if saved["ok"] else "unjudged", step.kind)
@@ -155,47 +143,13 @@ class Trial:
         self.links = [*links[:-1], replace(links[-1], shadow=replace(shadow, verdict=POSSIBLE))]
         self.error = Measures.reported(reply, self.pose) - Measures.of(shadow.body)
 
-    def _execute(self, kind, commands, verdict):
-        self.sent.append(commands)
-        self.tally.count("transactions", kind)
-        self.tally.count(verdict, kind)
-        reply = self.call("execute", commands=commands)
-        if reply["ok"]:
-            self.tally.count("built", kind)
-            self.state = self._state()
-            return True
-        error = reply["error"]
-        self.tally.count(f"{verdict} refused", kind)
-        if changes := _changes(self.state, self._state()):
-            raise Finding("changed state", f"{changes} after: {error['message']}")
-        if not (error.get("code") and error.get("message")) or "(internal " in error["message"]:
-            self.tally.report("internal error", f"{kind}: {error}", self.sent)
-        elif error["code"] in ("timeout", "kernel_crashed"):
-            self.tally.report(error["code"], f"{kind}: {error['message']}", self.sent)
-        elif verdict == POSSIBLE:
-            self.tally.report("refusal", f"{kind}: {error['code']}: {error['message']}", self.sent)
-        if fix := error.get("fix"):
-            step = error.get("step")
-            mended = [*commands, fix] if step is None else [*commands[:step], fix, *commands[step + 1 :]]
-            self.tally.count("fixes tried", kind)
-            if not (tried := self.call("preview", commands=mended))["ok"]:
-                self.tally.report("broken fix", f"{fix}: {tried['error']['message']}", self.sent)
-        self.sent.pop()
-        return False
-
-    def _state(self):
-        reply = self.must("get_document")
-        # A new worker may sum the faces in another order, which moves a volume's last digit.
-        bodies = [body | {"volume": f"{body['volume']:.10g}"} for body in reply["bodies"]]
-        return {key: reply.get(key) for key in ("revision", "parameters", "features")} | {"bodies": bodies}
-
     def _find(self, kind):
         return self.must("find", select={"kind": kind})["matches"]
 
     def _undo_and_redo(self):
         self.must("undo"), self.must("redo")
         self.tally.count("undone and redone", "")
-        if self._state() != self.state | {"revision": self.state["revision"] + 2}:
+        if self.read_state() != self.state | {"revision": self.state["revision"] + 2}:
             raise Finding("changed state", "undo and redo do not give the same model")
 
     def _names_resolve(self):
@@ -213,12 +167,8 @@ class Trial:
         self.tally.count("reopened", "")
         again = self.must("measure")
         same = np.allclose(*([m["volume"], *m["center_of_mass"]] for m in (live, again)), rtol=1e-9)
-        if not same or self._state()["features"] != self.state["features"]:
+        if not same or self.read_state()["features"] != self.state["features"]:
             raise Finding("changed state", "the reopened file differs from the live model")
-
-
-def _changes(old, new):
-    return {key: (old[key], new[key]) for key in old if old[key] != new[key]}
 
 
 def _drawn(maker, draw):
