@@ -136,8 +136,7 @@ class History(Subject):
                 self.fresh = self.fresh[:-1]
             self.originals += [drafting.original] * bool(drafting.original)
             self.fresh += [drafting.original] * bool(drafting.original and not drafting.before)
-            if "spelling" in self.laws:
-                spelling.restate(self)
+            spelling.restate(self)
 
     def _travel(self):
         undone, self.fresh = self.revisions.pop(), []

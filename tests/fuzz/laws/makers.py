@@ -217,7 +217,7 @@ def loft(d):
     d.add("loft", sketches=sections, ruled=d.chance(0.5), body=padded(body))
 
 
-@makes("rib", 3)
+@makes("rib", 6)
 def rib(d):
     """Across an inside corner."""
     body = d.body()

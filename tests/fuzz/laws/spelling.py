@@ -57,8 +57,11 @@ def restate(history):
         if not (fields := written({key: v for key, v in template.items() if key not in _REFERENCES}, rng)):
             return
         command = cmd("history.edit", feature=name, input=fields)
+    built = history.commit(command["command"], [command], history.templates)
+    if "spelling" not in history.laws:  # the other laws need such edits too
+        return
     history.tally.count("spelling tried", "")
-    if history.commit(command["command"], [command], history.templates):
+    if built:
         complaint = other_model(before, history.shape)
     else:
         history.sent.append([command])
