@@ -198,7 +198,7 @@ class Hole(ToolFeature):
             ctx.choose("last_number", last)
         fixed = None if self.to else Reach(-self.depth if self.depth else ctx.beyond(frame, -1))
         tools = []
-        for number, point in zip(self._numbers, self.at, strict=True):
+        for number, point in sorted(zip(self._numbers, self.at, strict=True)):  # names must not go by the list's order
             start = frame.point(*frame.coordinates(point))
             reach = Reach.up_to(ctx, self.to, frame, start, -1) if self.to else fixed
             assert reach

@@ -85,7 +85,7 @@ class Drafting:
         value = self.pick(choices)
         if not self.chance(held):
             return kind(value)
-        name = f"p{self.id}_{len(self.parameters)}"
+        name = f"{kind.__name__.lower()}_{self.id}_{len(self.parameters)}"
         self.parameters.append(param(name, kind(value)))
         return kind(value, name)
 

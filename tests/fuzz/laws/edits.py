@@ -5,7 +5,7 @@ import copy
 from tests.fuzz.laws import stock
 from tests.fuzz.laws.drafting import Unsuited
 from tests.fuzz.laws.makers import makes
-from tests.fuzz.laws.templates import Either, Fields, Length, Unordered, nodes
+from tests.fuzz.laws.templates import Angle, Either, Fields, Length, Unordered, nodes
 from tests.support import cmd, param
 
 
@@ -16,7 +16,8 @@ def _feature(d):
 @makes("parameter.set", 9)
 def set_parameter(d):
     name = d.pick(d.history.parameters)
-    d.commands.append(param(name, Length(d.history.parameters[name] + d.pick([-3, -1, -0.5, 0.5, 1, 2, 4]))))
+    kind = Angle if name.startswith("angle") else Length
+    d.commands.append(param(name, kind(d.history.parameters[name] + d.pick([-3, -1, -0.5, 0.5, 1, 2, 4]))))
 
 
 @makes("parameter.delete", 0.5)
@@ -30,6 +31,9 @@ def edit(d):
     """Changes a number, drops an item of a list, or gives an import another file."""
     name = d.pick(d.history.templates)
     template = copy.deepcopy(d.history.templates[name])
+    for node in nodes(template):
+        if isinstance(node, Either):
+            node.fleeting = ()
     if template.get("path") in stock.STEP_FILES:
         field, template["path"] = "path", d.pick(path for path in stock.STEP_FILES if path != template["path"])
     else:

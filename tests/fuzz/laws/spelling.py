@@ -49,8 +49,6 @@ def restate(history):
         return
     if history.parameters and rng.random() < 0.3:
         name, value = rng.choice(list(history.parameters.items()))
-        if "expression" in history.state["parameters"][name]:  # its unit tells a length from an angle
-            return
         command = param(name, rng.choice(Length(value).spellings()[:2]))
     else:
         name, template = rng.choice(list(history.templates.items()) or [(None, {})])

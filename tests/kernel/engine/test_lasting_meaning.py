@@ -175,3 +175,11 @@ def test_an_edit_that_tilts_a_given_plane_a_little_keeps_its_u(new):
     for plane in {"origin": [0, 0, 0], "normal": [0.001, 0, 1]}, {"origin": [0, 0, 0.01], "normal": [0.001, 0, 1]}:
         part.run(edit("s", plane=plane))
         assert part.call("measure", of="s")["center_of_mass"] == pytest.approx([20, 5, 0], abs=0.03)
+
+
+def test_the_order_of_a_list_of_holes_changes_no_name(new):
+    places = [[10, 10], [13, 10]]
+    part = new(block(40, 20, 6), cmd("hole", "h", face="top", at=places, diameter=4, depth=2))
+    names = part.names()
+    part.run(edit("h", at=places[::-1]))
+    assert part.names() == names

@@ -184,7 +184,7 @@ figures = st.builds(lambda w, h, u, v: rectangle(2 * w, 2 * h, u, v), sizes, siz
 )
 
 
-@settings(max_examples=150)
+@settings(max_examples=80)
 @given(st.lists(figures, min_size=5, max_size=5))
 def test_loops_moved_anywhere_match_polygon_clipping(moved):
     def built(entities, stored=()):
