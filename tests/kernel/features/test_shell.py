@@ -2,7 +2,7 @@ from math import pi, sqrt
 
 import pytest
 
-from tests.support import CORNER, block, cmd, exactly, sketch
+from tests.support import CORNER, block, circle, cmd, exactly, rectangle, sketch
 
 BOX = block(40, 30, 20)
 UPRIGHT = {"parallel_to": "Z"}
@@ -109,3 +109,11 @@ def test_pieces_need_permission(new):
 
 def test_some_wall_must_be_left(new):
     new(BOX).refuses(shell(2, {}), code="invalid_input")
+
+
+def test_the_long_mitre_of_a_sharp_crease_takes_no_more_of_the_cavity(new):
+    pocket = sketch("bottom", rectangle(12, 12), circle(2, 4.01, cut=True))
+    part = new(block(60, 40, 5, centered=True), pocket, cmd("extrude", sketch="s", distance=-2, operation="cut"))
+    solid, cavity = part.volume, 58 * 38 * 3 - 14 * 14 * 2
+    # The stud that touches the pocket's wall may be hollow, by 2 pi at most.
+    assert solid - cavity - 2 * pi - 1e-6 <= part.run(shell(1))["volume"] <= solid - cavity + 1e-6

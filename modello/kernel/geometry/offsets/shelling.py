@@ -109,7 +109,10 @@ def by_library(name: str, wall: Wall) -> list[Solid]:
 
 def by_cells(name: str, wall: Wall, margin: float, fuzzy: float) -> list[Solid]:
     def wanted(points: list[Vec]) -> bool:
-        if any(wall.holds(point, wall.thickness) for point in points):
+        if any(wall.face_over(point, wall.thickness) for point in points):
+            return wall.outward
+        # The long mitre of a sharp crease can graze a large cell, so a corner takes only cells that are mostly in it.
+        if 2 * sum(wall.fills_corner(point, wall.thickness) for point in points) >= max(len(points), 1):
             return wall.outward
         return 2 * sum(wall.solid.contains(point) is True for point in points[:3]) > len(points[:3])
 

@@ -59,11 +59,13 @@ class Wall:
         return self.gauges[face].foot(point).height * self.sign
 
     def holds(self, point: Vec, thickness: float) -> bool:
-        """Whether a wall of this thickness surely holds the point. Slivers at some vertices are missed."""
-        return (
-            self.face_over(point, thickness) is not None
-            or any(self._in_mitre(crease, point, thickness) for crease in self._mitres_near(point))
-            or any(self._in_corner(place, faces, point, thickness) for place, faces in self._corners)
+        """Whether a wall of this thickness surely holds the point."""
+        return self.face_over(point, thickness) is not None or self.fills_corner(point, thickness)
+
+    def fills_corner(self, point: Vec, thickness: float) -> bool:
+        """Whether the point lies where the walls of this thickness part. Slivers at some vertices are missed."""
+        return any(self._in_mitre(crease, point, thickness) for crease in self._mitres_near(point)) or any(
+            self._in_corner(place, faces, point, thickness) for place, faces in self._corners
         )
 
     def may_hold(self, point: Vec) -> bool:
