@@ -64,9 +64,9 @@ def by_boolean(body: Solid, tools: Sequence[Solid], operation: Operation, each_c
         raise (touches[0] if touches and error.code == "geometry_failed" else error) from None
 
 
-def pieces(body: Solid, tools: Sequence[Solid], operation: Operation) -> list[Solid]:
+def pieces(body: Solid, tools: Sequence[Solid], operation: Operation, fuzzy: bool = False) -> list[Solid]:
     """The result as the library gives it, which may be nothing: for measuring, or for the caller to check."""
-    return _named(_run(body, tools, operation, 0.0), body, tools, operation)
+    return _named(_run(body, tools, operation, _FUZZY * fuzzy), body, tools, operation)
 
 
 def _checked(body: Solid, tools: Sequence[Solid], operation: Operation, each_counts: bool, fuzzy: float) -> list[Solid]:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import pairwise
 
 from OCP.BRepAlgoAPI import BRepAlgoAPI_Splitter
 from OCP.BRepBuilderAPI import BRepBuilderAPI_Transform
@@ -13,9 +14,10 @@ from OCP.TopoDS import TopoDS_Shape
 from modello.kernel.errors import ModelloError
 from modello.kernel.geometry import booleans, guards, primitives
 from modello.kernel.geometry.face import Face
-from modello.kernel.geometry.rays import Rays
+from modello.kernel.geometry.rays import WAYS, Rays
 from modello.kernel.geometry.shapes import built, listed, shape_list, trsf
 from modello.kernel.geometry.solid import Solid, carry_names, modified_by, split_solids
+from modello.kernel.limits import MIN_SIZE
 from modello.kernel.space import Box, Frame, Placement, Vec
 
 
@@ -111,7 +113,8 @@ def up_to_next(
 
     A cut takes every wall that no other stands in front of, unless there are several and `one_wall` says otherwise.
     """
-    pieces = booleans.pieces(tool, [body], "intersect" if cutting else "cut")
+    attempts = (partial(_stretches, tool, body, cutting, near, way, fuzzy) for fuzzy in (False, True))
+    pieces = guards.first_that_works("the end at the next face", *attempts)
     first = [piece for piece in pieces if has_face(piece, near)]
     if cutting:
         first = first or sorted(pieces, key=lambda piece: piece.bulk.center.dot(way))[:1]
@@ -120,6 +123,19 @@ def up_to_next(
         ]
         first = first if exposed == first or one_wall() else exposed
     return _ended(first, tool, far, "The body")
+
+
+def _stretches(tool: Solid, body: Solid, inside: bool, near: str, way: Vec, fuzzy: bool) -> list[Solid]:
+    """The pieces of a tool inside the body, or outside it. OpenCascade can drop one, so rays look for each."""
+    pieces = booleans.pieces(tool, [body], "intersect" if inside else "cut", fuzzy)
+    in_tool, in_body, in_pieces = Rays(tool), Rays(body), list(map(Rays, pieces))
+    for start, _ in (sample for face in tool.faces if near in face.names for sample in face.samples(3)):
+        for low, high in pairwise([0.0, *in_body.crossings(start, way)[:3]]):
+            point = start + way * ((low + high) / 2)
+            wanted = high - low > MIN_SIZE and in_body.contains(point, WAYS) is inside and in_tool.contains(point, WAYS)
+            if wanted and all(piece.contains(point, [ray]) is False for piece in in_pieces for ray in WAYS[:2]):
+                raise guards.failure(f"The geometry library lost the stretch of the shape near {point}.")
+    return pieces
 
 
 def _shades(front: Solid, back: Solid, way: Vec) -> bool:

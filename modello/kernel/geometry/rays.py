@@ -34,9 +34,14 @@ class Rays:
         return finder
 
     def meets(self, point: Vec, way: Vec) -> bool:
+        return bool(self.crossings(point, way))
+
+    def crossings(self, point: Vec, way: Vec) -> list[float]:
+        """How far along a ray it meets each face, nearest first."""
         reach = (self.solid.box.center - point).length + self.solid.box.diagonal
         self._finder.Perform(gp_Lin(gp_Pnt(*point), gp_Dir(*way)), 0, reach)
-        return self._finder.IsDone() and self._finder.NbPnt() > 0
+        count = self._finder.NbPnt() if self._finder.IsDone() else 0
+        return sorted(self._finder.WParameter(hit) for hit in range(1, count + 1))
 
     def contains(self, point: Vec, ways: Sequence[gp_Dir]) -> bool | None:
         """None on the surface, or where no ray meets a face squarely."""

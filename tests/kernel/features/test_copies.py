@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.support import block, circle, cmd, edit, exactly, rectangle, sketch
+from tests.support import block, circle, cmd, edit, exactly, param, rectangle, sketch
 
 BORE = 4 * pi
 
@@ -142,3 +142,18 @@ def test_copies_go_to_their_own_body_when_its_name_is_used_again(new):
     part = new(block(40, 20, 5), hole([10, 10]), block(40, 20, 5, "b", origin=[0, 0, -10], operation="new"))
     part.run(cmd("body.rename", body="base", name="upper"), cmd("body.rename", body="b", name="base"), row())
     assert part.call("measure", of="upper")["volume"] == exactly(4000 - 10 * BORE)
+
+
+def test_a_wall_that_the_library_drops_is_not_passed_over(new):
+    """At this one place, OpenCascade's intersection lacks the wall in front of the letter."""
+    letter = {"type": "text", "text": "L", "height": 4, "centered": True, "at": ["x", 13]}
+    part = new(
+        param("x", 15.5),
+        sketch("XY", rectangle(12, 12, 12, 14), letter),
+        cmd("extrude", "e", sketch="s", distance=3, taper=3),
+        sketch("e.side(rectangle1.right)", circle(1.5, 15), id="c"),
+        cmd("extrude", "bore", sketch="c", operation="cut", to="next"),
+        cmd("mirror", features=["bore"], plane={"origin": [17.922, 14, 1.493], "normal": "Y"}),
+    )
+    before, at = (part.run(param("x", x))["volume"] for x in (15.8675, 15.86762207))
+    assert at == pytest.approx(before, abs=0.01)
