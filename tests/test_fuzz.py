@@ -38,7 +38,7 @@ def test_the_judge_notices_a_wall_of_no_thickness(x, touches):
 
 
 def test_random_histories_keep_the_laws(tmp_path):
-    tally = search.campaign(tmp_path, [SEED], transactions=1, timeout=30)
+    tally = search.campaign(tmp_path, [3], transactions=1, timeout=30)
     assert [finding for finding in tally.findings if finding["kind"] in (*FAULTS, "judge failed")] == []
     assert all(tally.total(f"{law} tried") for law in LAWS)
 

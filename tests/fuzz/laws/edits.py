@@ -48,9 +48,11 @@ def _can_change(node):
 
 def _change(d, value):
     node = d.pick(filter(_can_change, nodes(value)))
-    for choice in nodes(value):  # the other spellings would go on meaning the old number
-        if isinstance(choice, Either | Fields) and any(part is node for part in nodes(choice)):
-            del (choice.options if isinstance(choice, Fields) else choice.lasting)[1:]
+    for choice in nodes(value):
+        if isinstance(choice, Fields):  # the other spellings would go on meaning the old number
+            del choice.options[1:]
+        elif isinstance(choice, Unordered):
+            choice.settled = True
     if isinstance(node, Unordered):
         node.items.pop(d.rng.randrange(len(node.items)))
     else:

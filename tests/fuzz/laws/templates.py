@@ -37,6 +37,7 @@ class Either:
 class Unordered:
     items: list
     last: tuple = ()
+    settled: bool = False  # once an item has been changed, its place in the list says which it is
 
 
 @dataclass
@@ -69,7 +70,9 @@ def written(node, rng=None, fleeting=False):
             case Either():
                 return write(pick([*node.lasting, *node.fleeting * fleeting]))
             case Unordered():
-                return write([*(rng.sample(node.items, len(node.items)) if rng else node.items), *node.last])
+                return write(
+                    [*(rng.sample(node.items, len(node.items)) if rng and not node.settled else node.items), *node.last]
+                )
             case dict():
                 parts = (pick(v.options) if isinstance(v, Fields) else {key: v} for key, v in node.items())
                 return {key: write(v) for part in parts for key, v in part.items() if v is not None}
