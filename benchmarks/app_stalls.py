@@ -25,7 +25,7 @@ from modello.app.window import Window
 from modello.kernel.document.file_format import to_bytes
 from modello.kernel.document.log import Entry, Log
 from modello.kernel.features.base import step
-from modello.kernel.tools import catalog
+from modello.kernel.tools import dispatch
 from modello.kernel.workspace.workspace import Workspace
 
 LIMIT = 0.1
@@ -104,7 +104,7 @@ class Bench:
         document, delays = {"document": self.window.session.document.record.handle}, []
         with Workspace([folder], author="ai") as other:
             block = step("feature.block", "base", length=40, width=24, height=20)
-            catalog.run(
+            dispatch.run(
                 other,
                 "execute",
                 document | {"commands": [block, step("feature.fillet", "round", edges=["top"], radius=1)]},
@@ -112,7 +112,7 @@ class Bench:
             for radius in range(2, 11):
                 pause(400)
                 change = step("history.edit", feature="round", input={"radius": radius})
-                volume = catalog.run(other, "execute", document | {"commands": [change]})["volume"]
+                volume = dispatch.run(other, "execute", document | {"commands": [change]})["volume"]
                 started = time.perf_counter()
                 while abs(self.view.shown.scene.volume - volume) > 1e-6 or not self.view.picture.is_current:
                     pause(1)

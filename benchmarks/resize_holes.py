@@ -22,15 +22,16 @@ from OCP.IntCurvesFace import IntCurvesFace_ShapeIntersector
 from OCP.IntCurveSurface import IntCurveSurface_TransitionOnCurve as Crossing
 from OCP.TopoDS import TopoDS_Face
 
-from modello.kernel.errors import ModelloError
+from modello.kernel.base.errors import ModelloError
+from modello.kernel.base.space import ORIGIN, Frame, Vec
 from modello.kernel.exchange import importing
-from modello.kernel.geometry import direct
-from modello.kernel.geometry.direct.adjacency import borders
-from modello.kernel.geometry.direct.holes import Hole, is_chamfer, roof
-from modello.kernel.geometry.direct.rounds import NEAR, Band, span
-from modello.kernel.geometry.shapes import Kind, compound, explore, faces_of
-from modello.kernel.geometry.solid import Solid
-from modello.kernel.space import ORIGIN, Frame, Vec
+from modello.kernel.geometry.brep.shapes import Kind, compound, explore, faces_of
+from modello.kernel.geometry.brep.solid import Solid
+from modello.kernel.geometry.modify import direct
+from modello.kernel.geometry.recognition.adjacency import borders
+from modello.kernel.geometry.recognition.holes import Hole, is_chamfer, roof
+from modello.kernel.geometry.recognition.recognising import recognise
+from modello.kernel.geometry.recognition.rounds import NEAR, Band, span
 
 FACTORS = 1.1, 0.9
 TOLERANCE = 0.02
@@ -169,7 +170,7 @@ def judge(path: Path, every: int, verbose: bool) -> Counter[str]:
     counts = Counter[str]()
     bodies, _ = importing.load("part", path.name, lambda name: (path.parent / name).read_bytes(), ())
     for solid in (body.solid for body in bodies):
-        holes = [hole for hole in direct.recognise(solid, "hole") if isinstance(hole, Hole)][::every]
+        holes = [hole for hole in recognise(solid, "hole") if isinstance(hole, Hole)][::every]
         for hole in holes:
             verdicts = {factor: verdict(hole, factor) for factor in FACTORS}
             words = {word for word, _ in verdicts.values()}

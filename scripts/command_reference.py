@@ -5,8 +5,8 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
-from modello.kernel.errors import Json
-from modello.kernel.features.reference import describe, summary
+from modello.kernel.base.errors import Json
+from modello.kernel.features.manual import describe, summary
 from modello.kernel.features.registry import commands
 
 PAGE = Path(__file__).parent.parent / "docs" / "commands.md"

@@ -5,8 +5,8 @@ from math import pi
 
 import pytest
 
-from modello.kernel.errors import ModelloError
-from modello.kernel.tools import catalog
+from modello.kernel.base.errors import ModelloError
+from modello.kernel.tools import dispatch
 
 CORNER = 1 - pi / 4  # the area that a fillet of radius 1 takes from a square corner
 
@@ -48,13 +48,13 @@ def exactly(value, rel=1e-7):
 class Part:
     def __init__(self, workspace, *commands, handle=None):
         self.workspace = workspace
-        self.handle = handle or catalog.run(workspace, "new_document", {})["document"]
+        self.handle = handle or dispatch.run(workspace, "new_document", {})["document"]
         if commands:
             self.run(*commands)
 
     def call(self, tool, **arguments):
         """The result, or a raised ModelloError."""
-        return catalog.run(self.workspace, tool, json.loads(json.dumps({"document": self.handle, **arguments})))
+        return dispatch.run(self.workspace, tool, json.loads(json.dumps({"document": self.handle, **arguments})))
 
     def run(self, *commands, **options):
         return self.call("execute", commands=commands, **options)
@@ -86,4 +86,4 @@ class Part:
             self.run(*commands, **options)
         assert code in (None, caught.value.code), str(caught.value)
         assert self.workspace.snapshot(self.handle) == before
-        return catalog.public(caught.value)
+        return dispatch.public(caught.value)

@@ -13,8 +13,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from modello.kernel.errors import ModelloError
-from modello.kernel.tools import catalog
+from modello.kernel.base.errors import ModelloError
+from modello.kernel.tools import dispatch
 from tests.examples import calculations
 from tests.examples.formulas import TAN_30, thread_depth
 from tests.support import Part, exactly, param
@@ -43,7 +43,7 @@ OVERRIDDEN_FORMULAS = some([case for name in FILES for case in variations(name, 
 @pytest.fixture
 def opened(workspace, tmp_path):
     def open_copy(name):
-        result = catalog.run(workspace, "open_document", {"path": shutil.copy(FILES[name], tmp_path)})
+        result = dispatch.run(workspace, "open_document", {"path": shutil.copy(FILES[name], tmp_path)})
         assert not result.get("problems")
         return Part(workspace, handle=result["document"])
 
@@ -87,7 +87,7 @@ def test_an_overridden_formula(opened, name, key, factor):
     try:
         result = part.run(override)
     except ModelloError as error:
-        assert_names_its_cause(name, catalog.public(error))
+        assert_names_its_cause(name, dispatch.public(error))
         assert part.call("get_document") == before
     else:
         assert not result.get("problems")

@@ -6,7 +6,7 @@ import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from modello.kernel.errors import Json
+from modello.kernel.base.errors import Json
 from modello.kernel.features.base import step
 from modello.kernel.protocol.results import (
     Checked,

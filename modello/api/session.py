@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any, Self
 
 from modello.api.document import Document, FilePath
-from modello.kernel.errors import Json, ModelloError
-from modello.kernel.limits import TIMEOUT
-from modello.kernel.tools import catalog
+from modello.kernel.base.errors import Json, ModelloError
+from modello.kernel.base.limits import TIMEOUT
+from modello.kernel.tools import dispatch
 from modello.kernel.workspace.workspace import Workspace
 
 
@@ -37,9 +37,9 @@ class Session:
         """Any of the 17 tools by name."""
         self._workspace.roots.folders[0] = Path.cwd()  # relative paths follow the working folder, as in any script
         try:
-            result = catalog.run(self._workspace, tool, arguments)
+            result = dispatch.run(self._workspace, tool, arguments)
         except ModelloError as error:
-            raise ModelloError(**catalog.public(error)) from None
+            raise ModelloError(**dispatch.public(error)) from None
         for notice in result.get("notices", ()):
             warnings.warn(notice, stacklevel=3)
         return result

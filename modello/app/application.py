@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QApplication
 from modello.app.launch import library_advice, refuse
 from modello.app.session import Session
 from modello.app.window import Window
-from modello.kernel.errors import ModelloError
+from modello.kernel.base.errors import ModelloError
 
 
 def main(file: Path | None) -> int:

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QWidget
 from modello.app.forms.offers import fix_choice
 from modello.app.scenery import Scenery
 from modello.app.widgets import Notice, column
-from modello.kernel.errors import ModelloError
-from modello.kernel.features.note import open_questions
+from modello.kernel.base.errors import ModelloError
+from modello.kernel.features.history.note import open_questions
 
 
 class Banners(QWidget):

@@ -12,8 +12,8 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 from modello.app.jobs import ignore
 from modello.app.modelling import Modelling
 from modello.app.widgets import ask
+from modello.kernel.base.errors import Json, ModelloError, listing
 from modello.kernel.document.file_format import EXTENSION
-from modello.kernel.errors import Json, ModelloError, listing
 from modello.kernel.exchange.formats import DRAWINGS, READABLE, WRITABLE
 from modello.kernel.workspace import storage
 from modello.kernel.workspace.journal import Record

@@ -14,7 +14,7 @@ from modello.app import commands, theme
 from modello.app.view.camera import HOME, VIEWS
 from modello.app.view.picking import Hit
 from modello.app.widgets import literal, tip
-from modello.kernel.features.reference import summary
+from modello.kernel.features.manual import summary
 from modello.kernel.features.registry import commands as definitions
 
 if TYPE_CHECKING:

@@ -14,10 +14,10 @@ from modello.app.sketcher.sketcher import HELD, Sketcher
 from modello.app.view.camera import Camera
 from modello.app.view.picking import KINDS, Hit
 from modello.app.view.viewport import Viewport
+from modello.kernel.base.errors import Json, ModelloError
 from modello.kernel.document.log import Entry
-from modello.kernel.errors import Json, ModelloError
 from modello.kernel.features.registry import commands
-from modello.kernel.features.sketch_create import CreateSketch
+from modello.kernel.features.sketch.sketch_create import CreateSketch
 
 
 class Modelling(QObject):

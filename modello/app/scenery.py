@@ -6,8 +6,8 @@ from PySide6.QtCore import QObject, Signal
 
 from modello.app.session import Session
 from modello.app.view.shapes import Shapes
+from modello.kernel.base.errors import ModelloError
 from modello.kernel.document.log import Log
-from modello.kernel.errors import ModelloError
 from modello.kernel.protocol import queries
 from modello.kernel.workspace.worker import Watch
 

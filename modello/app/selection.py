@@ -9,10 +9,10 @@ from PySide6.QtCore import QObject, Signal
 from modello.app.jobs import ignore
 from modello.app.scenery import Scenery
 from modello.app.view.shapes import Shapes
-from modello.kernel.errors import Json, ModelloError
+from modello.kernel.base.errors import Json, ModelloError
 from modello.kernel.protocol.results import Match
 from modello.kernel.protocol.scene import Pick
-from modello.kernel.tools import catalog
+from modello.kernel.tools import dispatch
 from modello.kernel.workspace.worker import Watch
 
 
@@ -82,7 +82,7 @@ class Selection(QObject):
                 of, to = described.names
                 with contextlib.suppress(ModelloError):
                     arguments = {"document": handle, "of": of, "to": to, "before": shapes.scene.before}
-                    described.between.update(catalog.run(workspace, "measure", arguments, watch))
+                    described.between.update(dispatch.run(workspace, "measure", arguments, watch))
             return described
 
         def done(described: Described) -> None:

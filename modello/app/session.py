@@ -12,9 +12,9 @@ import platformdirs
 from PySide6.QtCore import QObject, Signal
 
 from modello.app.jobs import Failed, Lane, ignore
+from modello.kernel.base.errors import Json, ModelloError
 from modello.kernel.document.log import Entry, Log
-from modello.kernel.errors import Json, ModelloError
-from modello.kernel.tools import catalog
+from modello.kernel.tools import dispatch
 from modello.kernel.workspace import storage
 from modello.kernel.workspace.files import Roots
 from modello.kernel.workspace.folders import default_root
@@ -97,7 +97,7 @@ class Session(QObject):
     def new(self) -> None:
         def work(watch: Watch) -> str:
             self._choose_root()
-            return self._started(catalog.run(self.workspace, "new_document", {}, watch))
+            return self._started(dispatch.run(self.workspace, "new_document", {}, watch))
 
         self.lane.submit(work, self.show)
 
@@ -106,7 +106,7 @@ class Session(QObject):
             if storage.is_document(path):  # its tab shows at once, and building follows
                 return storage.open_file(self.workspace, self.workspace.roots.resolve(path))
             self._choose_root()
-            return self._started(catalog.run(self.workspace, "open_document", {"path": str(path)}, watch))
+            return self._started(dispatch.run(self.workspace, "open_document", {"path": str(path)}, watch))
 
         def opened(handle: str) -> None:
             self.show(handle, replace_blank=True)
@@ -221,7 +221,7 @@ class Session(QObject):
         self.workspace.close()
 
     def _run(self, tool: str, arguments: Json, watch: Watch) -> Json:
-        result = catalog.run(self.workspace, tool, arguments, watch)
+        result = dispatch.run(self.workspace, tool, arguments, watch)
         self.refresh(listing=tool == "save")
         self._pass_on(result.get("notices", []))
         return result

@@ -26,7 +26,7 @@ from modello.app.view.controls import Controls
 from modello.app.view.viewport import Viewport
 from modello.app.welcome import Welcome
 from modello.app.widgets import ask, column, framed, literal, row, tip
-from modello.kernel.features.note import open_questions
+from modello.kernel.features.history.note import open_questions
 from modello.kernel.workspace.folders import state_folder
 
 Align = Qt.AlignmentFlag

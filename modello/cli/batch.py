@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from modello.cli.common import AsJson, Overwrite, Timeout, print_json, reported, show
-from modello.kernel.limits import TIMEOUT
+from modello.kernel.base.limits import TIMEOUT
 
 
 def batch(

@@ -9,9 +9,9 @@ from typing import Annotated, Any
 
 import typer
 
-from modello.kernel.errors import Json, ModelloError
-from modello.kernel.limits import TIMEOUT
-from modello.kernel.tools import catalog
+from modello.kernel.base.errors import Json, ModelloError
+from modello.kernel.base.limits import TIMEOUT
+from modello.kernel.tools import dispatch
 from modello.kernel.workspace import files
 from modello.kernel.workspace.workspace import Workspace
 
@@ -28,10 +28,10 @@ def reported(as_json: bool = False) -> Iterator[None]:
         yield
     except ModelloError as error:
         if as_json:
-            print_json({"ok": False, "error": catalog.public(error)})
+            print_json({"ok": False, "error": dispatch.public(error)})
         else:
             details = {
-                k: v for k, v in catalog.public(error).items() if k in ("step", "feature", "fix") and v is not None
+                k: v for k, v in dispatch.public(error).items() if k in ("step", "feature", "fix") and v is not None
             }
             typer.echo("\n".join([f"Error ({error.code}): {_printable(error.message)}", *_lines(details)]), err=True)
         raise typer.Exit(1) from None
@@ -45,8 +45,8 @@ def private_workspace(as_json: bool = False, timeout: float = TIMEOUT) -> Iterat
 
 
 def run_on(workspace: Workspace, file: Path, tool: str, **arguments: Any) -> Json:
-    opened = catalog.run(workspace, "open_document", {"path": str(file)})
-    result = catalog.run(workspace, tool, {"document": opened["document"], **arguments})
+    opened = dispatch.run(workspace, "open_document", {"path": str(file)})
+    result = dispatch.run(workspace, tool, {"document": opened["document"], **arguments})
     told = [*opened.get("notices", ()), *result.get("notices", ()), *workspace.take_notices(opened["document"])]
     result |= {"notices": told} if told else {}
     return {key: value for key, value in result.items() if key != "revision"}

@@ -17,8 +17,8 @@ from modello.cli.common import (
     show,
     write_picture,
 )
-from modello.kernel.limits import TIMEOUT
-from modello.kernel.tools import catalog
+from modello.kernel.base.limits import TIMEOUT
+from modello.kernel.tools import dispatch
 
 Reference = Annotated[str | None, typer.Option(help="A name, a side word or a selector as JSON.")]
 Section = Annotated[str | None, typer.Option(help="X, Y or Z for the middle, or a plane.")]
@@ -37,10 +37,10 @@ def run(
         steps = read_json(read_input(commands), commands.name)
         if isinstance(steps, dict) and "commands" in steps:
             steps = steps["commands"]
-        document = {"document": catalog.run(workspace, "new_document", {})["document"]}
-        result = catalog.run(workspace, "execute", document | {"commands": steps})
+        document = {"document": dispatch.run(workspace, "new_document", {})["document"]}
+        result = dispatch.run(workspace, "execute", document | {"commands": steps})
         if output:
-            result |= catalog.run(workspace, "save", document | {"path": str(output), "overwrite": overwrite})
+            result |= dispatch.run(workspace, "save", document | {"path": str(output), "overwrite": overwrite})
         show(result if as_json else {k: v for k, v in result.items() if k in ("volume", "bodies", "path")}, as_json)
 
 

@@ -16,8 +16,8 @@ from modello.cli.common import (
     show,
     write_picture,
 )
-from modello.kernel.errors import Json
-from modello.kernel.limits import TIMEOUT
+from modello.kernel.base.errors import Json
+from modello.kernel.base.limits import TIMEOUT
 from modello.kernel.tools import review_folder
 from modello.kernel.tools.review_packet import log_in, packet
 from modello.kernel.workspace.worker import Watch

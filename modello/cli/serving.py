@@ -13,9 +13,9 @@ from typing import Annotated
 import typer
 
 from modello.cli.common import Overwrite, Timeout, print_json, read_input, read_json, reported, write_picture
-from modello.kernel.errors import ModelloError
-from modello.kernel.limits import TIMEOUT
-from modello.kernel.tools import catalog
+from modello.kernel.base.errors import ModelloError
+from modello.kernel.base.limits import TIMEOUT
+from modello.kernel.tools import dispatch
 from modello.kernel.workspace.folders import default_root, folder_variables
 from modello.kernel.workspace.workspace import Workspace
 
@@ -51,7 +51,7 @@ def call(
         given = read_json(read_input(Path("-")) if arguments == "-" else arguments, "The argument")
         if not isinstance(given, dict):
             raise ModelloError("invalid_input", 'The arguments must be a JSON object, such as {"document": "doc-1"}.')
-        reply = catalog.call(workspace, tool, given)
+        reply = dispatch.call(workspace, tool, given)
         if "image" in reply:
             reply = (
                 write_picture(reply, output, overwrite)

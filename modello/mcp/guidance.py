@@ -5,7 +5,7 @@ from typing import Any
 from mcp import MCPError, types
 
 from modello.kernel import guide
-from modello.kernel.errors import quoted
+from modello.kernel.base.errors import quoted
 
 _PLACE = "modello://guide/"
 _MARKDOWN = "text/markdown"

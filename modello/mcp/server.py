@@ -13,9 +13,9 @@ import anyio.to_thread
 from mcp import MCPError, types
 from mcp.server import Server
 
-from modello.kernel.errors import Json
-from modello.kernel.features.reference import schema_of
-from modello.kernel.tools import catalog
+from modello.kernel.base.errors import Json
+from modello.kernel.features.manual import schema_of
+from modello.kernel.tools import dispatch
 from modello.kernel.tools.base import Tool
 from modello.kernel.workspace.worker import Watch
 from modello.kernel.workspace.workspace import Workspace
@@ -26,11 +26,11 @@ _CLIENTS_OWN = {"wait_for_previous"}  # Gemini CLI adds this argument to every t
 
 def create(workspace: Workspace) -> Server:
     async def list_tools(context: Any, params: Any) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=[_listed(tool) for tool in catalog.tools(workspace.read_only).values()])
+        return types.ListToolsResult(tools=[_listed(tool) for tool in dispatch.tools(workspace.read_only).values()])
 
     async def call_tool(context: Any, params: types.CallToolRequestParams) -> types.CallToolResult:
-        if params.name not in catalog.tools():
-            raise MCPError(types.INVALID_PARAMS, catalog.no_such_tool(workspace, params.name).message)
+        if params.name not in dispatch.tools():
+            raise MCPError(types.INVALID_PARAMS, dispatch.no_such_tool(workspace, params.name).message)
         ticks = itertools.count(1)
 
         def progress(done: int, total: int, text: str) -> None:
@@ -43,7 +43,7 @@ def create(workspace: Workspace) -> Server:
         arguments = {name: value for name, value in (params.arguments or {}).items() if name not in _CLIENTS_OWN}
         try:
             reply = await anyio.to_thread.run_sync(
-                catalog.call, workspace, params.name, arguments, watch, abandon_on_cancel=True
+                dispatch.call, workspace, params.name, arguments, watch, abandon_on_cancel=True
             )
         finally:
             watch.cancel.set()

@@ -7,7 +7,7 @@ from fontTools.pens.areaPen import AreaPen
 from fontTools.ttLib import TTFont
 from scipy.integrate import quad
 
-from modello.kernel.fonts import font_file
+from modello.kernel.base.fonts import font_file
 from tests.support import CORNER
 
 TAN_30 = 1 / sqrt(3)

@@ -8,11 +8,11 @@ from pathlib import Path
 import pytest
 
 from modello.kernel.document import file_format
-from modello.kernel.engine.cache import Cache
-from modello.kernel.engine.evaluator import Evaluator
 from modello.kernel.engine.queries import upgrade
+from modello.kernel.engine.regeneration.cache import Cache
+from modello.kernel.engine.regeneration.evaluator import Evaluator
 from modello.kernel.protocol.queries import Upgrade
-from modello.kernel.tools import catalog
+from modello.kernel.tools import dispatch
 from tests.stored.record import contents
 from tests.support import CORNER, Part, block, cmd, exactly, param, sketch
 
@@ -49,7 +49,7 @@ KEPT = {
 def opened(workspace, tmp_path):
     def open(name):
         path = shutil.copy(FOLDER / f"{name}.modello", tmp_path)
-        reply = catalog.run(workspace, "open_document", {"path": path})
+        reply = dispatch.run(workspace, "open_document", {"path": path})
         assert "problems" not in reply
         return Part(workspace, handle=reply["document"]), " ".join(reply.get("notices", ()))
 
@@ -77,7 +77,7 @@ def test_once_saved_it_opens_the_same_with_nothing_to_tell(opened, workspace, tm
     part, _ = opened(name)
     part.call("save")
     shutil.copy(tmp_path / f"{name}.modello", copy := tmp_path / "copy.modello")
-    reply = catalog.run(workspace, "open_document", {"path": str(copy)})
+    reply = dispatch.run(workspace, "open_document", {"path": str(copy)})
     assert reply["volume"] == exactly(part.volume) and reply.keys().isdisjoint(["notices", "problems"])
 
 
@@ -93,7 +93,7 @@ def written(workspace, tmp_path):
     def open(*features, **parameters):
         content = {"format_version": 1, "parameters": parameters, "features": features}
         (path := tmp_path / "old.modello").write_text(json.dumps(content))
-        reply = catalog.run(workspace, "open_document", {"path": str(path)})
+        reply = dispatch.run(workspace, "open_document", {"path": str(path)})
         return Part(workspace, handle=reply["document"]), reply
 
     return open
@@ -131,7 +131,7 @@ def test_a_copy_that_only_moves_is_reported(written):
 
 
 def test_a_long_upgrade_goes_on_where_the_last_worker_stopped(tmp_path, monkeypatch):
-    monkeypatch.setattr("modello.kernel.engine.evaluator._CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr("modello.kernel.engine.regeneration.evaluator._CHECKPOINT_SECONDS", 0)
     log = file_format.from_bytes((FOLDER / "example_bracket.modello").read_bytes(), "")
     stop, visited = log.features[4].id, set()
 

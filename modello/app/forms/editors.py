@@ -21,9 +21,9 @@ from PySide6.QtWidgets import (
 )
 
 from modello.app.widgets import figure, icon_button, label, row
+from modello.kernel.base.errors import Json, ModelloError
 from modello.kernel.document.expressions import evaluate
 from modello.kernel.document.quantities import Quantity
-from modello.kernel.errors import Json, ModelloError
 from modello.kernel.protocol.scene import Pick
 
 _UNITS = {"length": "mm", "size": "mm", "angle": "°", "area": "mm²"}

@@ -13,11 +13,11 @@ from modello.app import commands, theme
 from modello.app.forms.editors import Context, Editor, Held, TextEditor
 from modello.app.forms.structures import ObjectEditor
 from modello.app.widgets import Choice, Notice, button, column, framed, label, restyle, row, scrolling, tip
+from modello.kernel.base.errors import Json, ModelloError
 from modello.kernel.document.fields import Scope
 from modello.kernel.document.quantities import Quantity
 from modello.kernel.document.validation import validate
-from modello.kernel.errors import Json, ModelloError
-from modello.kernel.features import reference
+from modello.kernel.features import manual
 from modello.kernel.features.registry import command_named
 
 _SUGGESTED = ("size", "length", "angle", "count", "number", "direction", "color")
@@ -26,7 +26,7 @@ _ONE_NEEDED = re.compile(r"give (one of|\w+ or \w+)")
 
 @cache
 def described(command: str) -> Json:
-    description = reference.describe(command_named(command))
+    description = manual.describe(command_named(command))
     fields, required = description["schema"]["properties"], description["schema"].get("required", ())
     last = [name for name in ("operation", "body", "allow_split") if name in fields]
     first = [name for name in last if name in required]
@@ -101,7 +101,7 @@ class Form(QWidget):
         self.ok.setMinimumWidth(66)
         picture = label()
         theme.follow(picture, lambda: picture.setPixmap(theme.icon(commands.icon(command), "accent").pixmap(22)))
-        summary = label(reference.summary(command_named(command)), "muted", wrap=True)
+        summary = label(manual.summary(command_named(command)), "muted", wrap=True)
         summary.setToolTip(tip(description["description"]))
         self.extras = column()
         self._scroll = scrolling(column(self.root, self.notice, self.outcome, self.extras, None, margin=12, spacing=8))

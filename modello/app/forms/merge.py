@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
+from modello.kernel.base.errors import Json, ModelloError
 from modello.kernel.document.log import Entry
-from modello.kernel.errors import Json, ModelloError
 
 
 def differing(old: Json, new: Json) -> list[str]:

@@ -11,12 +11,12 @@ from modello.app.forms.form import Form, suggestions
 from modello.app.forms.merge import differing
 from modello.app.selection import Described
 from modello.app.widgets import Choice
+from modello.kernel.base.errors import Json, ModelloError
+from modello.kernel.base.space import PLANES, SIDES, Axis, Frame
 from modello.kernel.document.fields import as_list
 from modello.kernel.document.log import Log
 from modello.kernel.document.references import Kind
-from modello.kernel.errors import Json, ModelloError
 from modello.kernel.protocol.scene import Scene
-from modello.kernel.space import PLANES, SIDES, Axis, Frame
 
 if TYPE_CHECKING:
     from modello.app.forms.task import Task

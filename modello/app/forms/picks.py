@@ -13,11 +13,11 @@ from modello.app.forms.offers import ON_ENTITIES
 from modello.app.jobs import ignore
 from modello.app.view.camera import grid_step
 from modello.app.view.picking import Hit
+from modello.kernel.base.errors import Json, ModelloError
+from modello.kernel.base.space import Frame, Vec
 from modello.kernel.document.fields import as_list
-from modello.kernel.errors import Json, ModelloError
 from modello.kernel.protocol import queries
 from modello.kernel.protocol.scene import Pick
-from modello.kernel.space import Frame, Vec
 from modello.kernel.workspace.worker import Watch
 
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ from modello.app import theme
 from modello.app.forms.editors import Context, Editor, NumberEditor, Picked, Unfit, as_text, combo, json_or_text
 from modello.app.view.picking import KINDS
 from modello.app.widgets import column, icon_button, key, restyle, row, rows, tip
-from modello.kernel.errors import Json
+from modello.kernel.base.errors import Json
 
 # By x-kind: what a click may hit, and what the empty field says.
 NAMED = {

@@ -10,9 +10,9 @@ from modello.app.forms import editors
 from modello.app.forms.editors import Context, Editor, FlagEditor, Held, JsonEditor, Picked, Unfit, combo, words
 from modello.app.forms.references import NAMED, NameEditor, NamesEditor, PointEditor
 from modello.app.widgets import Notice, button, column, empty, framed, icon_button, label, row, tip
+from modello.kernel.base.errors import Json
 from modello.kernel.document.references import GivenAxis, GivenPlane
-from modello.kernel.errors import Json
-from modello.kernel.features.reference import schema_of
+from modello.kernel.features.manual import schema_of
 
 _MOST_ROWS = 40  # a longer list is edited as text, since thousands of widgets would stall the window
 

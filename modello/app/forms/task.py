@@ -17,10 +17,10 @@ from modello.app.session import WHO, entry_in
 from modello.app.view.shapes import Shapes
 from modello.app.view.viewport import Viewport
 from modello.app.widgets import figure
-from modello.kernel.document.draft import Draft
+from modello.kernel.base.errors import Json, ModelloError
 from modello.kernel.document.log import Entry, Log
 from modello.kernel.document.parameters import evaluate_all
-from modello.kernel.errors import Json, ModelloError
+from modello.kernel.document.pending_log import PendingLog
 from modello.kernel.features.base import Feature, Stored, step
 from modello.kernel.features.registry import command_named
 from modello.kernel.workspace import transactions
@@ -97,7 +97,7 @@ class Task(QObject):
         if not self.open:
             return
         if issubclass(self.definition, Stored):
-            self.form.name.setPlaceholderText(Draft(self.session.log).new_id(self.definition.stem()))
+            self.form.name.setPlaceholderText(PendingLog(self.session.log).new_id(self.definition.stem()))
         if self.before == self.scenery.before:
             self._take_base(self.scenery.shapes)
         else:

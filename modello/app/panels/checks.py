@@ -13,8 +13,8 @@ from modello.app.forms.structures import ObjectEditor
 from modello.app.selection import Selection
 from modello.app.view.viewport import Viewport
 from modello.app.widgets import button, column, empty, figure, heading, icon_button, label, restyle, row, scrolling
+from modello.kernel.base.errors import Json, ModelloError
 from modello.kernel.document.log import Entry
-from modello.kernel.errors import Json, ModelloError
 from modello.kernel.features.base import step
 
 _LIMITS = {

@@ -15,7 +15,7 @@ from modello.app.session import WHO, Session
 from modello.app.widgets import button, column, heading, label, row, rows, scrolling, tip
 from modello.kernel.document.log import Entry
 from modello.kernel.features.base import step
-from modello.kernel.features.note import open_questions
+from modello.kernel.features.history.note import open_questions
 
 _MOST_NOTES = 30
 

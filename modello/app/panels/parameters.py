@@ -20,10 +20,10 @@ from modello.app.forms.editors import as_text, number_or_text
 from modello.app.forms.offers import fix_choice
 from modello.app.session import Session
 from modello.app.widgets import Notice, column, figure, heading, icon_button, key, rows, tip
+from modello.kernel.base.errors import Json, ModelloError
 from modello.kernel.document.log import Log
 from modello.kernel.document.parameters import evaluate_all
 from modello.kernel.document.quantities import Quantity
-from modello.kernel.errors import Json, ModelloError
 from modello.kernel.features.base import step
 
 NAME, EXPRESSION, VALUE = range(3)

@@ -14,7 +14,7 @@ from modello.app.sketcher.layout import Layout, lay_out
 from modello.app.sketcher.painting import Painting
 from modello.app.sketcher.sheet import Sheet, Snap
 from modello.app.sketcher.sketcher import Sketcher
-from modello.kernel.errors import ModelloError
+from modello.kernel.base.errors import ModelloError
 
 
 class _ValueBox(QLineEdit):

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 from modello.app.sketcher.drawing import number
 from modello.app.sketcher.layout import Layout
+from modello.kernel.base.errors import Json
 from modello.kernel.document.fields import as_list
-from modello.kernel.errors import Json
-from modello.kernel.sketch.curves import Arc
+from modello.kernel.planar.curves import Arc
 
 SIGNS = {"length": "{}", "distance": "{}", "radius": "R {}", "diameter": "Ø {}", "angle": "{}°"}
 

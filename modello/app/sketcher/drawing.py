@@ -5,8 +5,8 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from modello.kernel.base.errors import Json
 from modello.kernel.document.fields import as_list
-from modello.kernel.errors import Json
 
 
 def written(point: complex) -> list[float]:

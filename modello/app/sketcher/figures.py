@@ -8,9 +8,9 @@ from typing import NamedTuple
 from modello.app.sketcher.drawing import number, written
 from modello.app.sketcher.sheet import Snap
 from modello.app.widgets import figure
-from modello.kernel.errors import Json
-from modello.kernel.limits import MIN_SIZE
-from modello.kernel.sketch.curves import sweep_through
+from modello.kernel.base.errors import Json
+from modello.kernel.base.limits import MIN_SIZE
+from modello.kernel.planar.curves import sweep_through
 
 CLICKS = {"line": 2, "rectangle": 2, "circle": 2, "arc": 3}
 

@@ -9,16 +9,16 @@ import numpy as np
 
 from modello.app.sketcher.drawing import Drawing
 from modello.app.view.shapes import Array, strip
+from modello.kernel.base.errors import Json, ModelloError
+from modello.kernel.base.space import Frame
 from modello.kernel.document.fields import Scope
 from modello.kernel.document.log import Entry
 from modello.kernel.document.quantities import Quantity
 from modello.kernel.document.validation import validate
-from modello.kernel.errors import Json, ModelloError
-from modello.kernel.features.sketch_create import CreateSketch
-from modello.kernel.sketch.curves import Arc, Curve, Segment
-from modello.kernel.sketch.entities import solved
-from modello.kernel.sketch.revision import revised, stored_choices
-from modello.kernel.space import Frame
+from modello.kernel.features.sketch.sketch_create import CreateSketch
+from modello.kernel.planar.curves import Arc, Curve, Segment
+from modello.kernel.sketch.solving import solved
+from modello.kernel.sketch.succession import revised, stored_choices
 
 _FOLLOWERS = ("offset", "mirror", "text")  # constraints cannot hold these by their points
 

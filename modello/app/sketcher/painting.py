@@ -13,8 +13,8 @@ from modello.app.sketcher.layout import Layout
 from modello.app.sketcher.sheet import Sheet, Snap
 from modello.app.view.shapes import Array
 from modello.app.widgets import figure
+from modello.kernel.base.errors import Json
 from modello.kernel.document.fields import as_list
-from modello.kernel.errors import Json
 
 RELATIONS = {
     "coincident": "circle-medium", "horizontal": "arrow-left-right", "vertical": "arrow-up-down",

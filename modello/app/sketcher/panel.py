@@ -15,8 +15,8 @@ from modello.app.sketcher.dimensions import SIGNS
 from modello.app.sketcher.drawing import owner
 from modello.app.sketcher.painting import RELATIONS
 from modello.app.widgets import Notice, column, empty, heading, icon_button, key, label, restyle, row, rows, tip
+from modello.kernel.base.errors import Json
 from modello.kernel.document.fields import as_list
-from modello.kernel.errors import Json
 
 _TOOLS = {
     "select": ("cursor-default-outline", "", "Click to choose curves and points. Drag to move them."),

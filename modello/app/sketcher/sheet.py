@@ -9,8 +9,8 @@ from modello.app.sketcher.layout import Layout
 from modello.app.view.camera import Camera, grid_step
 from modello.app.view.picking import nearest_on
 from modello.app.view.shapes import Array
-from modello.kernel.sketch.curves import Arc, Segment
-from modello.kernel.space import Frame
+from modello.kernel.base.space import Frame
+from modello.kernel.planar.curves import Arc, Segment
 
 _REACH = 8.0  # pixels
 GRID_PIXELS = 9

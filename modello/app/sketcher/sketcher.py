@@ -12,11 +12,11 @@ from modello.app.forms.task import Task
 from modello.app.sketcher.drawing import Drawing, owner
 from modello.app.sketcher.layout import Layout, lay_out
 from modello.app.view.camera import axes_from
-from modello.kernel.errors import Json, ModelloError
+from modello.kernel.base.errors import Json, ModelloError
+from modello.kernel.base.space import Frame
 from modello.kernel.protocol import queries
 from modello.kernel.sketch.ids import with_ids
-from modello.kernel.sketch.revision import stored_choices
-from modello.kernel.space import Frame
+from modello.kernel.sketch.succession import stored_choices
 
 HELD = ("entities", "constraints")
 

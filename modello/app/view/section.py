@@ -8,7 +8,7 @@ from vtkmodules.vtkFiltersGeneral import vtkContourTriangulator
 
 from modello.app.view.polydata import polydata
 from modello.app.view.shapes import Array, Shapes
-from modello.kernel.mesh import Mesh
+from modello.kernel.base.mesh import Mesh
 
 
 @dataclass(frozen=True)

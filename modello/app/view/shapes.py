@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from modello.kernel.base.errors import Json
 from modello.kernel.document.log import Log
 from modello.kernel.document.references import Kind
-from modello.kernel.errors import Json
+from modello.kernel.planar.curves import polyline
 from modello.kernel.protocol import queries
 from modello.kernel.protocol.results import Match
 from modello.kernel.protocol.scene import Pick, Scene
 from modello.kernel.render.colors import legible
-from modello.kernel.sketch.curves import polyline
 from modello.kernel.workspace.worker import Watch
 from modello.kernel.workspace.workspace import Workspace
 

@@ -13,8 +13,8 @@ from modello.app.view.camera import Camera, box_corners, grid_step
 from modello.app.view.layer import Layer, Piece
 from modello.app.view.section import Section
 from modello.app.view.shapes import Array, Shapes, strip
+from modello.kernel.base.space import Axis, Frame
 from modello.kernel.protocol.scene import Pick
-from modello.kernel.space import Axis, Frame
 
 # Camera-relative position and strength: a key light at the upper left, a fill from the right, and one from the eye.
 _LIGHTS = (((-0.55, 0.7, 0.75), 0.58), ((0.9, -0.1, 0.35), 0.14), ((0, 0, 1), 0.28))

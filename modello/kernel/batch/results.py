@@ -8,10 +8,10 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from modello.kernel.base.errors import Json, ModelloError
 from modello.kernel.batch.table import Row, Table
 from modello.kernel.batch.variant import Variant
 from modello.kernel.document.log import digest
-from modello.kernel.errors import Json, ModelloError
 from modello.kernel.workspace import files
 
 RESULTS = "results.csv"

@@ -8,12 +8,12 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
+from modello.kernel.base.errors import Json, ModelloError, unknown
 from modello.kernel.batch.results import Output, file_stems
 from modello.kernel.batch.table import read_table
 from modello.kernel.batch.variant import Variant, build_variant
 from modello.kernel.document import file_format
 from modello.kernel.document.log import digest
-from modello.kernel.errors import Json, ModelloError, unknown
 from modello.kernel.workspace import files
 
 FORMATS = ("step", "stp", "iges", "brep", "stl", "3mf", "glb", "modello")

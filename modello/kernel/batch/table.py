@@ -9,10 +9,10 @@ from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
+from modello.kernel.base.errors import ModelloError, listing, quoted, unknown
+from modello.kernel.base.limits import MAX_VARIANTS
 from modello.kernel.document.expressions import NUMBER, TYPOGRAPHY, evaluate, is_plain, names_in
 from modello.kernel.document.quantities import UNITS
-from modello.kernel.errors import ModelloError, listing, quoted, unknown
-from modello.kernel.limits import MAX_VARIANTS
 
 _HEADING = re.compile(r"(?P<name>.*?)(?:\s*[(\[]\s*(?P<unit>[^)\]]*?)\s*[)\]])?", re.DOTALL)
 _WITH_COMMA = re.compile(r"[-+]?\d+,\d+(?:[eE][-+]?\d+)?(?:\s*[a-zµ°\"]+)?")

@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from modello.kernel.base.errors import Json, ModelloError
 from modello.kernel.document import file_format
-from modello.kernel.errors import Json, ModelloError
 from modello.kernel.features.base import step
 from modello.kernel.protocol import queries
-from modello.kernel.tools import catalog
+from modello.kernel.tools import dispatch
 from modello.kernel.workspace import storage, transactions
 from modello.kernel.workspace.worker import Watch
 from modello.kernel.workspace.workspace import Workspace
@@ -33,7 +33,7 @@ def build_variant(document: bytes, values: dict[str, str], formats: list[str], t
         with _borrowed(timeout) as workspace, tempfile.TemporaryDirectory() as folder:
             return _built(workspace, document, values, formats, Path(folder))
     except ModelloError as error:
-        return Variant(error=catalog.public(error))
+        return Variant(error=dispatch.public(error))
 
 
 def _built(workspace: Workspace, document: bytes, values: dict[str, str], formats: list[str], folder: Path) -> Variant:
@@ -50,12 +50,12 @@ def _built(workspace: Workspace, document: bytes, values: dict[str, str], format
             return Variant(error={"code": "requirement_failed", "message": state["message"], "feature": state["id"]})
     handle = {"document": storage.create(workspace, "variant", outcome.log)}
     try:
-        measured = catalog.run(workspace, "measure", handle)
+        measured = dispatch.run(workspace, "measure", handle)
         measures = {name: measured.get(name) for name in ("volume", "area", "mass")}
         measures |= dict(zip(("size_x", "size_y", "size_z"), measured.get("bbox", {}).get("size", ()), strict=False))
         files = {}
         for extension in formats:
-            catalog.run(workspace, "save", handle | {"path": str(path := folder / f"variant.{extension}")})
+            dispatch.run(workspace, "save", handle | {"path": str(path := folder / f"variant.{extension}")})
             files[extension] = path.read_bytes()
         return Variant(measures, files, notices=notices)
     finally:

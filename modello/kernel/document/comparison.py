@@ -5,12 +5,12 @@ import difflib
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from modello.kernel.base.errors import Json, ModelloError
 from modello.kernel.document import inputs
 from modello.kernel.document.inputs import Path
 from modello.kernel.document.log import Entry, Log
 from modello.kernel.document.parameters import evaluate_all
 from modello.kernel.document.quantities import Quantity
-from modello.kernel.errors import Json, ModelloError
 
 Values = Mapping[str, Quantity]
 

@@ -9,6 +9,8 @@ from collections.abc import Callable, Mapping
 from functools import lru_cache
 from itertools import accumulate
 
+from modello.kernel.base.errors import ModelloError, did_you_mean, listing, quoted
+from modello.kernel.base.limits import MAX_EXPRESSION_DEPTH, MAX_EXPRESSION_LENGTH
 from modello.kernel.document.quantities import (
     CONSTANTS,
     FUNCTIONS,
@@ -21,8 +23,6 @@ from modello.kernel.document.quantities import (
     multiply,
     power,
 )
-from modello.kernel.errors import ModelloError, did_you_mean, listing, quoted
-from modello.kernel.limits import MAX_EXPRESSION_DEPTH, MAX_EXPRESSION_LENGTH
 
 UNIT = "(?P<unit>" + "|".join(sorted(UNITS, key=len, reverse=True)) + r")(?:(?:\^|\*\*)?(?P<power>[23]))?(?![\w(.])"
 NUMBER = r"(?P<number>(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)"

@@ -18,11 +18,11 @@ from pydantic import (
     model_validator,
 )
 
+from modello.kernel.base.errors import ModelloError, quoted
+from modello.kernel.base.limits import MAX_COORDINATE, MIN_SIZE
+from modello.kernel.base.space import DIRECTIONS, Vec
 from modello.kernel.document.expressions import evaluate_as, names_in
 from modello.kernel.document.quantities import Quantity
-from modello.kernel.errors import ModelloError, quoted
-from modello.kernel.limits import MAX_COORDINATE, MIN_SIZE
-from modello.kernel.space import DIRECTIONS, Vec
 
 
 @dataclass

@@ -7,13 +7,13 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, StrictBool, StrictFloat, StrictInt, StrictStr
 
+from modello.kernel.base.errors import ModelloError, quoted
+from modello.kernel.base.limits import MAX_FEATURES, MAX_FILE_BYTES, MAX_FILE_VALUES
+from modello.kernel.base.space import DIRECTIONS, PLANES
 from modello.kernel.document.fields import Input
 from modello.kernel.document.log import FORMAT_VERSION, Entry, Log, digest, unpack
 from modello.kernel.document.parameters import check_name
 from modello.kernel.document.validation import check_plain, validate
-from modello.kernel.errors import ModelloError, quoted
-from modello.kernel.limits import MAX_FEATURES, MAX_FILE_BYTES, MAX_FILE_VALUES
-from modello.kernel.space import DIRECTIONS, PLANES
 
 EXTENSION = ".modello"
 SECTIONS = ("features", "requirements", "notes")

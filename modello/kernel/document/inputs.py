@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from modello.kernel.base.errors import ModelloError
 from modello.kernel.document.expressions import evaluate, names_in
 from modello.kernel.document.quantities import Quantity
-from modello.kernel.errors import ModelloError
 
 Path = tuple[str | int, ...]
 # Fields whose strings are names or prose, even where one reads like a parameter or a number.

@@ -11,8 +11,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from modello.kernel.errors import Json, ModelloError, unknown
-from modello.kernel.limits import MAX_FILE_BYTES
+from modello.kernel.base.errors import Json, ModelloError, unknown
+from modello.kernel.base.limits import MAX_FILE_BYTES
 
 FORMAT_VERSION = 2
 WAIVED = "waived"  # among a feature's choices: the newer rules that it was stored without

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from modello.kernel.errors import ModelloError, quoted
-from modello.kernel.limits import MAX_NESTING
+from modello.kernel.base.errors import ModelloError, quoted
+from modello.kernel.base.limits import MAX_NESTING
 
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _OWNER = re.compile(r"[\w-]*")

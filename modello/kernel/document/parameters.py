@@ -4,9 +4,9 @@ import graphlib
 import keyword
 from collections.abc import Mapping
 
+from modello.kernel.base.errors import ModelloError, listing, quoted
 from modello.kernel.document.expressions import evaluate, names_in
 from modello.kernel.document.quantities import CONSTANTS, Quantity
-from modello.kernel.errors import ModelloError, listing, quoted
 
 Parameters = Mapping[str, float | str]
 

@@ -19,10 +19,10 @@ from pydantic import (
     model_validator,
 )
 
+from modello.kernel.base.limits import MAX_NAME_LENGTH
+from modello.kernel.base.space import ORIGIN, Axis, Frame
 from modello.kernel.document.fields import Area, Count, Direction, Input, Length, Point, as_list
 from modello.kernel.document.inputs import Path
-from modello.kernel.limits import MAX_NAME_LENGTH
-from modello.kernel.space import ORIGIN, Axis, Frame
 
 Kind = Literal["face", "edge", "vertex", "body", "hole", "fillet", "boss"]
 ShapeType = Literal[

@@ -8,10 +8,10 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
+from modello.kernel.base.errors import Code, ModelloError, closest, listing, quoted
+from modello.kernel.base.limits import MAX_NESTING
 from modello.kernel.document.expressions import evaluate, names_in
 from modello.kernel.document.fields import InputProblem, Scope
-from modello.kernel.errors import Code, ModelloError, closest, listing, quoted
-from modello.kernel.limits import MAX_NESTING
 
 M = TypeVar("M", bound=BaseModel)
 Path = list[str | int]

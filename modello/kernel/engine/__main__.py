@@ -16,9 +16,9 @@ from typing import IO, Any
 _IDLE_SECONDS = 0.02
 _PR_SET_PDEATHSIG = 1
 _LIKELY_NEEDED = (
-    "geometry.profiles", "geometry.prisms", "geometry.blends", "geometry.offsets", "engine.queries.check",
-    "engine.queries.render", "engine.queries.export", "exchange.importing", "exchange.step_in", "exchange.exporting",
-    "exchange.stl",
+    "geometry.create.prisms", "geometry.modify.blends", "geometry.modify.offsets", "engine.queries.check",
+    "engine.queries.render", "engine.queries.export", "exchange.importing", "exchange.step.step_in",
+    "exchange.exporting", "exchange.meshes.stl",
 )  # fmt: skip
 
 
@@ -44,9 +44,9 @@ def _preparations() -> Iterator[bool]:
 
 
 def serve(requests: IO[bytes], replies: IO[bytes], cache_folder: Path) -> None:
-    from modello.kernel.engine.cache import Cache
-    from modello.kernel.engine.evaluator import Evaluator, unexpected
-    from modello.kernel.errors import ModelloError
+    from modello.kernel.base.errors import ModelloError
+    from modello.kernel.engine.regeneration.cache import Cache
+    from modello.kernel.engine.regeneration.evaluator import Evaluator, unexpected
     from modello.kernel.features.registry import commands
     from modello.kernel.protocol import wire
 

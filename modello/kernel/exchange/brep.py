@@ -9,10 +9,10 @@ from OCP.BRep import BRep_Builder
 from OCP.BRepTools import BRepTools
 from OCP.TopoDS import TopoDS_Shape
 
-from modello.kernel.exchange.assembly import Instance, Part
 from modello.kernel.exchange.formats import BINARY_BREP, refusal
-from modello.kernel.geometry.guards import first_that_works
-from modello.kernel.geometry.shapes import compound
+from modello.kernel.exchange.solids.assembly import Instance, Part
+from modello.kernel.geometry.brep.guards import first_that_works
+from modello.kernel.geometry.brep.shapes import compound
 
 
 def read(path: str, data: bytes) -> list[Instance]:

@@ -8,15 +8,16 @@ from OCP.BRepBuilderAPI import BRepBuilderAPI_Copy
 from OCP.TopoDS import TopoDS_Shape, TopoDS_Wire
 
 from modello.kernel import exchange
-from modello.kernel.errors import ModelloError
-from modello.kernel.exchange import importing, sewing
-from modello.kernel.exchange.assembly import Part
+from modello.kernel.base.errors import ModelloError
+from modello.kernel.exchange import importing
 from modello.kernel.exchange.importing import Piece
-from modello.kernel.geometry import mass
-from modello.kernel.geometry.guards import failure, is_valid
-from modello.kernel.geometry.shapes import children, edges_of, faces_of, vertices_of
-from modello.kernel.geometry.solid import Solid
-from modello.kernel.geometry.topology import connected
+from modello.kernel.exchange.solids import sewing
+from modello.kernel.exchange.solids.assembly import Part
+from modello.kernel.geometry.brep import mass
+from modello.kernel.geometry.brep.guards import failure, is_valid
+from modello.kernel.geometry.brep.shapes import children, edges_of, faces_of, vertices_of
+from modello.kernel.geometry.brep.solid import Solid
+from modello.kernel.geometry.brep.topology import connected
 
 _DRIFT = 1e-4  # of a volume or an area; a reader fits the edges of spline faces anew
 _MOST_DOUBT = 1e-2  # of a volume, however loosely its faces meet
@@ -47,12 +48,12 @@ def write(kind: str, bodies: Sequence[Piece], title: str) -> bytes:
 
 def _spellings(kind: str, bodies: Sequence[Piece], title: str) -> Iterator[bytes]:
     """Where a face's outlines touch, OpenCascade's reader may take that for a crossing, and ruin it in mending it."""
-    writer = exchange.step_out if kind == "STEP" else exchange.iges if kind == "IGES" else exchange.brep
+    writer = exchange.step.step_out if kind == "STEP" else exchange.iges if kind == "IGES" else exchange.brep
     yield writer.write(list(map(_part, bodies)), title)
     if kind == "STEP":
-        yield exchange.step_out.write(list(map(_part, bodies)), title, pcurves=False)
+        yield exchange.step.step_out.write(list(map(_part, bodies)), title, pcurves=False)
         joined = [replace(part, shape=_with_outlines_joined(part.shape)) for part in map(_part, bodies)]
-        yield exchange.step_out.write(joined, title, pcurves=False)
+        yield exchange.step.step_out.write(joined, title, pcurves=False)
 
 
 def _read_back(kind: str, data: bytes, bodies: Sequence[Piece], as_written: bool = False) -> list[Solid]:

@@ -4,7 +4,7 @@ import codecs
 import re
 from pathlib import PurePosixPath
 
-from modello.kernel.errors import ModelloError
+from modello.kernel.base.errors import ModelloError
 
 READABLE = {
     **dict.fromkeys((".step", ".stp", ".p21"), "STEP"),

@@ -11,9 +11,9 @@ from OCP.IGESCAFControl import IGESCAFControl_Reader, IGESCAFControl_Writer
 from OCP.IGESControl import IGESControl_Controller
 from OCP.Interface import Interface_Static
 
-from modello.kernel.exchange import assembly
-from modello.kernel.exchange.assembly import Instance, Part
 from modello.kernel.exchange.formats import refusal
+from modello.kernel.exchange.solids import assembly
+from modello.kernel.exchange.solids.assembly import Instance, Part
 
 
 def read(path: str, data: bytes) -> list[Instance]:

@@ -8,19 +8,20 @@ from OCP.BRep import BRep_Tool
 from OCP.TopLoc import TopLoc_Location
 from OCP.TopoDS import TopoDS_Shape
 
-from modello.kernel import exchange, paging
+from modello.kernel import exchange
+from modello.kernel.base import paging
+from modello.kernel.base.errors import Json, ModelloError
+from modello.kernel.base.limits import MAX_NESTING, TOUCH
+from modello.kernel.base.space import Placement, Vec
 from modello.kernel.document.log import linked_path
-from modello.kernel.errors import Json, ModelloError
-from modello.kernel.exchange import analytic, healing, sewing
-from modello.kernel.exchange.assembly import Instance, Part, key
-from modello.kernel.exchange.body_names import body_names
 from modello.kernel.exchange.formats import identify, refusal
-from modello.kernel.geometry import guards
-from modello.kernel.geometry.face import Face
-from modello.kernel.geometry.shapes import compound, edges_of, faces_of, solids_of
-from modello.kernel.geometry.solid import Solid
-from modello.kernel.limits import MAX_NESTING, TOUCH
-from modello.kernel.space import Placement, Vec
+from modello.kernel.exchange.solids import analytic, healing, sewing
+from modello.kernel.exchange.solids.assembly import Instance, Part, key
+from modello.kernel.exchange.solids.body_names import body_names
+from modello.kernel.geometry.brep import guards
+from modello.kernel.geometry.brep.face import Face
+from modello.kernel.geometry.brep.shapes import compound, edges_of, faces_of, solids_of
+from modello.kernel.geometry.brep.solid import Solid
 
 _MOST_BODIES = 5_000
 
@@ -83,7 +84,7 @@ class _Reader:
     def __init__(
         self,
         file: Callable[[str], bytes],
-        repairs: "exchange.step_in.Repairs | None",
+        repairs: "exchange.step.step_in.Repairs | None",
         excused: Callable[[], bool] = bool,
     ) -> None:
         self.file, self.repairs, self.excused = file, repairs, excused
@@ -97,9 +98,9 @@ class _Reader:
         if path not in self.known:
             kind, data = identify(path, self.file(path))
             if kind == "STEP":
-                repairs = self.repairs or ("quick" if exchange.step_in.has_crowded_face(data) else "all")
+                repairs = self.repairs or ("quick" if exchange.step.step_in.has_crowded_face(data) else "all")
                 self.hurried |= repairs == "quick"
-                found = exchange.step_in.read(
+                found = exchange.step.step_in.read(
                     path,
                     data,
                     lambda to: self.read(linked_path(path, to), (*within, path)),

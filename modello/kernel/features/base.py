@@ -9,17 +9,17 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal
 from pydantic import Field
 
 from modello.kernel import geometry
-from modello.kernel.document.draft import Draft
+from modello.kernel.base.errors import Json, ModelloError
 from modello.kernel.document.fields import Input
 from modello.kernel.document.inputs import Path, part_at
 from modello.kernel.document.log import Entry
 from modello.kernel.document.parameters import Parameters
+from modello.kernel.document.pending_log import PendingLog
 from modello.kernel.document.references import BodyName
-from modello.kernel.errors import Json, ModelloError
 from modello.kernel.features.context import BodyId, Context, Copies, Operation
 
 if TYPE_CHECKING:
-    from modello.kernel.geometry.solid import Solid
+    from modello.kernel.geometry.brep.solid import Solid
 
 
 def step(command: str, id: str | None = None, **input: Any) -> Json:
@@ -37,7 +37,7 @@ class Command(Input):
 class Edit(Command):
     """A command that changes the log and is not itself stored."""
 
-    def apply(self, draft: Draft) -> None:
+    def apply(self, pending: PendingLog) -> None:
         raise NotImplementedError
 
 
@@ -203,7 +203,7 @@ class ToolFeature(BodyFeature):
         self.apply(ctx, ctx.successor(self.worked_body(original)), tools, "add" if action == "new" else action)
 
     def _checked_tools(self, ctx: Context) -> list[Solid]:
-        return list(map(geometry.guards.checked, self.tools(ctx)))
+        return list(map(geometry.brep.guards.checked, self.tools(ctx)))
 
 
 class MaterialFeature(ToolFeature):

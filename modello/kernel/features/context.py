@@ -8,17 +8,17 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, Protocol
 
+from modello.kernel.base.space import Axis, Frame, Placement, Vec
 from modello.kernel.document.log import Entry
 from modello.kernel.document.quantities import Quantity
 from modello.kernel.document.references import Destination, Edges, Faces, FeatureId, Line, OneFace, Plane, SketchId
-from modello.kernel.materials import Material
-from modello.kernel.sketch.curves import Sketch
-from modello.kernel.space import Axis, Frame, Placement, Vec
+from modello.kernel.planar.curves import Sketch
+from modello.kernel.standards.materials import Material
 
 if TYPE_CHECKING:  # front ends import features too, and never load OpenCascade
-    from modello.kernel.geometry.cutting import Target
-    from modello.kernel.geometry.entities import EdgeEntity, FaceEntity
-    from modello.kernel.geometry.solid import Solid
+    from modello.kernel.geometry.brep.entities import EdgeEntity, FaceEntity
+    from modello.kernel.geometry.brep.solid import Solid
+    from modello.kernel.geometry.create.cutting import Target
 
 Operation = Literal["add", "cut", "intersect"]
 BodyId = tuple[str, str]  # a body's name and the feature that gave it, since a name can be used again

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from functools import cache
 
 from modello.kernel import features
+from modello.kernel.base.errors import ModelloError, closest, quoted
 from modello.kernel.document.fields import Scope
 from modello.kernel.document.log import Entry
 from modello.kernel.document.validation import validate
-from modello.kernel.errors import ModelloError, closest, quoted
 from modello.kernel.features.base import Command, Feature, Stored
 
 _FIRST = ("block", "fillet", "create", "extrude", "hole", "set")
@@ -23,8 +23,8 @@ def _descendants(parent: type[Command]) -> Iterator[type[Command]]:
 
 @cache
 def commands() -> dict[str, type[Command]]:
-    for module in pkgutil.iter_modules(features.__path__):
-        importlib.import_module(f"{features.__name__}.{module.name}")
+    for module in pkgutil.walk_packages(features.__path__, f"{features.__name__}."):
+        importlib.import_module(module.name)
     return dict(sorted((found.command, found) for found in _descendants(Command) if "command" in vars(found)))
 
 

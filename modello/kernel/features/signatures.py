@@ -2,8 +2,8 @@
 
 import json
 
+from modello.kernel.base.errors import Json
 from modello.kernel.document.references import Edges, Faces, Plane
-from modello.kernel.errors import Json
 
 LEGEND = (
     "Schemas are in short form: ? is optional, [a] a list of a, = the default. Any number may be an expression. "

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 
-from modello.kernel.errors import ModelloError, closest, listing, quoted
+from modello.kernel.base.errors import ModelloError, closest, listing, quoted
 
 WORKFLOWS = ("new_part", "change_part", "edit_import", "design_for_print")
 

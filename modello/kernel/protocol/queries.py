@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
-from modello.kernel.document.draft import Fresh
+from modello.kernel.base.errors import Json
+from modello.kernel.base.space import Frame
 from modello.kernel.document.log import Log
+from modello.kernel.document.pending_log import Fresh
 from modello.kernel.document.references import Kind
-from modello.kernel.errors import Json
 from modello.kernel.protocol import results, scene
-from modello.kernel.space import Frame
 
 R = TypeVar("R")
 # As the user gave them. The worker checks these, where the document's parameters are known.

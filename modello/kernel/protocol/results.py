@@ -2,8 +2,8 @@
 
 from typing import Any, Literal, NamedTuple, TypedDict, TypeVar, cast
 
+from modello.kernel.base.errors import Json
 from modello.kernel.document.log import Entry
-from modello.kernel.errors import Json
 
 T = TypeVar("T")
 Point = list[float]

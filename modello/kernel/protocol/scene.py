@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from modello.kernel.base.errors import Json
+from modello.kernel.base.mesh import Mesh
+from modello.kernel.base.space import Axis, Frame
 from modello.kernel.document.references import Kind
-from modello.kernel.errors import Json
-from modello.kernel.mesh import Mesh
-from modello.kernel.sketch.curves import Sketch
-from modello.kernel.space import Axis, Frame
+from modello.kernel.planar.curves import Sketch
 
 
 class Pick(NamedTuple):

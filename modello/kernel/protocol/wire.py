@@ -4,7 +4,7 @@ import pickle
 from dataclasses import dataclass
 from typing import IO, Any
 
-from modello.kernel.errors import ModelloError
+from modello.kernel.base.errors import ModelloError
 from modello.kernel.protocol.queries import Query
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from PIL import ImageColor
 
-from modello.kernel.mesh import Floats
+from modello.kernel.base.mesh import Floats
 from modello.kernel.render.scene import BODY_COLORS, HATCHES, Shape
 
 _DARKEST, _LIGHTEST = 145, 220  # of the strongest channel: beyond these, neither shading nor edges would show

@@ -7,12 +7,12 @@ from collections.abc import Sequence
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from modello.kernel.fonts import font_file
+from modello.kernel.base.fonts import font_file
+from modello.kernel.base.space import Box
 from modello.kernel.render.colors import legible
 from modello.kernel.render.scene import Mark, Shape
 from modello.kernel.render.shading import Anchor
 from modello.kernel.render.views import Camera
-from modello.kernel.space import Box
 
 INK, FAINT = "#1c2430", "#66707d"
 _AXIS_COLORS = "#d02020", "#108a30", "#1f4fd8"

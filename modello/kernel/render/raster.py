@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from modello.kernel.mesh import Floats, Ints, runs
+from modello.kernel.base.mesh import Floats, Ints, runs
 
 Mask = NDArray[np.bool_]
 _BATCH = 1_000_000  # rows or pixels at a time, which bounds memory however many triangles overlap

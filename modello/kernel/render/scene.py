@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from modello.kernel.mesh import Floats, Mesh
-from modello.kernel.space import Box, Frame, Vec
+from modello.kernel.base.mesh import Floats, Mesh
+from modello.kernel.base.space import Box, Frame, Vec
 
 # Bodies are pale and cool, so that marks stand out on any of them.
 BODY_COLORS = ("#9db8d9", "#a9cfa4", "#dccb9b", "#bdb0dc", "#93d0cd", "#c4c8ce", "#d9b3b8", "#c5d48f")

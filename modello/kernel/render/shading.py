@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageFilter
 
-from modello.kernel.mesh import Floats, Ints, cut_triangles
+from modello.kernel.base.mesh import Floats, Ints, cut_triangles
 from modello.kernel.render import raster
 from modello.kernel.render.colors import legible, rgb
 from modello.kernel.render.scene import HATCHES, Scene

@@ -9,12 +9,12 @@ from itertools import product
 import numpy as np
 from PIL import Image, ImageDraw
 
-from modello.kernel.mesh import Floats
+from modello.kernel.base.mesh import Floats
+from modello.kernel.base.space import Box
 from modello.kernel.render import lettering
 from modello.kernel.render.scene import Scene, Shape, View
 from modello.kernel.render.shading import Painter
 from modello.kernel.render.views import STANDARD, Camera, screen_axes
-from modello.kernel.space import Box
 
 MOST_VIEWS = 6
 _LAYOUTS = {1: (1, 1000, 760), 2: (2, 660, 600), 3: (2, 600, 450), 4: (2, 600, 450), 5: (3, 480, 420), 6: (3, 480, 420)}

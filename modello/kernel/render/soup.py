@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from modello.kernel.mesh import Floats, Ints, crossing, cut_triangles
+from modello.kernel.base.mesh import Floats, Ints, crossing, cut_triangles
+from modello.kernel.base.space import Frame
 from modello.kernel.render.scene import Scene
-from modello.kernel.space import Frame
 
 
 @dataclass(frozen=True)

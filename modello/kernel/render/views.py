@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from modello.kernel.mesh import Floats
+from modello.kernel.base.mesh import Floats
+from modello.kernel.base.space import DIRECTIONS, ORIGIN, SIDES, Frame, Vec
 from modello.kernel.render.scene import View
-from modello.kernel.space import DIRECTIONS, ORIGIN, SIDES, Frame, Vec
 
 _ISO = Vec(1.0, -1.0, 1.15)  # a little off the diagonal, along which a cube's near and far edges would coincide
 _ISO_TURN = Vec(0.85, 1.0, 1.0)

@@ -1,1 +1,1 @@
-"""Two-dimensional entities, constraints and the plain curves that they become."""
+"""Sketches as users write them: entities and constraints, solved into plain curves."""

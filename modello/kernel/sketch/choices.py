@@ -4,9 +4,9 @@ from typing import Self
 
 from pydantic import model_validator
 
+from modello.kernel.base.errors import Json
 from modello.kernel.document.fields import Input
-from modello.kernel.errors import Json
-from modello.kernel.sketch.lineage import Cohort
+from modello.kernel.planar.lineage import Cohort
 
 HELD_SIZES, HELD_PLACES = "held_sizes", "held_places"  # rules that older sketches were solved without
 

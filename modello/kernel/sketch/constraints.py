@@ -4,9 +4,9 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, StringConstraints, model_validator
 
+from modello.kernel.base.limits import MAX_SKETCH_ENTITIES
 from modello.kernel.document.fields import Angle, Input, Length, PlanePoint, Size, as_list
-from modello.kernel.limits import MAX_SKETCH_ENTITIES
-from modello.kernel.sketch.drawing import at_most
+from modello.kernel.sketch.entities.drawn import at_most
 
 Names = Annotated[
     list[Annotated[str, StringConstraints(strip_whitespace=True, max_length=400)]],

@@ -7,9 +7,9 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any
 
-from modello.kernel.document.draft import retire
-from modello.kernel.errors import Json
-from modello.kernel.limits import MAX_SKETCH_ENTITIES
+from modello.kernel.base.errors import Json
+from modello.kernel.base.limits import MAX_SKETCH_ENTITIES
+from modello.kernel.document.pending_log import retire
 
 Likeness = Callable[[Json], Hashable]  # the same for entities that draw the same
 

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
-from modello.kernel.errors import Json, listing
-from modello.kernel.sketch.areas import Profile, areas_of
-from modello.kernel.sketch.curves import Sketch
-from modello.kernel.sketch.joining import OpenOutline, drawn
-from modello.kernel.sketch.plane import rounded
+from modello.kernel.base.errors import Json, listing
+from modello.kernel.planar.areas import Profile, areas_of
+from modello.kernel.planar.curves import Sketch
+from modello.kernel.planar.joining import OpenOutline, drawn
+from modello.kernel.planar.points import rounded
 
 _MOST = 16  # items of a list in a reply
 

@@ -7,8 +7,8 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import BeforeValidator, Field, WithJsonSchema
 
+from modello.kernel.base.errors import Json
 from modello.kernel.document.fields import Input
-from modello.kernel.errors import Json
 from modello.kernel.protocol.queries import Query
 from modello.kernel.workspace.worker import Watch
 from modello.kernel.workspace.workspace import Workspace

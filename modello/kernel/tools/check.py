@@ -2,7 +2,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, WithJsonSchema
 
-from modello.kernel.errors import Json
+from modello.kernel.base.errors import Json
 from modello.kernel.protocol import queries
 from modello.kernel.tools.base import DocumentTool, Offset, decoded
 from modello.kernel.tools.parameter_range import parameter_range

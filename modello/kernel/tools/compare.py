@@ -1,9 +1,9 @@
 from pydantic import Field
 
-from modello.kernel import paging
-from modello.kernel.abridging import abridged, shared_page
+from modello.kernel.base import paging
+from modello.kernel.base.abridging import abridged, shared_page
+from modello.kernel.base.errors import Json, ModelloError
 from modello.kernel.document.log import Log
-from modello.kernel.errors import Json, ModelloError
 from modello.kernel.tools.base import DocumentTool, Offset
 from modello.kernel.tools.review_packet import log_in, packet
 from modello.kernel.workspace.journal import Record

@@ -2,9 +2,9 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
-from modello.kernel import paging
-from modello.kernel.errors import Json, ModelloError
-from modello.kernel.features import reference, signatures
+from modello.kernel.base import paging
+from modello.kernel.base.errors import Json, ModelloError
+from modello.kernel.features import manual, signatures
 from modello.kernel.features.base import Command
 from modello.kernel.features.registry import command_named, commands
 from modello.kernel.tools.base import Tool, decoded_list
@@ -28,10 +28,10 @@ class DescribeCommands(Tool):
 
     def run(self, workspace: Workspace, watch: Watch) -> Json:
         if not self.names:
-            return {"commands": [{"name": name, "summary": reference.summary(c)} for name, c in commands().items()]}
+            return {"commands": [{"name": name, "summary": manual.summary(c)} for name, c in commands().items()]}
         wanted, unknown = _looked_up(self.names)
         extra = paging.summary("unknown", unknown, 1500) if unknown else {}
-        full = [reference.describe(command) for command in wanted]
+        full = [manual.describe(command) for command in wanted]
         if paging.size_of({"commands": full} | extra) <= _REPLY_BYTES:
             return {"commands": full} | extra
         result: Json = {

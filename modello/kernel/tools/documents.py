@@ -2,8 +2,8 @@
 
 from pydantic import Field
 
+from modello.kernel.base.errors import Json
 from modello.kernel.document.log import Log
-from modello.kernel.errors import Json
 from modello.kernel.features.base import step
 from modello.kernel.protocol import queries
 from modello.kernel.tools.base import DocumentTool, Tool

@@ -6,10 +6,10 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, WithJsonSchema
 
+from modello.kernel.base.errors import Json, ModelloError
+from modello.kernel.base.limits import MAX_COMMANDS
 from modello.kernel.document.fields import InputProblem
 from modello.kernel.document.validation import check_plain
-from modello.kernel.errors import Json, ModelloError
-from modello.kernel.limits import MAX_COMMANDS
 from modello.kernel.tools.base import DocumentTool, decoded, decoded_list, without_blanks
 from modello.kernel.workspace import transactions
 from modello.kernel.workspace.fixes import with_fix

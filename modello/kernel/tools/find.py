@@ -1,4 +1,4 @@
-from modello.kernel.errors import Json
+from modello.kernel.base.errors import Json
 from modello.kernel.protocol import queries
 from modello.kernel.tools.base import Before, DocumentTool, Offset, Target
 from modello.kernel.workspace.worker import Watch

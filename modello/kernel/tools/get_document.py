@@ -1,13 +1,13 @@
 from typing import Any, Literal
 
-from modello.kernel import paging
-from modello.kernel.abridging import abridged
+from modello.kernel.base import paging
+from modello.kernel.base.abridging import abridged
+from modello.kernel.base.errors import Json, ModelloError, listing, quoted
+from modello.kernel.base.limits import MAX_REPLY_BYTES
 from modello.kernel.document import inputs
 from modello.kernel.document.comparison import shown_parameter, values_in
 from modello.kernel.document.log import Entry, Log, no_such_feature
-from modello.kernel.errors import Json, ModelloError, listing, quoted
-from modello.kernel.features.note import is_open
-from modello.kernel.limits import MAX_REPLY_BYTES
+from modello.kernel.features.history.note import is_open
 from modello.kernel.protocol import queries
 from modello.kernel.tools.base import Offset, Tool
 from modello.kernel.workspace.journal import Record

@@ -1,5 +1,5 @@
 from modello.kernel import guide
-from modello.kernel.errors import Json
+from modello.kernel.base.errors import Json
 from modello.kernel.tools.base import Tool
 from modello.kernel.workspace.worker import Watch
 from modello.kernel.workspace.workspace import Workspace

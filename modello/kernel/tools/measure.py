@@ -1,7 +1,7 @@
-from modello.kernel.errors import Json
+from modello.kernel.base.errors import Json
 from modello.kernel.protocol import queries
+from modello.kernel.tools.arguments import Subject
 from modello.kernel.tools.base import Before, DocumentTool, Target
-from modello.kernel.tools.subjects import Subject
 from modello.kernel.workspace.worker import Watch
 from modello.kernel.workspace.workspace import Workspace
 

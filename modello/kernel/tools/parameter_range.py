@@ -8,10 +8,10 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from modello.kernel.base.errors import Json, ModelloError, unknown
 from modello.kernel.document.log import Log
 from modello.kernel.document.parameters import evaluate_all
 from modello.kernel.document.quantities import Quantity
-from modello.kernel.errors import Json, ModelloError, unknown
 from modello.kernel.features.base import step
 from modello.kernel.workspace import transactions
 from modello.kernel.workspace.worker import Watch

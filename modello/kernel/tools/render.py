@@ -2,10 +2,10 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, field_validator
 
-from modello.kernel.errors import Json
+from modello.kernel.base.errors import Json
 from modello.kernel.protocol import queries
+from modello.kernel.tools.arguments import Subject, Subjects
 from modello.kernel.tools.base import Before, DocumentTool, Target, decoded, decoded_list
-from modello.kernel.tools.subjects import Subject, Subjects
 from modello.kernel.workspace.worker import Watch
 from modello.kernel.workspace.workspace import Workspace
 

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from modello.kernel.base.errors import Json, ModelloError
 from modello.kernel.document.log import Log
-from modello.kernel.errors import Json, ModelloError
 from modello.kernel.features.registry import commands
 from modello.kernel.protocol import queries
 from modello.kernel.tools.review_packet import log_in, questions

@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
+from modello.kernel.base.errors import Json, ModelloError
 from modello.kernel.document.comparison import compared
 from modello.kernel.document.log import Log
-from modello.kernel.errors import Json, ModelloError
 from modello.kernel.features.base import step
-from modello.kernel.features.note import open_questions
+from modello.kernel.features.history.note import open_questions
 from modello.kernel.features.registry import feature_class
 from modello.kernel.protocol import queries
 from modello.kernel.protocol.results import MaterialChange

@@ -4,8 +4,8 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, Field, WithJsonSchema
 
+from modello.kernel.base.errors import Json, ModelloError, quoted
 from modello.kernel.document.file_format import EXTENSION
-from modello.kernel.errors import Json, ModelloError, quoted
 from modello.kernel.exchange.formats import DRAWINGS, MESHES, WRITABLE
 from modello.kernel.protocol import queries
 from modello.kernel.tools.base import DocumentTool, Target, decoded_list

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from modello.kernel.errors import ModelloError
+from modello.kernel.base.errors import ModelloError
 from modello.kernel.workspace.folders import is_on_a_network
 
 _TABLES = ("documents", "states", "revisions", "requests", "unknown_commands")  # those worth salvaging

@@ -8,8 +8,8 @@ import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from modello.kernel.errors import ModelloError, did_you_mean, listing, quoted
-from modello.kernel.limits import MAX_FILE_BYTES
+from modello.kernel.base.errors import ModelloError, did_you_mean, listing, quoted
+from modello.kernel.base.limits import MAX_FILE_BYTES
 
 
 class Roots:

@@ -5,11 +5,11 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from modello.kernel.base.errors import Json, ModelloError
+from modello.kernel.base.paging import size_of
 from modello.kernel.document.log import Log
-from modello.kernel.errors import Json, ModelloError
-from modello.kernel.paging import size_of
 from modello.kernel.protocol import queries
-from modello.kernel.workspace.drafting import Envelope, draft
+from modello.kernel.workspace.applying import Envelope, applied
 from modello.kernel.workspace.transactions import evaluate
 from modello.kernel.workspace.worker import Watch
 from modello.kernel.workspace.workspace import Workspace
@@ -34,7 +34,7 @@ def with_fix(
 def _repaired(
     workspace: Workspace, log: Log, commands: Sequence[Any], error: ModelloError, watch: Watch
 ) -> Json | None:
-    candidate = draft(log, commands, workspace.roots)
+    candidate = applied(log, commands, workspace.roots)
     changes = workspace.worker.ask(queries.Repair(candidate.log(), candidate.fresh), watch, _SECONDS)
     if changes is None:
         return None

@@ -13,9 +13,9 @@ from dataclasses import dataclass, replace
 from itertools import product
 from pathlib import Path
 
+from modello.kernel.base.errors import Json, ModelloError, listing, quoted
 from modello.kernel.document.delta import NOTHING, difference, patched
 from modello.kernel.document.log import Log
-from modello.kernel.errors import Json, ModelloError, listing, quoted
 from modello.kernel.workspace.database import Database
 
 _CACHED_LOGS = 24

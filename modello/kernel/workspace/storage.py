@@ -4,9 +4,9 @@ import contextlib
 import os
 from pathlib import Path
 
+from modello.kernel.base.errors import ModelloError
 from modello.kernel.document import file_format
 from modello.kernel.document.log import Log, digest
-from modello.kernel.errors import ModelloError
 from modello.kernel.workspace import files
 from modello.kernel.workspace.journal import Change, Record
 from modello.kernel.workspace.worker import Watch

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from modello.kernel import paging
-from modello.kernel.document.draft import Draft
+from modello.kernel.base import paging
+from modello.kernel.base.errors import Json, ModelloError, listing
 from modello.kernel.document.log import Log, digest
-from modello.kernel.errors import Json, ModelloError, listing
+from modello.kernel.document.pending_log import PendingLog
 from modello.kernel.protocol import queries
-from modello.kernel.workspace.drafting import draft
+from modello.kernel.workspace.applying import applied
 from modello.kernel.workspace.journal import Change, Record
 from modello.kernel.workspace.worker import Watch
 from modello.kernel.workspace.workspace import Workspace
@@ -44,7 +44,7 @@ def evaluate(
     log = workspace.up_to_date(log, watch)
     crashing = workspace.crashing_features(log)
     try:
-        candidate = draft(log, commands, workspace.roots)
+        candidate = applied(log, commands, workspace.roots)
     except ModelloError as error:
         raise _with_dependents(workspace, log, error, watch) from None
     proposed = candidate.log()
@@ -75,7 +75,7 @@ def _with_dependents(workspace: Workspace, log: Log, error: ModelloError, watch:
     return error
 
 
-def _steps(candidate: Draft, commands: Sequence[Any], reports: dict[str, Json]) -> Json:
+def _steps(candidate: PendingLog, commands: Sequence[Any], reports: dict[str, Json]) -> Json:
     ids = {step: name for name, step in candidate.first_steps.items()} | {
         step: name for name, step in candidate.steps.items()
     }

@@ -9,8 +9,8 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
-from modello.kernel.errors import Code, ModelloError
-from modello.kernel.limits import MAX_WORKER_BYTES
+from modello.kernel.base.errors import Code, ModelloError
+from modello.kernel.base.limits import MAX_WORKER_BYTES
 from modello.kernel.protocol import wire
 from modello.kernel.protocol.queries import Query, R
 from modello.kernel.workspace import launch

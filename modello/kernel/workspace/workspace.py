@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from modello.kernel import paging
+from modello.kernel.base import paging
+from modello.kernel.base.errors import ModelloError, listing, quoted
+from modello.kernel.base.limits import TIMEOUT
 from modello.kernel.document import file_format
 from modello.kernel.document.log import FORMAT_VERSION, Log, digest
-from modello.kernel.errors import ModelloError, listing, quoted
-from modello.kernel.limits import TIMEOUT
 from modello.kernel.protocol.queries import Query, R, Upgrade
 from modello.kernel.workspace import files
 from modello.kernel.workspace.files import Roots

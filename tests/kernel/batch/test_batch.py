@@ -6,10 +6,10 @@ import time
 
 import pytest
 
+from modello.kernel.base.errors import ModelloError
 from modello.kernel.batch.runner import run_batch
 from modello.kernel.batch.table import read_table
 from modello.kernel.document.expressions import evaluate
-from modello.kernel.errors import ModelloError
 from tests.support import CORNER, block, cmd, exactly, param
 
 KNOWN = ["width", "r"]

@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from modello.kernel.base.errors import ModelloError
 from modello.kernel.document import names
 from modello.kernel.document.expressions import evaluate, evaluate_as, names_in
 from modello.kernel.document.parameters import evaluate_all
-from modello.kernel.errors import ModelloError
 
 VALUES = evaluate_all({"w": "40 mm", "n": 4, "a": "30 deg", "höhe": "w / 2", "m": 3, "zero": 0})
 

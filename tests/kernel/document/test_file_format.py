@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from modello.kernel.base.errors import ModelloError
 from modello.kernel.document import file_format
 from modello.kernel.document.delta import difference, patched
 from modello.kernel.document.file_format import from_bytes, to_bytes
 from modello.kernel.document.log import Entry, Log, digest, pack
-from modello.kernel.errors import ModelloError
 
 DATA = b"ISO-10303-21;"
 LOG = Log(

@@ -7,9 +7,9 @@ from math import pi
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from modello.kernel.engine.cache import Cache
-from modello.kernel.engine.evaluator import Evaluator
-from modello.kernel.errors import ModelloError
+from modello.kernel.base.errors import ModelloError
+from modello.kernel.engine.regeneration.cache import Cache
+from modello.kernel.engine.regeneration.evaluator import Evaluator
 from tests.support import CORNER, block, circle, cmd, edit, exactly, param, sketch
 
 

@@ -4,8 +4,8 @@ from math import pi
 
 import pytest
 
-from modello.kernel.errors import ModelloError
-from modello.kernel.tools.catalog import run
+from modello.kernel.base.errors import ModelloError
+from modello.kernel.tools.dispatch import run
 from modello.kernel.workspace.workspace import Workspace
 from tests.support import CORNER, Part, block, circle, cmd, edit, exactly, param, sketch
 

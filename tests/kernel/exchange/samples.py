@@ -16,8 +16,8 @@ from OCP.TDocStd import TDocStd_Document
 from OCP.TopLoc import TopLoc_Location
 from OCP.XCAFDoc import XCAFDoc_ColorType, XCAFDoc_DocumentTool
 
-from modello.kernel.geometry.shapes import faces_of
-from modello.kernel.tools import catalog
+from modello.kernel.geometry.brep.shapes import faces_of
+from modello.kernel.tools import dispatch
 from tests.support import Part
 
 
@@ -101,7 +101,7 @@ def brep_file(path, shape):
 
 def opened(workspace, path):
     """With the reply's `bodies` by name, and the import's `report`."""
-    reply = catalog.run(workspace, "open_document", {"path": str(path)})
+    reply = dispatch.run(workspace, "open_document", {"path": str(path)})
     part = Part(workspace, handle=reply["document"])
     part.bodies = {body["name"]: body for body in reply["bodies"]}
     part.report = {key: value for key, value in reply["steps"][0].items() if key not in ("command", "id")}

@@ -9,9 +9,11 @@ from ezdxf.path import make_path
 from hypothesis import given
 from hypothesis import strategies as st
 
-from modello.kernel.errors import ModelloError
-from modello.kernel.exchange import drawings, dxf_out, svg_out
-from modello.kernel.sketch.curves import Arc, EllipseArc, Spline
+from modello.kernel.base.errors import ModelloError
+from modello.kernel.exchange import outlines_out
+from modello.kernel.exchange.dxf import dxf_out
+from modello.kernel.exchange.svg import svg_out
+from modello.kernel.planar.curves import Arc, EllipseArc, Spline
 from tests.support import block, circle, cmd, rectangle, sketch
 
 
@@ -93,7 +95,7 @@ splines = st.builds(
 @pytest.mark.parametrize(("kind", "writer"), [("DXF", dxf_out), ("SVG", svg_out)])
 @given(curve=arcs | ellipses | splines)
 def test_any_curve_reads_back_on_itself(kind, writer, curve):
-    read = np.concatenate(list(writer.traces(drawings.write(kind, [[curve]], 1e-3).data)))
+    read = np.concatenate(list(writer.traces(outlines_out.write(kind, [[curve]], 1e-3).data)))
     for point in (curve.start, curve.at(0.37), curve.end):
         steps = np.linalg.norm(np.diff(read, axis=0), axis=1)
         assert np.linalg.norm(read - point, axis=1).min() <= 0.6 * steps.max()

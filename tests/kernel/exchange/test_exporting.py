@@ -15,12 +15,14 @@ from OCP.BRepBuilderAPI import BRepBuilderAPI_MakeFace, BRepBuilderAPI_MakePolyg
 from OCP.BRepPrimAPI import BRepPrimAPI_MakePrism
 from OCP.gp import gp_Pnt, gp_Vec
 
-from modello.kernel.errors import ModelloError
-from modello.kernel.exchange import brep, exporting, sewing, step_out
-from modello.kernel.exchange.assembly import Part
+from modello.kernel.base.errors import ModelloError
+from modello.kernel.exchange import brep, exporting
 from modello.kernel.exchange.importing import Piece
-from modello.kernel.geometry.shapes import edges_of
-from modello.kernel.tools import catalog
+from modello.kernel.exchange.solids import sewing
+from modello.kernel.exchange.solids.assembly import Part
+from modello.kernel.exchange.step import step_out
+from modello.kernel.geometry.brep.shapes import edges_of
+from modello.kernel.tools import dispatch
 from tests.kernel.exchange.samples import Tree, box, cut, opened, rod
 from tests.support import Part as Document
 from tests.support import block, cmd, exactly
@@ -231,7 +233,7 @@ def test_a_document_that_builds_in_part_is_not_exported(workspace, new, tmp_path
     part.call("save", path=str(tmp_path / "a.modello"))
     (tmp_path / "b.modello").write_text(re.sub(r"1\.25", "50", (tmp_path / "a.modello").read_text()))
     broken = Document(
-        workspace, handle=catalog.run(workspace, "open_document", {"path": str(tmp_path / "b.modello")})["document"]
+        workspace, handle=dispatch.run(workspace, "open_document", {"path": str(tmp_path / "b.modello")})["document"]
     )
     refused(broken, tmp_path / "a.stl", "geometry_failed", "does not build")
 

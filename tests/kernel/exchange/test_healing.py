@@ -11,9 +11,9 @@ from OCP.BRepBuilderAPI import (
 from OCP.BRepPrimAPI import BRepPrimAPI_MakeCone, BRepPrimAPI_MakePrism, BRepPrimAPI_MakeSphere
 from OCP.gp import gp_Ax1, gp_Dir, gp_GTrsf, gp_Mat, gp_Pnt, gp_Trsf, gp_Vec, gp_XYZ
 
-from modello.kernel.errors import ModelloError
-from modello.kernel.exchange.sewing import solid_of
-from modello.kernel.geometry.shapes import compound, faces_of
+from modello.kernel.base.errors import ModelloError
+from modello.kernel.exchange.solids.sewing import solid_of
+from modello.kernel.geometry.brep.shapes import compound, faces_of
 from tests.kernel.exchange.samples import box, brep_file, cut, iges_file, loose_faces, opened, place, rod, step_file
 from tests.support import cmd, exactly
 

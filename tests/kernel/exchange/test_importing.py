@@ -9,10 +9,10 @@ from OCP.BinTools import BinTools
 from OCP.BRepBuilderAPI import BRepBuilderAPI_MakeEdge
 from OCP.gp import gp_Pnt
 
-from modello.kernel.errors import ModelloError
+from modello.kernel.base.errors import ModelloError
 from modello.kernel.exchange import importing
-from modello.kernel.exchange.body_names import body_names
-from modello.kernel.geometry.shapes import compound
+from modello.kernel.exchange.solids.body_names import body_names
+from modello.kernel.geometry.brep.shapes import compound
 from tests.kernel.exchange.samples import Tree, box, brep_file, cut, iges_file, opened, place, rod, step_file
 from tests.support import cmd, exactly
 

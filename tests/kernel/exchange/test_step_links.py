@@ -2,9 +2,9 @@ from math import pi
 
 import pytest
 
-from modello.kernel.errors import ModelloError
+from modello.kernel.base.errors import ModelloError
 from modello.kernel.exchange import importing
-from modello.kernel.exchange.step_links import links
+from modello.kernel.exchange.step.step_links import links
 from tests.kernel.exchange.samples import Tree, box, opened, place, rod, step_file
 from tests.support import exactly
 
@@ -69,7 +69,7 @@ def test_the_library_reads_nothing_from_disk(tmp_path, monkeypatch, schema):
     """Both files lie where it would look, and the links are hidden from Modello's own search."""
     monkeypatch.chdir(tmp_path)
     data = assembly(tmp_path, schema, pin_as=str(tmp_path / "pin.stp")).read_bytes()
-    monkeypatch.setattr("modello.kernel.exchange.step_links.links", lambda *_: {})
+    monkeypatch.setattr("modello.kernel.exchange.step.step_links.links", lambda *_: {})
     with pytest.raises(ModelloError, match="holds no solid"):
         importing.load("part", "all.stp", {"all.stp": data}.__getitem__, [])
 

@@ -5,7 +5,7 @@ from math import cos, dist, pi, radians, sin, sqrt, tan
 
 import numpy as np
 
-from modello.kernel.fasteners import METRIC
+from modello.kernel.standards.fasteners import METRIC
 from tests.support import circle, cmd, rectangle, sketch
 
 MINOR = 5 * sqrt(3) / 8  # below the nominal diameter, in pitches

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from modello.kernel.tools import catalog
+from modello.kernel.tools import dispatch
 from tests.support import Part, block, cmd, edit, exactly, param
 
 BASE = block(40, 24, 20)
@@ -78,7 +78,7 @@ def test_a_stored_document_that_breaks_one_can_be_edited(new, workspace, tmp_pat
     (tmp_path / "longer.modello").write_text(json.dumps(stored))
     part = Part(
         workspace,
-        handle=catalog.run(workspace, "open_document", {"path": str(tmp_path / "longer.modello")})["document"],
+        handle=dispatch.run(workspace, "open_document", {"path": str(tmp_path / "longer.modello")})["document"],
     )
     part.run(edit("base", length=60))
     assert [problem["code"] for problem in part.call("check")["problems"]] == ["requirement_failed"]

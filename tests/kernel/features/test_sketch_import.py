@@ -5,7 +5,7 @@ import pytest
 from ezdxf.math import Matrix44
 from ezdxf.xclip import XClip
 
-from modello.kernel.features.sketch_import import ImportSketch
+from modello.kernel.features.sketch.sketch_import import ImportSketch
 from tests.kernel.features.drawings import importing
 from tests.support import edit, exactly
 
@@ -97,7 +97,7 @@ def test_dxf_areas(new, saved, draw, area):
 def test_dxf_curves_lie_where_the_library_draws_them(draw, saved):
     from ezdxf import disassemble
 
-    from modello.kernel.sketch.probes import distance
+    from modello.kernel.planar.projection import distance
 
     document = dxf(draw)
     curves = curves_in(saved(document))

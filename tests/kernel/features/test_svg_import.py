@@ -9,10 +9,10 @@ from matplotlib.path import Path
 from PIL import Image
 from scipy import ndimage
 
-from modello.kernel.features.sketch_import import ImportSketch
-from modello.kernel.sketch.areas import areas_of
-from modello.kernel.sketch.curves import Sketch
-from modello.kernel.space import PLANES
+from modello.kernel.base.space import PLANES
+from modello.kernel.features.sketch.sketch_import import ImportSketch
+from modello.kernel.planar.areas import areas_of
+from modello.kernel.planar.curves import Sketch
 from tests.kernel.features.drawings import importing
 from tests.support import CORNER, edit, exactly
 

@@ -6,14 +6,16 @@ from OCP.BRep import BRep_Builder
 from OCP.BRepBuilderAPI import BRepBuilderAPI_MakeFace, BRepBuilderAPI_MakePolygon
 from OCP.gp import gp_Dir, gp_Pnt
 
-from modello.kernel.engine.evaluator import unexpected
-from modello.kernel.errors import ModelloError
-from modello.kernel.geometry import boolean_guards, booleans, guards, primitives
-from modello.kernel.geometry.face import Face
-from modello.kernel.geometry.shapes import vertices_of
-from modello.kernel.geometry.solid import Solid
-from modello.kernel.geometry.validity import with_outlines
-from modello.kernel.space import ORIGIN, Frame, Placement, Vec, X, Y, Z
+from modello.kernel.base.errors import ModelloError
+from modello.kernel.base.space import ORIGIN, Frame, Placement, Vec, X, Y, Z
+from modello.kernel.engine.regeneration.evaluator import unexpected
+from modello.kernel.geometry.boolean import boolean_guards, booleans
+from modello.kernel.geometry.brep import guards
+from modello.kernel.geometry.brep.face import Face
+from modello.kernel.geometry.brep.shapes import vertices_of
+from modello.kernel.geometry.brep.solid import Solid
+from modello.kernel.geometry.brep.validity import with_outlines
+from modello.kernel.geometry.create import primitives
 
 
 def cube(name="a", at=ORIGIN, size=10.0):

@@ -9,12 +9,13 @@ from OCP.BRepCheck import BRepCheck_Analyzer
 from OCP.BRepGProp import BRepGProp
 from OCP.GProp import GProp_GProps
 
-from modello.kernel.engine.catalog import Catalog
-from modello.kernel.errors import ModelloError
-from modello.kernel.geometry import booleans, primitives, prisms, profiles
-from modello.kernel.geometry.imprints import imprinted
-from modello.kernel.sketch.curves import Segment, Sketch
-from modello.kernel.space import ORIGIN, Axis, Frame, Placement, Vec, X, Y, Z
+from modello.kernel.base.errors import ModelloError
+from modello.kernel.base.space import ORIGIN, Axis, Frame, Placement, Vec, X, Y, Z
+from modello.kernel.engine.naming.catalog import Catalog
+from modello.kernel.geometry.boolean import booleans
+from modello.kernel.geometry.boolean.imprints import imprinted
+from modello.kernel.geometry.create import primitives, prisms, profiles
+from modello.kernel.planar.curves import Segment, Sketch
 from tests.support import exactly
 
 

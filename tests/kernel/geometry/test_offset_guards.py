@@ -4,12 +4,14 @@ from types import SimpleNamespace
 
 import pytest
 
-from modello.kernel.errors import ModelloError
-from modello.kernel.geometry import booleans, primitives
-from modello.kernel.geometry.offsets import draft_guards, drafting, shell_guards, tapering
-from modello.kernel.geometry.offsets.wall import Wall
-from modello.kernel.geometry.solid import Solid
-from modello.kernel.space import PLANES, Vec
+from modello.kernel.base.errors import ModelloError
+from modello.kernel.base.space import PLANES, Vec
+from modello.kernel.geometry.boolean import booleans
+from modello.kernel.geometry.brep.solid import Solid
+from modello.kernel.geometry.brep.topology import topology_of
+from modello.kernel.geometry.create import primitives
+from modello.kernel.geometry.modify.offsets import draft_guards, drafting, shell_guards, tapering
+from modello.kernel.geometry.modify.offsets.wall import Wall
 
 XY = PLANES["XY"]
 
@@ -19,7 +21,7 @@ def box(corner=(0, 0, 0), size=(40, 30, 20), name="b"):
 
 
 def face(solid, name):
-    return solid.topology.named(name)[0].parts[0]
+    return topology_of(solid).named(name)[0].parts[0]
 
 
 def renamed(solid, rename):

@@ -25,9 +25,9 @@ from OCP.Geom import Geom_OffsetSurface, Geom_Plane
 from OCP.gp import gp, gp_Ax2, gp_Dir, gp_Elips, gp_GTrsf, gp_Mat, gp_Pln, gp_Pnt, gp_Vec, gp_XYZ
 from OCP.TopoDS import TopoDS_Face, TopoDS_Wire
 
-from modello.kernel.geometry.quadrature import moments_of
-from modello.kernel.geometry.shapes import faces_of
-from modello.kernel.space import ORIGIN, Vec
+from modello.kernel.base.space import ORIGIN, Vec
+from modello.kernel.geometry.brep.quadrature import moments_of
+from modello.kernel.geometry.brep.shapes import faces_of
 
 
 def measures(shape, apex=ORIGIN):

@@ -5,15 +5,15 @@ import math
 import numpy as np
 import pytest
 
-from modello.kernel.errors import ModelloError
-from modello.kernel.geometry import primitives
-from modello.kernel.geometry.splines import fit
-from modello.kernel.geometry.sweeps.motions import wrong_volume
-from modello.kernel.geometry.sweeps.thread_form import ThreadForm
-from modello.kernel.geometry.sweeps.thread_sites import Site
-from modello.kernel.geometry.sweeps.threads import loose_piece, wrong_removal
-from modello.kernel.geometry.sweeps.walls import enclosed
-from modello.kernel.space import ORIGIN, PLANES, Vec
+from modello.kernel.base.errors import ModelloError
+from modello.kernel.base.space import ORIGIN, PLANES, Vec
+from modello.kernel.geometry.brep.nurbs import fit
+from modello.kernel.geometry.create import primitives
+from modello.kernel.geometry.create.sweeps.motions import wrong_volume
+from modello.kernel.geometry.create.sweeps.wall_patches import enclosed
+from modello.kernel.geometry.create.threads.thread_form import ThreadForm
+from modello.kernel.geometry.create.threads.thread_sites import Site
+from modello.kernel.geometry.create.threads.threading import loose_piece, wrong_removal
 from tests.kernel.features.sweep_cases import bolt_area
 
 BLOCK = primitives.box("a", ORIGIN, Vec(2, 3, 4))

@@ -5,11 +5,12 @@ from math import pi
 import numpy as np
 import pytest
 
-from modello.kernel.errors import ModelloError
-from modello.kernel.geometry import booleans, primitives
-from modello.kernel.geometry.boolean_guards import misplaced_material
-from modello.kernel.geometry.seams import reseamed
-from modello.kernel.space import ORIGIN, Axis, Frame, Placement, Vec, X, Y, Z
+from modello.kernel.base.errors import ModelloError
+from modello.kernel.base.space import ORIGIN, Axis, Frame, Placement, Vec, X, Y, Z
+from modello.kernel.geometry.boolean import booleans
+from modello.kernel.geometry.boolean.boolean_guards import misplaced_material
+from modello.kernel.geometry.brep.seams import reseamed
+from modello.kernel.geometry.create import primitives
 from tests.support import exactly
 
 POSES = [

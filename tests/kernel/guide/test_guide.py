@@ -7,9 +7,9 @@ import pytest
 from mcp import Client, MCPError
 
 from modello.kernel import guide
-from modello.kernel.errors import ModelloError
+from modello.kernel.base.errors import ModelloError
 from modello.kernel.features.registry import commands
-from modello.kernel.tools import catalog
+from modello.kernel.tools import dispatch
 from modello.kernel.tools.get_guide import GetGuide
 from modello.mcp import server
 from tests.support import CORNER, exactly
@@ -82,7 +82,7 @@ def test_the_guide_names_only_real_commands_and_the_tool_names_every_topic():
     [("New part", "new_part"), ("selectors", "names"), ("box with lid", "enclosure"), ("threads", "thread")],
 )
 def test_a_topic_is_found_by_its_words(workspace, asked, name):
-    assert catalog.run(workspace, "get_guide", {"topic": asked})["topic"] == name
+    assert dispatch.run(workspace, "get_guide", {"topic": asked})["topic"] == name
 
 
 def test_an_unknown_topic_lists_the_known():

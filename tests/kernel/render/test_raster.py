@@ -5,12 +5,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from modello.kernel.geometry import primitives
+from modello.kernel.base.space import ORIGIN, Vec
+from modello.kernel.geometry.create import primitives
 from modello.kernel.geometry.mesh import display_meshes
 from modello.kernel.render import lettering, raster
 from modello.kernel.render.scene import Shape
 from modello.kernel.render.sheet import draw_shapes
-from modello.kernel.space import ORIGIN, Vec
 
 
 @given(st.integers(0, 10_000))

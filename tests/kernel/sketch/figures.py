@@ -7,15 +7,15 @@ from OCP.BRepPrimAPI import BRepPrimAPI_MakePrism
 from OCP.gp import gp_Vec
 from OCP.GProp import GProp_GProps
 
+from modello.kernel.base.errors import ModelloError
+from modello.kernel.base.space import PLANES
 from modello.kernel.document.fields import Input
 from modello.kernel.document.validation import validate
-from modello.kernel.errors import ModelloError
-from modello.kernel.geometry.profiles import regions
+from modello.kernel.geometry.create.profiles import regions
+from modello.kernel.planar.curves import Sketch
 from modello.kernel.sketch.constraints import ConstraintList
-from modello.kernel.sketch.curves import Sketch
-from modello.kernel.sketch.entities import EntityList, solved
 from modello.kernel.sketch.ids import with_ids
-from modello.kernel.space import PLANES
+from modello.kernel.sketch.solving import EntityList, solved
 
 
 class Drawing(Input):

@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 from manifold3d import CrossSection, JoinType
 from pytest import approx
 
-from modello.kernel.errors import ModelloError
-from modello.kernel.sketch import areas as loop_rules
-from modello.kernel.sketch.curves import Arc, Segment
-from modello.kernel.sketch.probes import direction, distance
-from modello.kernel.space import PLANES
+from modello.kernel.base.errors import ModelloError
+from modello.kernel.base.space import PLANES
+from modello.kernel.planar import areas as loop_rules
+from modello.kernel.planar.curves import Arc, Segment
+from modello.kernel.planar.projection import direction, distance
 from tests.kernel.sketch.figures import arc, area, areas, by_id, circle, line, lines, polygon, rectangle, refusal, solve
 
 CORNER = 1 - pi / 4
@@ -158,7 +158,7 @@ def test_text_has_the_height_of_its_capitals_and_their_counters():
 def test_letters_have_the_areas_that_the_font_library_gives(style):
     from fontTools.pens.areaPen import AreaPen
 
-    from modello.kernel.sketch.text import _font
+    from modello.kernel.sketch.entities.text import _font
 
     font = _font("DejaVuSerif-Bold" if style else "DejaVuSans")
     for letter in string.digits + "ABGQRSagksy&@%äØ°":

@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 from manifold3d import CrossSection
 from pytest import approx
 
-from modello.kernel.errors import ModelloError
-from modello.kernel.geometry.profiles import chain, regions
-from modello.kernel.sketch.curves import Sketch
-from modello.kernel.space import PLANES, Frame, Vec
+from modello.kernel.base.errors import ModelloError
+from modello.kernel.base.space import PLANES, Frame, Vec
+from modello.kernel.geometry.create.profiles import chain, regions
+from modello.kernel.planar.curves import Sketch
 from tests.kernel.sketch.figures import (
     arc,
     area,

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from manifold3d import CrossSection
 from pytest import approx
 
-from modello.kernel.errors import ModelloError
-from modello.kernel.sketch.areas import profile
+from modello.kernel.base.errors import ModelloError
+from modello.kernel.planar.areas import profile
 from tests.kernel.sketch.figures import area, circle, line, lines, polygon, rectangle, refusal, rule, solve
 from tests.support import block, cmd, edit, exactly, param, sketch
 

@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
 
-from modello.kernel.sketch import equations
-from modello.kernel.sketch.equations import Linear
+from modello.kernel.sketch.solver import equations
+from modello.kernel.sketch.solver.equations import Linear
 from tests.kernel.sketch.figures import arc, area, by_id, circle, line, polygon, rectangle, refusal, rule, solve
 
 

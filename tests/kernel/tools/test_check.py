@@ -3,7 +3,7 @@ from math import pi
 
 import pytest
 
-from modello.kernel.errors import ModelloError
+from modello.kernel.base.errors import ModelloError
 from modello.kernel.workspace import transactions
 from tests.support import block, cmd, edit, exactly, param
 

@@ -5,11 +5,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from modello.kernel.errors import ModelloError
+from modello.kernel.base.errors import ModelloError
+from modello.kernel.base.space import Vec
 from modello.kernel.features.base import step
-from modello.kernel.geometry import booleans, differences, primitives
-from modello.kernel.space import Vec
-from modello.kernel.tools import catalog
+from modello.kernel.geometry.boolean import booleans
+from modello.kernel.geometry.create import primitives
+from modello.kernel.geometry.measure import differences
+from modello.kernel.tools import dispatch
 from tests.support import CORNER, Part, block, cmd, edit, exactly, param
 
 HOLE = cmd("hole", "h", face="top", at=[[10, 12]], diameter=4)
@@ -115,7 +117,7 @@ def test_a_document_that_builds_only_in_part_can_be_reviewed(new, workspace, tmp
     stored = json.loads(path.read_text(encoding="utf-8"))
     (tmp_path / "b.modello").write_text(json.dumps(stored | {"parameters": {"r": 99}}), encoding="utf-8")
     broken = Part(
-        workspace, handle=catalog.run(workspace, "open_document", {"path": f"{tmp_path}/b.modello"})["document"]
+        workspace, handle=dispatch.run(workspace, "open_document", {"path": f"{tmp_path}/b.modello"})["document"]
     )
     change = broken.call("compare", path=str(path))
     assert change["changed"] == ["f"] and change["problems"][0]["feature"] == "f"

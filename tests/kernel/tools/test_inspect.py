@@ -1,6 +1,6 @@
 import pytest
 
-from modello.kernel.errors import ModelloError
+from modello.kernel.base.errors import ModelloError
 from tests.support import block, circle, cmd, exactly, param, rectangle, sketch
 
 VALUES = {"L": 60, "W": 40, "unit": 5, "H": "2 * unit", "bolt": 4, "deep": 3, "r": 4, "tall": 6, "x": 10, "gap": 12}

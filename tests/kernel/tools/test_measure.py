@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from modello.kernel.errors import ModelloError
+from modello.kernel.base.errors import ModelloError
 from tests.support import block, circle, cmd, exactly, rectangle, sketch
 
 BASE = block(40, 24, 20)

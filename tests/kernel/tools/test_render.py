@@ -6,9 +6,9 @@ import pytest
 import svgelements
 from PIL import Image
 
-from modello.kernel.errors import ModelloError
-from modello.kernel.features.reference import schema_of
-from modello.kernel.tools import catalog
+from modello.kernel.base.errors import ModelloError
+from modello.kernel.features.manual import schema_of
+from modello.kernel.tools import dispatch
 from tests.support import block, circle, cmd, sketch
 
 BASE = block(40, 24, 20)
@@ -115,7 +115,7 @@ def test_bad_arguments(new, arguments):
 
 
 def test_the_schemas_are_small():
-    tools = [catalog.tools()[name] for name in ("render", "measure", "check")]
+    tools = [dispatch.tools()[name] for name in ("render", "measure", "check")]
     text = json.dumps([[" ".join(tool.__doc__.split()), schema_of(tool)] for tool in tools])
     assert len(text) < 4000 and "$ref" not in text
 

@@ -6,10 +6,10 @@ from math import cos, sin, tau
 
 import pytest
 
+from modello.kernel.base.limits import MAX_REPLY_BYTES
 from modello.kernel.features.base import step
 from modello.kernel.features.registry import commands
-from modello.kernel.limits import MAX_REPLY_BYTES
-from modello.kernel.tools import catalog
+from modello.kernel.tools import dispatch
 from tests.support import block, cmd, param, sketch
 
 LONG = "部品" * 28
@@ -18,7 +18,7 @@ LINES = [{"type": "line", "id": f"l{i}", "start": POINTS[i - 1], "end": POINTS[i
 
 
 def short(workspace, tool, **arguments):
-    reply = catalog.call(workspace, tool, arguments)
+    reply = dispatch.call(workspace, tool, arguments)
     reply.pop("image", None)
     assert len(json.dumps(reply)) < MAX_REPLY_BYTES, tool
     return reply

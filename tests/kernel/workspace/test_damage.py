@@ -11,9 +11,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from modello.kernel.base.errors import ModelloError
 from modello.kernel.document.log import Log
-from modello.kernel.errors import ModelloError
-from modello.kernel.tools.catalog import run
+from modello.kernel.tools.dispatch import run
 from modello.kernel.workspace.journal import Change, Journal
 from modello.kernel.workspace.workspace import Workspace
 from tests.support import Part, block, exactly, param

@@ -6,8 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from modello.kernel.errors import ModelloError
-from modello.kernel.tools.catalog import run
+from modello.kernel.base.errors import ModelloError
+from modello.kernel.tools.dispatch import run
 from modello.kernel.workspace.workspace import Workspace
 from tests.support import Part, block, edit, exactly
 

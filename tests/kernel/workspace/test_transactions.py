@@ -1,8 +1,8 @@
 import pytest
 
-from modello.kernel.errors import ModelloError
-from modello.kernel.limits import MAX_COMMANDS
-from modello.kernel.tools import catalog
+from modello.kernel.base.errors import ModelloError
+from modello.kernel.base.limits import MAX_COMMANDS
+from modello.kernel.tools import dispatch
 from tests.support import CORNER, Part, block, cmd, edit, exactly, param
 
 BASE = block(40, 24, 20)
@@ -110,7 +110,7 @@ def test_a_stored_document_that_no_longer_builds_opens_and_can_be_mended(new, wo
     path = tmp_path / "broken.modello"
     new(BASE, ROUND, stud(5)).call("save", path=str(path))
     path.write_text(path.read_text().replace('"radius": 3', '"radius": 300'))
-    opened = catalog.run(workspace, "open_document", {"path": str(path)})
+    opened = dispatch.run(workspace, "open_document", {"path": str(path)})
     assert (opened["volume"], opened["problems"][0]["feature"]) == (exactly(19200), "f")
     part = Part(workspace, handle=opened["document"])
     assert part.call("measure")["problems"]

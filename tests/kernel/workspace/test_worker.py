@@ -5,8 +5,8 @@ import threading
 import psutil
 import pytest
 
-from modello.kernel.errors import ModelloError
-from modello.kernel.tools.catalog import run
+from modello.kernel.base.errors import ModelloError
+from modello.kernel.tools.dispatch import run
 from modello.kernel.workspace import transactions, worker
 from modello.kernel.workspace.worker import Watch
 from modello.kernel.workspace.workspace import Workspace

@@ -1,10 +1,10 @@
 """A page of a model's bodies."""
 
-from modello.kernel import paging
-from modello.kernel.abridging import abridged
-from modello.kernel.engine.evaluator import Evaluator
-from modello.kernel.engine.overview import describe_body
-from modello.kernel.errors import Json
+from modello.kernel.base import paging
+from modello.kernel.base.abridging import abridged
+from modello.kernel.base.errors import Json
+from modello.kernel.engine.inspection.summary import describe_body
+from modello.kernel.engine.regeneration.evaluator import Evaluator
 from modello.kernel.protocol import queries
 
 

@@ -2,16 +2,16 @@
 
 from pydantic import Field
 
-from modello.kernel import paging
+from modello.kernel.base import paging
+from modello.kernel.base.errors import Json
+from modello.kernel.base.space import Z
 from modello.kernel.document.fields import Angle, Direction, Input, Length, Scope
 from modello.kernel.document.validation import validate
-from modello.kernel.engine import findings, requirements
-from modello.kernel.engine.evaluator import Evaluator
-from modello.kernel.engine.overview import problems as unbuilt
-from modello.kernel.engine.overview import sketch_warnings
-from modello.kernel.errors import Json
+from modello.kernel.engine.inspection import findings, requirements
+from modello.kernel.engine.inspection.summary import problems as unbuilt
+from modello.kernel.engine.inspection.summary import sketch_warnings
+from modello.kernel.engine.regeneration.evaluator import Evaluator
 from modello.kernel.protocol import queries, results
-from modello.kernel.space import Z
 
 _PAGE_BYTES = 9000
 

@@ -1,7 +1,7 @@
 """All that rests on some features and parameters, the nearest first."""
 
-from modello.kernel.engine.evaluator import Evaluator
-from modello.kernel.engine.tracing.links import Links, Node
+from modello.kernel.engine.inspection.links import Links, Node
+from modello.kernel.engine.regeneration.evaluator import Evaluator
 from modello.kernel.protocol import queries
 
 

@@ -1,17 +1,18 @@
 """Makes the bytes of an exported file, checked, and says what they hold."""
 
-from modello.kernel import exchange, paging
+from modello.kernel import exchange
+from modello.kernel.base import paging
+from modello.kernel.base.errors import Json, ModelloError, listing
+from modello.kernel.base.space import Box, Frame
 from modello.kernel.document.fields import Input, Scope, Size
 from modello.kernel.document.validation import validate
-from modello.kernel.engine.evaluator import Evaluator
-from modello.kernel.engine.lookup import Lookup
-from modello.kernel.engine.sections import drawn_section
-from modello.kernel.errors import Json, ModelloError, listing
+from modello.kernel.engine.inspection.lookup import Lookup
+from modello.kernel.engine.inspection.section_planes import drawn_section
+from modello.kernel.engine.regeneration.evaluator import Evaluator
 from modello.kernel.exchange.formats import DRAWINGS, MESHES
-from modello.kernel.geometry.face import Face
+from modello.kernel.geometry.brep.face import Face
+from modello.kernel.planar.curves import Curve
 from modello.kernel.protocol import queries
-from modello.kernel.sketch.curves import Curve
-from modello.kernel.space import Box, Frame
 
 _CURVE_TOLERANCE = 1e-3  # mm
 
@@ -37,15 +38,21 @@ def answer(evaluator: Evaluator, query: queries.Export) -> tuple[bytes, Json]:
     pieces = [exchange.importing.Piece(b.solid, name, b.color) for name, b in bodies.items()]
     if query.kind not in MESHES.values():
         return exchange.exporting.write(query.kind, pieces, query.title), facts
-    meshes = exchange.meshes.meshed(pieces, limit)
-    writer = exchange.stl if query.kind == "STL" else exchange.threemf if query.kind == "3MF" else exchange.glb
-    return writer.write(meshes), facts | exchange.meshes.report(meshes)
+    meshes = exchange.meshes.mesh_files.meshed(pieces, limit)
+    writer = (
+        exchange.meshes.stl
+        if query.kind == "STL"
+        else exchange.meshes.threemf
+        if query.kind == "3MF"
+        else exchange.meshes.glb
+    )
+    return writer.write(meshes), facts | exchange.meshes.mesh_files.report(meshes)
 
 
 def _drawing(kind: str, runs: list[list[Curve]], frame: Frame, tolerance: float) -> tuple[bytes, Json]:
     if not runs:
         raise ModelloError("no_match", "The sketch has nothing to draw: construction curves are left out.", field="of")
-    drawing = exchange.drawings.write(kind, runs, tolerance)
+    drawing = exchange.outlines_out.write(kind, runs, tolerance)
     left, bottom, right, top = drawing.bounds
     facts = {"frame": frame.to_json(), "size": [round(right - left, 2), round(top - bottom, 2)], "loops": drawing.loops}
     return drawing.data, facts | ({"open_curves": drawing.open_curves} if drawing.open_curves else {})
@@ -62,10 +69,10 @@ def _outline(
         raise ModelloError("invalid_input", f"Say what to draw: `of` {choices}; or a `section`.", field="of")
     elif of is None or (isinstance(of, str) and of.strip() in sketches):
         sketch = sketches[str(of).strip()] if of else next(iter(sketches.values()))
-        return exchange.drawings.sketch_runs(sketch), sketch.frame
+        return exchange.outlines_out.sketch_runs(sketch), sketch.frame
     else:
         faces, frame = _flat_faces(lookup, of)
-    return exchange.drawings.face_runs(faces, frame), frame
+    return exchange.outlines_out.face_runs(faces, frame), frame
 
 
 def _flat_faces(lookup: Lookup, of: str | Json) -> tuple[list[Face], Frame]:
@@ -77,7 +84,7 @@ def _flat_faces(lookup: Lookup, of: str | Json) -> tuple[list[Face], Frame]:
 
 
 def _section(lookup: Lookup, bodies: list[str], raw: str | Json) -> tuple[list[Face], Frame]:
-    from modello.kernel.geometry.analysis.sections import section  # other exports need not load it
+    from modello.kernel.geometry.measure.sections import section  # other exports need not load it
 
     if not bodies:
         raise ModelloError("no_match", "The document has no body to cut.", field="section")

@@ -1,6 +1,6 @@
-from modello.kernel import paging
-from modello.kernel.engine.evaluator import Evaluator
-from modello.kernel.engine.lookup import Lookup
+from modello.kernel.base import paging
+from modello.kernel.engine.inspection.lookup import Lookup
+from modello.kernel.engine.regeneration.evaluator import Evaluator
 from modello.kernel.protocol import queries, results
 
 

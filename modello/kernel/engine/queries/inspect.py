@@ -2,23 +2,22 @@
 
 from collections.abc import Iterable
 
-from modello.kernel import paging
-from modello.kernel.abridging import abridged, shared_page
+from modello.kernel.base import paging
+from modello.kernel.base.abridging import abridged, shared_page
+from modello.kernel.base.errors import Json, ModelloError, closest, quoted
+from modello.kernel.base.space import SIDES
 from modello.kernel.document import inputs, names
 from modello.kernel.document.log import Entry
 from modello.kernel.document.parameters import with_sources
-from modello.kernel.engine import requirements
-from modello.kernel.engine.evaluator import Evaluator
-from modello.kernel.engine.lookup import Lookup
-from modello.kernel.engine.overview import describe_body
-from modello.kernel.engine.tracing import changes
-from modello.kernel.engine.tracing.drivers import Drivers, original_of
-from modello.kernel.engine.tracing.links import Links, Node
-from modello.kernel.errors import Json, ModelloError, closest, quoted
+from modello.kernel.engine.inspection import changes, requirements
+from modello.kernel.engine.inspection.drivers import Drivers, original_of
+from modello.kernel.engine.inspection.links import Links, Node
+from modello.kernel.engine.inspection.lookup import Lookup
+from modello.kernel.engine.inspection.summary import describe_body
+from modello.kernel.engine.regeneration.evaluator import Evaluator
 from modello.kernel.features.registry import feature_class
-from modello.kernel.geometry.entities import Entity
+from modello.kernel.geometry.brep.entities import Entity
 from modello.kernel.protocol import queries, results
-from modello.kernel.space import SIDES
 
 _REPLY_BYTES = 11_000
 _AS_PARAMETER = "parameter:"

@@ -2,14 +2,14 @@
 
 from functools import lru_cache
 
-from modello.kernel.engine.evaluator import Evaluator
-from modello.kernel.errors import Json
-from modello.kernel.geometry.differences import Bodies, Difference, Region, difference, kept
+from modello.kernel.base.errors import Json
+from modello.kernel.base.space import Box
+from modello.kernel.engine.regeneration.evaluator import Evaluator
+from modello.kernel.geometry.brep.solid import Solid
+from modello.kernel.geometry.measure.differences import Bodies, Difference, Region, difference, kept
 from modello.kernel.geometry.mesh import display_meshes
-from modello.kernel.geometry.solid import Solid
 from modello.kernel.protocol import queries, results
 from modello.kernel.render.scene import MARK_COLORS, Scene, Shape
-from modello.kernel.space import Box
 
 _Named = tuple[tuple[str, Solid], ...]
 _UNCHANGED = "#c4c8ce"

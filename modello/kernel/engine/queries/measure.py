@@ -4,18 +4,18 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from modello.kernel import paging
-from modello.kernel.engine import measures
-from modello.kernel.engine.evaluator import Evaluator
-from modello.kernel.engine.lookup import Lookup
-from modello.kernel.engine.model import Model
-from modello.kernel.engine.sections import section_plane
-from modello.kernel.engine.subjects import Subject, subject
-from modello.kernel.errors import Json, ModelloError
-from modello.kernel.geometry.mass import Extent
+from modello.kernel.base import paging
+from modello.kernel.base.errors import Json, ModelloError
+from modello.kernel.base.space import Axis, Box, Frame, Vec
+from modello.kernel.engine.inspection import measures
+from modello.kernel.engine.inspection.lookup import Lookup
+from modello.kernel.engine.inspection.section_planes import section_plane
+from modello.kernel.engine.inspection.subjects import Subject, subject
+from modello.kernel.engine.regeneration.evaluator import Evaluator
+from modello.kernel.engine.regeneration.model import Model
+from modello.kernel.geometry.brep.mass import Extent
+from modello.kernel.planar.curves import Sketch
 from modello.kernel.protocol import queries, results
-from modello.kernel.sketch.curves import Sketch
-from modello.kernel.space import Axis, Box, Frame, Vec
 
 Raw = str | Json | list | None
 
@@ -66,7 +66,7 @@ def _sizes(model: Model, found: Subject) -> Json:
 
 
 def _relation(first: Subject, second: Subject) -> Json:
-    from modello.kernel.engine import relations
+    from modello.kernel.engine.inspection import relations
 
     near = relations.approach(first, second)
     result: Json = {"distance": near.gap.size, "points": [near.gap.start.rounded(), near.gap.end.rounded()]}
@@ -78,7 +78,7 @@ def _relation(first: Subject, second: Subject) -> Json:
 
 
 def _inertia(model: Model, bodies: Sequence[str], center: Vec) -> Json:
-    from modello.kernel.geometry.analysis import inertia
+    from modello.kernel.geometry.measure import inertia
 
     solids, has_mass = [model.bodies[name].solid for name in bodies], not measures.no_mass(model, bodies)
     densities = [(model.mass(name) or 0) / model.bodies[name].solid.volume if has_mass else 1.0 for name in bodies]
@@ -95,7 +95,7 @@ def _inertia(model: Model, bodies: Sequence[str], center: Vec) -> Json:
 
 
 def _section(model: Model, bodies: Sequence[str], plane: Frame) -> Json:
-    from modello.kernel.geometry.analysis.sections import Section, section
+    from modello.kernel.geometry.measure.sections import Section, section
 
     cut = Section([face for name in bodies for face in section(model.bodies[name].solid, plane).faces])
     extent = Extent.total(face.area for face in cut.faces)

@@ -1,5 +1,5 @@
-from modello.kernel.engine.evaluator import Evaluator
-from modello.kernel.engine.overview import overview
+from modello.kernel.engine.inspection.summary import overview
+from modello.kernel.engine.regeneration.evaluator import Evaluator
 from modello.kernel.protocol import queries, results
 
 

@@ -4,28 +4,28 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import cycle
 
-from modello.kernel.abridging import abridged
+from modello.kernel.base.abridging import abridged
+from modello.kernel.base.errors import Json, ModelloError, listing, quoted
+from modello.kernel.base.limits import PARALLEL, TOUCH
+from modello.kernel.base.mesh import Mesh
+from modello.kernel.base.space import ORIGIN, PLANES, SIDES, Box, Frame, Vec
 from modello.kernel.document.fields import Direction, Input, Scope, as_list
 from modello.kernel.document.validation import validate
-from modello.kernel.engine import highlights
-from modello.kernel.engine.evaluator import Evaluator
-from modello.kernel.engine.lookup import Lookup
-from modello.kernel.engine.sections import drawn_section, section_plane
-from modello.kernel.engine.subjects import Subject, subject
-from modello.kernel.errors import Json, ModelloError, listing, quoted
+from modello.kernel.engine.inspection import highlights
+from modello.kernel.engine.inspection.lookup import Lookup
+from modello.kernel.engine.inspection.section_planes import drawn_section, section_plane
+from modello.kernel.engine.inspection.subjects import Subject, subject
+from modello.kernel.engine.regeneration.evaluator import Evaluator
 from modello.kernel.geometry.analysis.overlays import overlaid_faces
+from modello.kernel.geometry.brep.solid import Solid
 from modello.kernel.geometry.mesh import DISPLAY_TOLERANCE, display_meshes
-from modello.kernel.geometry.solid import Solid
-from modello.kernel.limits import PARALLEL, TOUCH
-from modello.kernel.mesh import Mesh
+from modello.kernel.planar.curves import Sketch
 from modello.kernel.protocol import queries, results
 from modello.kernel.render import sheet
 from modello.kernel.render.colors import told_apart
 from modello.kernel.render.lettering import number
 from modello.kernel.render.scene import BODY_COLORS, MARK_COLORS, Scene, Shape, View
 from modello.kernel.render.views import ALL_ROUND, ISO, STANDARD, named_view, named_views
-from modello.kernel.sketch.curves import Sketch
-from modello.kernel.space import ORIGIN, PLANES, SIDES, Box, Frame, Vec
 
 _MOST_SKETCH_LABELS = 6
 _CLOSEST, _CLOSE_ANGLE = 0.1, 10.0  # the least share of the usual tolerance, and the angle, of a zoomed mesh

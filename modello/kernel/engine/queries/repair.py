@@ -1,6 +1,6 @@
-from modello.kernel.engine.evaluator import Evaluator
-from modello.kernel.engine.repair import repair
-from modello.kernel.errors import Json
+from modello.kernel.base.errors import Json
+from modello.kernel.engine.regeneration.evaluator import Evaluator
+from modello.kernel.engine.regeneration.repair import repair
 from modello.kernel.protocol import queries
 
 

@@ -1,8 +1,9 @@
 """A model's meshes, sketches and datums, for the app to draw."""
 
 from modello.kernel import geometry
-from modello.kernel.engine.evaluator import Evaluator
-from modello.kernel.engine.overview import problems
+from modello.kernel.engine.inspection.summary import problems
+from modello.kernel.engine.regeneration.evaluator import Evaluator
+from modello.kernel.geometry.brep.topology import topology_of
 from modello.kernel.protocol import queries
 from modello.kernel.protocol.scene import Scene, SceneBody
 
@@ -18,7 +19,7 @@ def answer(evaluator: Evaluator, query: queries.Scene) -> Scene:
             mesh,
             body.color,
             body.solid.volume,
-            [model.catalog.creator(face) for face in body.solid.topology.faces],
+            [model.catalog.creator(face) for face in topology_of(body.solid).faces],
         )
         for (name, body), mesh in zip(model.bodies.items(), meshes, strict=True)
     }

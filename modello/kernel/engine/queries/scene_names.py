@@ -1,9 +1,12 @@
 """The lasting names and the sizes of entities that were picked in a scene."""
 
-from modello.kernel.engine.evaluator import Evaluator
+from modello.kernel.engine.regeneration.evaluator import Evaluator
+from modello.kernel.geometry.brep.topology import topology_of
 from modello.kernel.protocol import queries, results
 
 
 def answer(evaluator: Evaluator, query: queries.SceneNames) -> list[results.Match]:
     model = evaluator.build(query.log).model_before(query.before)
-    return [model.catalog.describe(model.bodies[p.body].solid.topology.of_kind(p.kind)[p.number]) for p in query.picks]
+    return [
+        model.catalog.describe(topology_of(model.bodies[p.body].solid).of_kind(p.kind)[p.number]) for p in query.picks
+    ]

@@ -3,12 +3,13 @@
 import contextlib
 from functools import cache
 
+from modello.kernel.base.errors import Json, ModelloError
 from modello.kernel.document.references import Kind
-from modello.kernel.engine.evaluator import Evaluator
-from modello.kernel.engine.lookup import Lookup
-from modello.kernel.errors import Json, ModelloError
-from modello.kernel.geometry.entities import Entity
-from modello.kernel.geometry.solid import Solid
+from modello.kernel.engine.inspection.lookup import Lookup
+from modello.kernel.engine.regeneration.evaluator import Evaluator
+from modello.kernel.geometry.brep.entities import Entity
+from modello.kernel.geometry.brep.solid import Solid
+from modello.kernel.geometry.brep.topology import topology_of
 from modello.kernel.protocol import queries
 from modello.kernel.protocol.scene import Pick
 
@@ -19,7 +20,7 @@ def answer(evaluator: Evaluator, query: queries.ScenePlaces) -> list[list[Pick]]
 
     @cache
     def numbers(solid: Solid, kind: Kind) -> dict[Entity, int]:
-        return {entity: number for number, entity in enumerate(solid.topology.of_kind(kind))}
+        return {entity: number for number, entity in enumerate(topology_of(solid).of_kind(kind))}
 
     def picks(target: str | Json, kind: Kind | None) -> list[Pick]:
         with contextlib.suppress(ModelloError):

@@ -1,12 +1,12 @@
 """The frame of a plane that a form refers to, so that a click can become [u, v]."""
 
+from modello.kernel.base.space import Frame
 from modello.kernel.document.fields import Input, Length, Scope
 from modello.kernel.document.references import Plane
 from modello.kernel.document.validation import validate
-from modello.kernel.engine.evaluator import Evaluator
-from modello.kernel.engine.lookup import Lookup
+from modello.kernel.engine.inspection.lookup import Lookup
+from modello.kernel.engine.regeneration.evaluator import Evaluator
 from modello.kernel.protocol import queries
-from modello.kernel.space import Frame
 
 
 class _Sheet(Input):

@@ -1,8 +1,8 @@
 """How a log stands: its volume, whether it builds, and its requirements."""
 
-from modello.kernel.engine import requirements
-from modello.kernel.engine.evaluator import Evaluator
-from modello.kernel.engine.overview import problems
+from modello.kernel.engine.inspection import requirements
+from modello.kernel.engine.inspection.summary import problems
+from modello.kernel.engine.regeneration.evaluator import Evaluator
 from modello.kernel.protocol import queries, results
 
 

@@ -2,10 +2,10 @@
 
 from modello.kernel.document.log import WAIVED, Log
 from modello.kernel.document.parameters import with_sources
-from modello.kernel.engine import requirements
-from modello.kernel.engine.evaluator import Build, Evaluator
-from modello.kernel.engine.losses import explained
-from modello.kernel.engine.overview import overview
+from modello.kernel.engine.inspection import requirements
+from modello.kernel.engine.inspection.summary import overview
+from modello.kernel.engine.regeneration.evaluator import Build, Evaluator
+from modello.kernel.engine.regeneration.losses import explained
 from modello.kernel.protocol import queries, results
 
 

@@ -2,8 +2,8 @@
 
 from modello.kernel.document.delta import difference, patched
 from modello.kernel.document.log import Log, digest
-from modello.kernel.engine.evaluator import Evaluator
-from modello.kernel.engine.model import Model
+from modello.kernel.engine.regeneration.evaluator import Evaluator
+from modello.kernel.engine.regeneration.model import Model
 from modello.kernel.engine.upgrading.inputs import rewritten
 from modello.kernel.engine.upgrading.rules import settled, unsettled
 from modello.kernel.protocol import queries

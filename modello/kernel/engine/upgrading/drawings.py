@@ -3,11 +3,11 @@
 import contextlib
 from dataclasses import replace
 
+from modello.kernel.base.errors import Json, ModelloError
 from modello.kernel.document.fields import Scope
 from modello.kernel.document.log import Entry, Log, unpack
-from modello.kernel.errors import Json, ModelloError
 from modello.kernel.features.registry import parse
-from modello.kernel.features.sketch_import import PIXELS, ImportSketch
+from modello.kernel.features.sketch.sketch_import import PIXELS, ImportSketch
 
 
 def with_options(entry: Entry, log: Log, scope: Scope, notices: list[str]) -> Entry:

@@ -9,14 +9,14 @@ import unicodedata
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
+from modello.kernel.base.errors import Json, ModelloError, quoted
 from modello.kernel.document import inputs
-from modello.kernel.document.draft import retire
 from modello.kernel.document.expressions import NUMBER, TYPOGRAPHY, UNIT, evaluate, names_in
 from modello.kernel.document.fields import Scope
 from modello.kernel.document.log import FORMAT_VERSION, Entry, Log, digest
+from modello.kernel.document.pending_log import retire
 from modello.kernel.document.quantities import UNITS, Quantity
 from modello.kernel.engine.upgrading.drawings import with_options
-from modello.kernel.errors import Json, ModelloError, quoted
 from modello.kernel.features.registry import parse
 
 Values = Mapping[str, Quantity]

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from modello.kernel.base.mesh import Floats
 from modello.kernel.document.log import WAIVED, Log
-from modello.kernel.engine.evaluator import Build, Evaluator
-from modello.kernel.engine.model import Model
-from modello.kernel.mesh import Floats
+from modello.kernel.engine.regeneration.evaluator import Build, Evaluator
+from modello.kernel.engine.regeneration.model import Model
 
 
 def unsettled(log: Log) -> Log:

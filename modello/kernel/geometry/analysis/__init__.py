@@ -1,1 +1,1 @@
-"""Questions about finished solids: distances, sections, inertia, walls, overhangs and flaws. Nothing is changed."""
+"""What `check` looks for: flaws, thin walls and overhangs."""

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from modello.kernel.geometry import guards
-from modello.kernel.geometry.face import Face
-from modello.kernel.geometry.mass import Extent
-from modello.kernel.geometry.shapes import Kind, box_of, distinct, faces_of
-from modello.kernel.geometry.solid import Solid
-from modello.kernel.geometry.topology import edge_uses
-from modello.kernel.space import Vec
+from modello.kernel.base.space import Vec
+from modello.kernel.geometry.brep import guards
+from modello.kernel.geometry.brep.face import Face
+from modello.kernel.geometry.brep.mass import Extent
+from modello.kernel.geometry.brep.shapes import Kind, box_of, distinct, faces_of
+from modello.kernel.geometry.brep.solid import Solid
+from modello.kernel.geometry.brep.topology import edge_uses
 
 
 class Flaw(NamedTuple):

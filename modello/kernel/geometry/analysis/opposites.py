@@ -9,11 +9,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from modello.kernel.geometry.analysis.facets import Level, Tree, with_creases
-from modello.kernel.geometry.analysis.triangles import closest_points, dot
+from modello.kernel.base.mesh import Floats, Ints
+from modello.kernel.base.space import Vec
+from modello.kernel.geometry.measure.facets import Level, Tree, with_creases
+from modello.kernel.geometry.measure.triangles import closest_points, dot
 from modello.kernel.geometry.mesh import Tessellation
-from modello.kernel.mesh import Floats, Ints
-from modello.kernel.space import Vec
 
 WEDGE = 20.0  # degrees; two sides that are further from parallel make an edge and not a wall
 _CHORD = 2 * math.sin(math.radians(WEDGE) / 2)

@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from modello.kernel.geometry.entities import FaceEntity
+from modello.kernel.base.space import Vec
+from modello.kernel.geometry.brep.entities import FaceEntity
+from modello.kernel.geometry.brep.solid import Solid
+from modello.kernel.geometry.brep.topology import topology_of
 from modello.kernel.geometry.mesh import display_meshes
-from modello.kernel.geometry.solid import Solid
-from modello.kernel.space import Vec
 
 _SLACK = 0.05  # degrees, so that a face at the very limit passes
 _ON_BED = 1e-4  # mm
@@ -36,6 +37,6 @@ def overhangs(solid: Solid, limit: float, up: Vec) -> list[Overhang]:
     for own in np.split(hanging, np.flatnonzero(np.diff(mesh.triangle_faces[hanging])) + 1) if len(hanging) else ():
         worst = own[np.lexsort([areas[own], droop[own].mean(axis=1).round(4)])[-1]]
         angle = math.degrees(math.asin(min(droop[own].max(), 1.0)))
-        face = solid.topology.faces[mesh.triangle_faces[worst]]
+        face = topology_of(solid).faces[mesh.triangle_faces[worst]]
         found.append(Overhang(face, angle, float(areas[own].sum()), Vec(*corners[worst].mean(axis=0).tolist())))
     return sorted(found, key=lambda overhang: -overhang.area)

@@ -6,10 +6,11 @@ Their meshes weave through each other, which a picture would show as a knurl.
 from collections.abc import Sequence
 from functools import cache
 
-from modello.kernel.geometry.analysis.distances import neighbours
-from modello.kernel.geometry.face import Face
+from modello.kernel.geometry.brep.face import Face
+from modello.kernel.geometry.brep.solid import Solid
+from modello.kernel.geometry.brep.topology import topology_of
+from modello.kernel.geometry.measure.distances import neighbours
 from modello.kernel.geometry.mesh import DISPLAY_TOLERANCE
-from modello.kernel.geometry.solid import Solid
 
 _MOST_PAIRS = 2000  # of bodies
 _WEAVE = 1.5  # display tolerances
@@ -33,5 +34,5 @@ def overlaid_faces(solids: Sequence[Solid]) -> dict[Solid, dict[int, float]]:
             others = [face for face in by_size(second)[size] if face.box.overlaps(first.box)]
             for face in (face for face in by_size(first)[size] if face.box.overlaps(second.box)):
                 if any(face.form.is_same_surface(other.form) and face.box.overlaps(other.box) for other in others):
-                    overlaid.setdefault(first, {})[first.topology.entity_of(face).age] = depth
+                    overlaid.setdefault(first, {})[topology_of(first).entity_of(face).age] = depth
     return overlaid

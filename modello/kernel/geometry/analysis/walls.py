@@ -12,13 +12,14 @@ from OCP.gp import gp_Lin, gp_Pnt
 from OCP.IntCurvesFace import IntCurvesFace_Intersector
 from OCP.ShapeAnalysis import ShapeAnalysis_Surface
 
+from modello.kernel.base.space import Axis, Vec
 from modello.kernel.geometry.analysis.opposites import WEDGE, Opposite, Search
-from modello.kernel.geometry.entities import FaceEntity
-from modello.kernel.geometry.face import Face
+from modello.kernel.geometry.brep.entities import FaceEntity
+from modello.kernel.geometry.brep.face import Face
+from modello.kernel.geometry.brep.shapes import ax1, nearest_points, vec
+from modello.kernel.geometry.brep.solid import Solid
+from modello.kernel.geometry.brep.topology import topology_of
 from modello.kernel.geometry.mesh import tessellation
-from modello.kernel.geometry.shapes import ax1, nearest_points, vec
-from modello.kernel.geometry.solid import Solid
-from modello.kernel.space import Axis, Vec
 
 SLACK = 5e-4  # mm; an offset of a curved face is no more exact, and a wall at the very limit must pass
 _MOST_ERROR = 3  # tolerances
@@ -77,7 +78,7 @@ class Walls:
     def _below(self, limit: float) -> Iterator[Wall]:
         for place in self._search.within(limit):
             first, second = (self.solid.faces[part] for part in place.parts)
-            entities = self.solid.topology.entity_of(first), self.solid.topology.entity_of(second)
+            entities = topology_of(self.solid).entity_of(first), topology_of(self.solid).entity_of(second)
             if self.faces is None or any(entity in self.faces for entity in entities):
                 wall = self._exact(place, first, second, entities)
                 if wall and wall.thickness < limit:

@@ -5,7 +5,7 @@ face's outline is laid in a plane (`charts`, `outlines`), filled with triangles 
 where it strays (`refinement`). Every step works on all faces at once, in arrays (`brep`, `evaluation`).
 """
 
-from modello.kernel.geometry.mesh.solids import (
+from modello.kernel.geometry.mesh.tessellating import (
     DISPLAY_TOLERANCE,
     Tessellation,
     display_meshes,

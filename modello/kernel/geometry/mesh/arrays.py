@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from modello.kernel.mesh import Floats, Ints
+from modello.kernel.base.mesh import Floats, Ints
 
 Mask = NDArray[np.bool_]
 TINY = 1e-300

@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from modello.kernel.base.mesh import Floats, Ints
 from modello.kernel.geometry.mesh.arrays import TINY, Mask, cross, dot, greatest, norm, unit
-from modello.kernel.geometry.mesh.brep import Brep
 from modello.kernel.geometry.mesh.records import PLANE
-from modello.kernel.mesh import Floats, Ints
+from modello.kernel.geometry.mesh.shape_arrays import Brep
 
 _SAMPLES = np.linspace(0, 1, 7)[:, None]
 JUMP = 0.02  # of a chart: two ends that are further apart than this are not one corner

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from modello.kernel.geometry.guards import failure
+from modello.kernel.base.mesh import Floats, Ints, equal_rows
+from modello.kernel.geometry.brep.guards import failure
 from modello.kernel.geometry.mesh.triangulation import clipped, side_keys
-from modello.kernel.mesh import Floats, Ints, equal_rows
 
 _LEAST_STEP = 2.0**-23  # mm; readers take points that are much nearer than this for one
 _MOST_ROUNDS = 30

@@ -5,9 +5,9 @@ from collections.abc import Callable
 
 import numpy as np
 
+from modello.kernel.base.mesh import Floats, Ints
 from modello.kernel.geometry.mesh.arrays import Mask, norm, starts_of, unit
 from modello.kernel.geometry.mesh.charts import STEP, Charts
-from modello.kernel.mesh import Floats, Ints
 
 _KINK = math.radians(1)  # a lesser one is a crease only if a chord across it would sag
 _SLIGHT = 1 / 8  # of the tolerance

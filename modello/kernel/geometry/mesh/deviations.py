@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from modello.kernel.base.mesh import Floats, Ints, runs
 from modello.kernel.geometry.mesh import records
 from modello.kernel.geometry.mesh.arrays import TINY, Mask, batches, best_of, cross, dot, norm, starts_of, unit, wedge
 from modello.kernel.geometry.mesh.charts import Charts
 from modello.kernel.geometry.mesh.nodes import BANDS, GAP, NORMAL, POINT, XY
 from modello.kernel.geometry.mesh.quality import Quality, allowance, excess_turn
 from modello.kernel.geometry.mesh.triangulation import NEXT, OPPOSITE
-from modello.kernel.mesh import Floats, Ints, runs
 
 _SLIGHT = 0.02  # of the tolerance: an error in a height that the margin covers
 _MOST_LINES = 400  # on which a face is probed between its knots, each way

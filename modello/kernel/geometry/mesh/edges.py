@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from modello.kernel.base.mesh import Floats, Ints, runs
 from modello.kernel.geometry.mesh import records
 from modello.kernel.geometry.mesh.arrays import Mask, best_of, cross, dot, greatest, norm, off_chord, starts_of
 from modello.kernel.geometry.mesh.charts import Charts
 from modello.kernel.geometry.mesh.creases import Creases, crosses
 from modello.kernel.geometry.mesh.quality import Quality, allowance, excess_turn, gaps_of
-from modello.kernel.mesh import Floats, Ints, runs
 
 _AIM = 0.96  # of the allowance, so that few segments fail their check and faces can stay within theirs
 _LEAST_SAMPLES, _MOST_SAMPLES = 12, 20_000  # on a free-form edge

@@ -8,11 +8,11 @@ from functools import cached_property
 
 import numpy as np
 
+from modello.kernel.base.mesh import Floats, Ints
 from modello.kernel.geometry.mesh import records as kinds
 from modello.kernel.geometry.mesh.arrays import BLOCK, blocks, cross, dot
 from modello.kernel.geometry.mesh.records import Dump, Record, places
-from modello.kernel.geometry.mesh.splines import Knots, SplineCurves, SplineSurfaces
-from modello.kernel.mesh import Floats, Ints
+from modello.kernel.geometry.mesh.spline_arrays import Knots, SplineCurves, SplineSurfaces
 
 Evaluate = Callable[[Ints, Floats], Floats]
 _USUAL_DEGREES = 3, 5

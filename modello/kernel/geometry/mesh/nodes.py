@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from modello.kernel.base.mesh import Floats, Ints
 from modello.kernel.geometry.mesh.arrays import TINY, blocks, dot, greatest, norm
 from modello.kernel.geometry.mesh.outlines import Outlines
 from modello.kernel.geometry.mesh.quality import Quality, gaps_of
-from modello.kernel.mesh import Floats, Ints
 
 XY = np.s_[:2]  # in the chart
 METRIC = np.s_[2:5]  # xx, xy and yy: a side's squared length in it is eight times its sag

@@ -5,8 +5,8 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from modello.kernel.base.mesh import Floats, Ints
 from modello.kernel.geometry.mesh.arrays import cross, dot, unit
-from modello.kernel.mesh import Floats, Ints
 
 _SMOOTH = math.cos(math.radians(20))
 

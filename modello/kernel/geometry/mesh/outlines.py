@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from modello.kernel.base.mesh import Floats, Ints, runs
 from modello.kernel.geometry.mesh.arrays import TINY, batches, best_of, dot, greatest, starts_of, wedge
 from modello.kernel.geometry.mesh.charts import JUMP
 from modello.kernel.geometry.mesh.edges import Division
-from modello.kernel.mesh import Floats, Ints, runs
 
 _MOST_ROUNDS = 6
 _PAIRS = 200_000  # at a time

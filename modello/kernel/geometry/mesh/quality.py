@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from modello.kernel.base.mesh import Floats
 from modello.kernel.geometry.mesh.arrays import dot, norm
-from modello.kernel.mesh import Floats
 
 MARGIN = 0.95  # of the tolerance: what probes may find, since the worst place may lie between them
 _LEAST = 0.35  # of the tolerance: the sag that is allowed beside any gap

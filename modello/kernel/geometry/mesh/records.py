@@ -13,7 +13,7 @@ import numpy as np
 from OCP.BinTools import BinTools, BinTools_Curve2dSet, BinTools_CurveSet, BinTools_FormatVersion, BinTools_SurfaceSet
 from OCP.TopoDS import TopoDS_Shape
 
-from modello.kernel.mesh import Floats, Ints
+from modello.kernel.base.mesh import Floats, Ints
 
 LINE, CIRCLE, ELLIPSE, PARABOLA, HYPERBOLA, BEZIER, SPLINE, TRIMMED, OFFSET = range(1, 10)
 PLANE, CYLINDER, CONE, SPHERE, TORUS, EXTRUSION, REVOLUTION, BEZIER_PATCH, PATCH, TRIMMED_PATCH, OFFSET_PATCH = range(

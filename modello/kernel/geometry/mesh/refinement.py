@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from modello.kernel.base.mesh import Floats, Ints
 from modello.kernel.geometry.mesh.arrays import TINY, Mask, blocks, cross, greatest, norm, starts_of, wedge
 from modello.kernel.geometry.mesh.creases import crosses
 from modello.kernel.geometry.mesh.deviations import Deviations, Findings
@@ -13,7 +14,6 @@ from modello.kernel.geometry.mesh.nodes import BANDS, METRIC, NORMAL, POINT, XY,
 from modello.kernel.geometry.mesh.outlines import Outlines
 from modello.kernel.geometry.mesh.quality import Quality
 from modello.kernel.geometry.mesh.triangulation import NEXT, NONE, OPPOSITE, Triangulation, clipped, lots_from
-from modello.kernel.mesh import Floats, Ints
 
 MOST_TRIANGLES = 2_000_000  # refinement stops here, and the faces report what is left
 _MOST_ROUNDS = 150

@@ -9,8 +9,8 @@ from itertools import pairwise
 import manifold3d
 import numpy as np
 
+from modello.kernel.base.mesh import Floats, Ints
 from modello.kernel.geometry.mesh.arrays import Mask, blocks, wedge
-from modello.kernel.mesh import Floats, Ints
 
 _MOST_PASSES = 400
 _FLAT = 1e-13  # in a unit square, twice the area of a triangle that has none

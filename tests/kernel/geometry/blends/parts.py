@@ -10,7 +10,7 @@ from collections import Counter
 from dataclasses import dataclass
 from math import acos, atan2, cos, dist, pi, sin, sqrt, tan
 
-from modello.kernel.errors import ModelloError
+from modello.kernel.base.errors import ModelloError
 from modello.kernel.workspace.workspace import Workspace
 from tests.support import CORNER, Part, block, cmd, rectangle, sketch
 

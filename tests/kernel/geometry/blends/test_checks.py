@@ -4,12 +4,15 @@ from functools import partial
 
 import pytest
 
-from modello.kernel.errors import ModelloError
-from modello.kernel.geometry import blends, booleans, primitives
-from modello.kernel.geometry.blends import checks
-from modello.kernel.geometry.blends.rolling import rolled
-from modello.kernel.geometry.solid import Solid
-from modello.kernel.space import ORIGIN, Vec
+from modello.kernel.base.errors import ModelloError
+from modello.kernel.base.space import ORIGIN, Vec
+from modello.kernel.geometry.boolean import booleans
+from modello.kernel.geometry.brep.solid import Solid
+from modello.kernel.geometry.brep.topology import topology_of
+from modello.kernel.geometry.create import primitives
+from modello.kernel.geometry.modify import blends
+from modello.kernel.geometry.modify.blends import blend_guards
+from modello.kernel.geometry.modify.blends.rolling import rolled
 
 EDGE = "base.front|base.left"
 
@@ -23,7 +26,7 @@ def changed(operation, corner, size):
 
 
 def plan(solid, radius=8):
-    return blends.fillets("f", [edge for edge in solid.topology.edges if edge.aliases[0] == EDGE], radius)
+    return blends.fillets("f", [edge for edge in topology_of(solid).edges if edge.aliases[0] == EDGE], radius)
 
 
 def rounded(radius=8):
@@ -50,17 +53,17 @@ def notched():
 
 
 WRONG = {
-    checks.skipped_edge: lambda: (slab(), slab()),
-    checks.stray_surface: lambda: (slab(), rounded(7.9)),
-    partial(checks.stray_surface, may_roll_off=True): lambda: (slab(), rounded(7)),
-    checks.wrong_side: lambda: (notched(), rounded()),
-    partial(checks.impossible_volume, uninterrupted=False): lambda: (slab(), rounded(20)),
-    checks.filled_hole: lambda: (changed("cut", (20, 10, 5), (2, 2, 5)), rounded()),
-    checks.dropped_face: lambda: (changed("add", (2, -1, 4), (2, 1, 2)), rounded()),
-    checks.dangling_face: with_a_loose_face,
-    checks.crossed_face: lambda: by_library(changed("cut", (2, 2, 2), (36, 40, 6))),
-    checks.broken_wall: lambda: by_wedges(changed("cut", (2, 2, 2), (36, 26, 8))),
-    checks.lost_cavity: lambda: by_library(changed("cut", (0.5, 0.5, 2), (0.5, 0.5, 6))),
+    blend_guards.skipped_edge: lambda: (slab(), slab()),
+    blend_guards.stray_surface: lambda: (slab(), rounded(7.9)),
+    partial(blend_guards.stray_surface, may_roll_off=True): lambda: (slab(), rounded(7)),
+    blend_guards.wrong_side: lambda: (notched(), rounded()),
+    partial(blend_guards.impossible_volume, uninterrupted=False): lambda: (slab(), rounded(20)),
+    blend_guards.filled_hole: lambda: (changed("cut", (20, 10, 5), (2, 2, 5)), rounded()),
+    blend_guards.dropped_face: lambda: (changed("add", (2, -1, 4), (2, 1, 2)), rounded()),
+    blend_guards.dangling_face: with_a_loose_face,
+    blend_guards.crossed_face: lambda: by_library(changed("cut", (2, 2, 2), (36, 40, 6))),
+    blend_guards.broken_wall: lambda: by_wedges(changed("cut", (2, 2, 2), (36, 26, 8))),
+    blend_guards.lost_cavity: lambda: by_library(changed("cut", (0.5, 0.5, 2), (0.5, 0.5, 6))),
 }
 NAMES = [getattr(check, "func", check).__name__ for check in WRONG]
 
@@ -68,8 +71,8 @@ NAMES = [getattr(check, "func", check).__name__ for check in WRONG]
 @pytest.mark.parametrize("check", WRONG, ids=NAMES)
 def test_a_check_tells_right_from_wrong(check):
     before, after = by_library(changed("cut", (10, 10, 2), (5, 5, 5)))
-    check(checks.Outcome(before, plan(before), after))
+    check(blend_guards.Outcome(before, plan(before), after))
     before, after = WRONG[check]()
     with pytest.raises(ModelloError) as caught:
-        check(checks.Outcome(before, plan(before), after))
+        check(blend_guards.Outcome(before, plan(before), after))
     assert caught.value.code == "geometry_failed"

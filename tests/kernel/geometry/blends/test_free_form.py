@@ -7,13 +7,16 @@ import numpy as np
 import pytest
 from manifold3d import CrossSection, JoinType
 
-from modello.kernel.errors import ModelloError
-from modello.kernel.geometry import blends, booleans, primitives, prisms, profiles
-from modello.kernel.geometry.blends import checks, widths
-from modello.kernel.geometry.blends.rolling import rolled
-from modello.kernel.geometry.blends.ruling import ruled
-from modello.kernel.sketch.curves import EllipseArc, Sketch, Spline
-from modello.kernel.space import ORIGIN, PLANES, Axis, Placement, Vec, Y, Z
+from modello.kernel.base.errors import ModelloError
+from modello.kernel.base.space import ORIGIN, PLANES, Axis, Placement, Vec, Y, Z
+from modello.kernel.geometry.boolean import booleans
+from modello.kernel.geometry.brep.topology import topology_of
+from modello.kernel.geometry.create import primitives, prisms, profiles
+from modello.kernel.geometry.modify import blends
+from modello.kernel.geometry.modify.blends import blend_guards, widths
+from modello.kernel.geometry.modify.blends.rolling import rolled
+from modello.kernel.geometry.modify.blends.ruling import ruled
+from modello.kernel.planar.curves import EllipseArc, Sketch, Spline
 from tests.support import block, cmd, sketch
 
 K = 16.569
@@ -145,31 +148,31 @@ def disc(height=10):
 
 
 def rim(solid, face="e.end"):
-    return solid.topology.named(face)[0].edges
+    return topology_of(solid).named(face)[0].edges
 
 
 def test_the_width_guard_catches_opencascade_s_chamfer_and_passes_the_ruled_one():
     solid = disc()
     plan = blends.chamfers("c", rim(solid), 1)
-    widths.uneven_width(checks.Outcome(solid, plan, ruled(solid, plan)), 1e-5)
+    widths.uneven_width(blend_guards.Outcome(solid, plan, ruled(solid, plan)), 1e-5)
     with pytest.raises(ModelloError, match="wide near"):
-        widths.uneven_width(checks.Outcome(solid, plan, rolled(solid, plan)[0]))
+        widths.uneven_width(blend_guards.Outcome(solid, plan, rolled(solid, plan)[0]))
 
 
 def test_the_width_holds_where_the_walls_meet_the_rim_at_a_slant():
     lid = primitives.box("lid", Vec(-99, -99, 30), Vec(198, 198, 99)).placed(Placement.rotation(Axis(ORIGIN, Y), 25))
     (solid,) = booleans.combine(disc(60), [lid], "cut")
-    plan = blends.chamfers("c", rim(solid, "lid.bottom"), 1, 2, solid.topology.named("lid.bottom"))
-    widths.uneven_width(checks.Outcome(solid, plan, ruled(solid, plan)), 1e-4)
+    plan = blends.chamfers("c", rim(solid, "lid.bottom"), 1, 2, topology_of(solid).named("lid.bottom"))
+    widths.uneven_width(blend_guards.Outcome(solid, plan, ruled(solid, plan)), 1e-4)
 
 
 def test_the_fillet_guards_catch_another_radius_and_a_crease():
     solid = disc()
     plan, bevel = blends.fillets("c", rim(solid), 1), blends.chamfers("c", rim(solid), 1)
-    right = checks.Outcome(solid, plan, rolled(solid, plan)[0])
+    right = blend_guards.Outcome(solid, plan, rolled(solid, plan)[0])
     widths.wrong_radius(right)
     widths.creased_contact(right)
     with pytest.raises(ModelloError, match="wrong radius"):
-        widths.wrong_radius(checks.Outcome(solid, plan, blends.fillet("c", solid, rim(solid), 1.3)))
+        widths.wrong_radius(blend_guards.Outcome(solid, plan, blends.fillet("c", solid, rim(solid), 1.3)))
     with pytest.raises(ModelloError, match="crease of 45"):
-        widths.creased_contact(checks.Outcome(solid, plan, ruled(solid, bevel)))
+        widths.creased_contact(blend_guards.Outcome(solid, plan, ruled(solid, bevel)))

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis.strategies import floats
 
-from modello.kernel.geometry.blends.sections import Side, bevelled, rounded
-from modello.kernel.space import ORIGIN, Vec, X, Y, Z
+from modello.kernel.base.space import ORIGIN, Vec, X, Y, Z
+from modello.kernel.geometry.modify.blends.cross_sections import Side, bevelled, rounded
 
 ANGLES, BENDS = floats(0.9, 2.8), floats(0.001, 0.05) | floats(-0.05, -0.001)
 

@@ -10,12 +10,13 @@ from OCP.BRepBuilderAPI import BRepBuilderAPI_NurbsConvert
 from OCP.ShapeUpgrade import ShapeUpgrade_ShapeDivideClosed
 from OCP.STEPControl import STEPControl_AsIs, STEPControl_Reader, STEPControl_Writer
 
-from modello.kernel.geometry import direct
-from modello.kernel.geometry.direct.fitting import form_of
-from modello.kernel.geometry.face import Face
-from modello.kernel.geometry.shapes import faces_of, nearest_points, solids_of, vertex_at
-from modello.kernel.geometry.solid import Solid
-from modello.kernel.space import Vec
+from modello.kernel.base.space import Vec
+from modello.kernel.geometry.brep.face import Face
+from modello.kernel.geometry.brep.shapes import faces_of, nearest_points, solids_of, vertex_at
+from modello.kernel.geometry.brep.solid import Solid
+from modello.kernel.geometry.brep.topology import topology_of
+from modello.kernel.geometry.recognition.fitting import form_of
+from modello.kernel.geometry.recognition.recognising import recognise
 
 
 def box(x=40, y=30, z=10, at=(0, 0, 0)):
@@ -126,15 +127,15 @@ def at(solid, *points):
     def distance(face, point):
         return (nearest_points(face.shape, vertex_at(point))[0] - point).length
 
-    return [min(solid.topology.faces, key=lambda face: distance(face, Vec(*point))) for point in points]
+    return [min(topology_of(solid).faces, key=lambda face: distance(face, Vec(*point))) for point in points]
 
 
 def of_type(solid, *types):
-    return [face for face in solid.topology.faces if form_of(face.parts[0]).type in types]
+    return [face for face in topology_of(solid).faces if form_of(face.parts[0]).type in types]
 
 
 def holes(solid):
-    return direct.recognise(solid, "hole")
+    return recognise(solid, "hole")
 
 
 def hole(solid, radius=3):

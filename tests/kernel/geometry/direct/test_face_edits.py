@@ -5,9 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from modello.kernel.errors import ModelloError
-from modello.kernel.geometry import direct
-from modello.kernel.space import X
+from modello.kernel.base.errors import ModelloError
+from modello.kernel.base.space import X
+from modello.kernel.geometry.modify import direct
+from modello.kernel.geometry.recognition.recognising import recognise
 from tests.kernel.geometry.direct import parts
 from tests.kernel.geometry.direct.parts import (
     STORED,
@@ -142,7 +143,7 @@ ROUND = {
 
 
 def fillets(solid, radius):
-    found = direct.recognise(solid, "fillet")
+    found = recognise(solid, "fillet")
     return [face for fillet in found if abs(fillet.form.radius - radius) < 1e-2 for face in fillet.faces]
 
 

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from modello.kernel.errors import ModelloError
-from modello.kernel.geometry import direct
-from modello.kernel.space import Vec, Z
+from modello.kernel.base.errors import ModelloError
+from modello.kernel.base.space import Vec, Z
+from modello.kernel.geometry.modify import direct
 from tests.kernel.geometry.direct import parts
 from tests.kernel.geometry.direct.parts import (
     STORED,

@@ -4,13 +4,13 @@ from math import pi
 
 import pytest
 
-from modello.kernel.errors import ModelloError
-from modello.kernel.geometry.direct import proofs
-from modello.kernel.geometry.direct.hole_edits import swallowed_step
-from modello.kernel.geometry.direct.reshaping import reshaped
-from modello.kernel.geometry.direct.sheets import analytic_sheet
-from modello.kernel.geometry.solid import Solid
-from modello.kernel.space import Box
+from modello.kernel.base.errors import ModelloError
+from modello.kernel.base.space import Box
+from modello.kernel.geometry.brep.solid import Solid
+from modello.kernel.geometry.modify.direct import edit_guards
+from modello.kernel.geometry.modify.direct.hole_edits import swallowed_step
+from modello.kernel.geometry.modify.direct.reshaping import reshaped
+from modello.kernel.geometry.recognition.surfaces import analytic_sheet
 from tests.kernel.geometry.direct import parts
 from tests.kernel.geometry.direct.parts import at, body, box, hole, rod
 from tests.support import exactly
@@ -34,60 +34,60 @@ def refused(words):
 def test_crossing_faces():
     shape = parts.through().cut(rod(1, (25, -5, 5), way=(0, 1, 0)))
     good, bad = Widened(shape, 3.9), Widened(shape, 4.1)
-    proofs.crossing_faces(good.after, good.changed, good.regions)
+    edit_guards.crossing_faces(good.after, good.changed, good.regions)
     with refused("would run into"):
-        proofs.crossing_faces(bad.after, bad.changed, bad.regions)
+        edit_guards.crossing_faces(bad.after, bad.changed, bad.regions)
 
 
 def test_passed_cavity():
     shape = parts.through().cut(box(0.5, 0.5, 1, (24, 15, 5)))
     good, bad = Widened(shape, 3.5), Widened(shape, 6)
-    proofs.passed_cavity(good.after, good.changed, good.regions)
+    edit_guards.passed_cavity(good.after, good.changed, good.regions)
     with refused("cavity"):
-        proofs.passed_cavity(bad.after, bad.changed, bad.regions)
+        edit_guards.passed_cavity(bad.after, bad.changed, bad.regions)
 
 
 def test_wrong_volume():
     edit = Widened(parts.through(), 3.3)
     gained, estimate = (
-        proofs.gain(edit.before, edit.after, edit.wall.box),
-        proofs.swept_estimate(edit.moves, edit.heirs),
+        edit_guards.gain(edit.before, edit.after, edit.wall.box),
+        edit_guards.swept_estimate(edit.moves, edit.heirs),
     )
     assert gained == exactly(-pi * (3.3**2 - 9) * 10)
-    proofs.wrong_volume(gained, *estimate)
+    edit_guards.wrong_volume(gained, *estimate)
     with refused("volume would change"):
-        proofs.wrong_volume(gained * 1.05, *estimate)
+        edit_guards.wrong_volume(gained * 1.05, *estimate)
 
 
 def test_misplaced_face():
     edit = Widened(parts.through(), 4)
-    proofs.misplaced_face(edit.after, edit.moves)
+    edit_guards.misplaced_face(edit.after, edit.moves)
     with refused("new place"):
-        proofs.misplaced_face(Widened(parts.through(), 4.001).after, edit.moves)
+        edit_guards.misplaced_face(Widened(parts.through(), 4.001).after, edit.moves)
 
 
 def test_foreign_face():
     edit = Widened(parts.through(), 4)
-    proofs.foreign_face(edit.before, edit.after, edit.moves)
+    edit_guards.foreign_face(edit.before, edit.after, edit.moves)
     with refused("pass the end"):
-        proofs.foreign_face(edit.before, edit.after, {})
+        edit_guards.foreign_face(edit.before, edit.after, {})
 
 
 def test_far_face_changed():
     before = body(parts.through())
     near = [Box.union(face.box for face in hole(before).parts)]
-    proofs.far_face_changed(before, body(parts.through(4)), near)
+    edit_guards.far_face_changed(before, body(parts.through(4)), near)
     with refused("lies away"):
-        proofs.far_face_changed(before, body(box(41).cut(rod(4))), near)
+        edit_guards.far_face_changed(before, body(box(41).cut(rod(4))), near)
 
 
 def test_lost_face():
     before = body(parts.blind())
     wall, floor = (face.parts[0] for face in at(before, (23, 15, 7), (20, 15, 4)))
     after = Solid(before.shape, [face for face in before.faces if face not in (wall, floor)])
-    proofs.lost_face(before, after, {wall, floor})
+    edit_guards.lost_face(before, after, {wall, floor})
     with refused("also take away"):
-        proofs.lost_face(before, after, {wall})
+        edit_guards.lost_face(before, after, {wall})
 
 
 def test_swallowed_step():

@@ -1,7 +1,8 @@
 import cadquery as cq
 import pytest
 
-from modello.kernel.geometry import direct
+from modello.kernel.geometry.brep.topology import topology_of
+from modello.kernel.geometry.recognition.recognising import recognise
 from tests.kernel.geometry.direct import parts
 from tests.kernel.geometry.direct.parts import (
     STORED,
@@ -88,27 +89,27 @@ def test_a_wide_recess_is_not_a_counterbore():
 def test_fillets_have_their_radius_and_side(stored):
     pocket = rounded(box(20, 10, 10, (10, 10, 5)), "|Z", 3)
     solid = body(rounded(box(), None, 2).cut(pocket).cut(rod(1)), stored)
-    found = sorted((round(f.form.radius, 4), f.convex) for f in direct.recognise(solid, "fillet"))
+    found = sorted((round(f.form.radius, 4), f.convex) for f in recognise(solid, "fillet"))
     assert found == [(2, True)] * 20 + [(3, False)] * 4
 
 
 def test_a_free_form_fillet_has_its_radius():
-    found = direct.recognise(body(rounded(parts.radial(), "%BSPLINE", 0.5)), "fillet")
+    found = recognise(body(rounded(parts.radial(), "%BSPLINE", 0.5)), "fillet")
     assert {(f.form.type, f.form.radius) for f in found} == {("spline", 0.5)}
 
 
 def test_a_slots_end_is_not_a_fillet():
-    assert direct.recognise(body(cq.Workplane().slot2D(20, 6).extrude(10).val()), "fillet") == []
+    assert recognise(body(cq.Workplane().slot2D(20, 6).extrude(10).val()), "fillet") == []
 
 
 @pytest.mark.parametrize("stored", STORED)
 def test_a_boss_has_its_top_and_its_blends(stored):
     solid = body(rounded(box().fuse(rod(4, (20, 15, 10), 6)), "%CIRCLE", 1), stored)
-    (boss,) = direct.recognise(solid, "boss")
-    assert len(boss.faces) == len(solid.topology.faces) - 6
+    (boss,) = recognise(solid, "boss")
+    assert len(boss.faces) == len(topology_of(solid).faces) - 6
     for key, value in {"diameter": 8, "height": 6, "foot": [20, 15, 10], "axis": [0, 0, 1]}.items():
         assert boss.sizes()[key] == pytest.approx(value, abs=1e-4)
 
 
 def test_a_rod_and_its_groove_are_not_bosses():
-    assert direct.recognise(body(parts.grooved_rod()), "boss") == []
+    assert recognise(body(parts.grooved_rod()), "boss") == []

@@ -1,8 +1,9 @@
 import cadquery as cq
 import pytest
 
-from modello.kernel.errors import ModelloError
-from modello.kernel.geometry import direct
+from modello.kernel.base.errors import ModelloError
+from modello.kernel.geometry.modify import direct
+from modello.kernel.geometry.recognition.recognising import recognise
 from tests.kernel.geometry.direct import parts
 from tests.kernel.geometry.direct.parts import (
     STORED,
@@ -68,7 +69,7 @@ def test_the_neighbours_close_the_gap(part, points, right, stored):
 )
 def test_all_fillets_at_once(part, stored):
     solid = body(part(), stored)
-    result = direct.remove_faces(solid, [face for f in direct.recognise(solid, "fillet") for face in f.faces])
+    result = direct.remove_faces(solid, [face for f in recognise(solid, "fillet") for face in f.faces])
     assert_same(result, box())
 
 
@@ -93,7 +94,7 @@ def test_a_counterbore_stored_as_splines():
 @pytest.mark.parametrize(("floor", "right"), [(12, box), (4, parts.blind), (-1, parts.through)])
 def test_a_boss_takes_only_its_own_part_of_a_hole_along(floor, right):
     solid = body(box().fuse(rod(6, (20, 15, 10), 6)).cut(rod(3, (20, 15, floor))))
-    assert_same(direct.remove_faces(solid, direct.recognise(solid, "boss")[0].faces), right())
+    assert_same(direct.remove_faces(solid, recognise(solid, "boss")[0].faces), right())
 
 
 def test_a_sealed_cavity_is_filled():

@@ -13,8 +13,8 @@ from vtkmodules.util import numpy_support
 from vtkmodules.vtkCommonCore import reference, vtkPoints
 from vtkmodules.vtkCommonDataModel import vtkCellArray, vtkPolyData, vtkStaticCellLocator
 
-from modello.kernel.exchange import meshes, stl
 from modello.kernel.exchange.importing import Piece
+from modello.kernel.exchange.meshes import mesh_files, stl
 
 
 def exact_points(solid, count=1000):
@@ -54,9 +54,9 @@ def heights(solid, made, count=40):
 
 def printed(*solids, tolerance=None):
     """The STL file as trimesh reads it, which must be watertight and manifold, and the reply."""
-    made = meshes.meshed([Piece(solid, "body", None) for solid in solids], tolerance)
+    made = mesh_files.meshed([Piece(solid, "body", None) for solid in solids], tolerance)
     read = trimesh.load(io.BytesIO(stl.write(made)), file_type="stl")
     assert read.is_watertight and read.is_winding_consistent
     mesh = manifold3d.Mesh(np.array(read.vertices, np.float32), np.array(read.faces, np.uint32))
     assert manifold3d.Manifold(mesh).status() == manifold3d.Error.NoError
-    return read, meshes.report(made)
+    return read, mesh_files.report(made)

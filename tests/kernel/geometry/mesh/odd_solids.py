@@ -32,9 +32,9 @@ from OCP.TColStd import TColStd_Array1OfInteger, TColStd_Array1OfReal
 from OCP.TopLoc import TopLoc_Location
 from OCP.TopoDS import TopoDS
 
-from modello.kernel.geometry.face import Face
-from modello.kernel.geometry.shapes import Kind, children, edges_of, explore, faces_of, solid_of, vertices_of
-from modello.kernel.geometry.solid import Solid
+from modello.kernel.geometry.brep.face import Face
+from modello.kernel.geometry.brep.shapes import Kind, children, edges_of, explore, faces_of, solid_of, vertices_of
+from modello.kernel.geometry.brep.solid import Solid
 
 BUILDER = BRep_Builder()
 

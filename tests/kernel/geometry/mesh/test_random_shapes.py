@@ -4,8 +4,8 @@ from math import cos, pi, sin
 
 import pytest
 
-from modello.kernel.engine.cache import Cache
-from modello.kernel.engine.evaluator import Evaluator
+from modello.kernel.engine.regeneration.cache import Cache
+from modello.kernel.engine.regeneration.evaluator import Evaluator
 from modello.kernel.geometry.mesh import tessellation
 from tests.kernel.features.sweep_cases import KINDS, Dice
 from tests.kernel.geometry.mesh.judging import distances, exact_points, printed

@@ -9,9 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from OCP.BinTools import BinTools
 
-from modello.kernel.geometry import booleans, primitives
-from modello.kernel.geometry.mesh import display_meshes, solids, tessellation
-from modello.kernel.space import ORIGIN, PLANES, Axis, Placement, Vec
+from modello.kernel.base.space import ORIGIN, PLANES, Axis, Placement, Vec
+from modello.kernel.geometry.boolean import booleans
+from modello.kernel.geometry.brep.topology import topology_of
+from modello.kernel.geometry.create import primitives
+from modello.kernel.geometry.mesh import display_meshes, tessellating, tessellation
 
 
 def mesh(solid, tolerance=None, angle=15):
@@ -39,9 +41,9 @@ def test_a_dimpled_block_is_watertight_and_faces_outward(radius, turn, mirrored)
     a, b, c = meshed.points[meshed.triangles].transpose(1, 0, 2)
     assert (np.einsum("ij,ij->i", np.cross(b - a, c - a), meshed.normals[meshed.triangles[:, 0]]) > 0).all()
     lengths = np.bincount(meshed.segment_edges, np.linalg.norm(np.diff(meshed.segments, axis=1), axis=2)[:, 0])
-    assert lengths == pytest.approx([edge.extent.size for edge in solid.topology.edges], rel=0.01)
+    assert lengths == pytest.approx([edge.extent.size for edge in topology_of(solid).edges], rel=0.01)
     areas = np.bincount(meshed.triangle_faces, np.linalg.norm(np.cross(b - a, c - a), axis=1) / 2)
-    assert areas == pytest.approx([face.extent.size for face in solid.topology.faces], rel=0.03)
+    assert areas == pytest.approx([face.extent.size for face in topology_of(solid).faces], rel=0.03)
 
 
 def test_the_tolerance_holds_and_seams_do_not_show():
@@ -71,8 +73,8 @@ def test_only_the_faces_that_an_edit_changed_are_meshed_again(monkeypatch):
     (first,) = booleans.combine(block, [primitives.sphere("s", Vec(5, 5, 11), 3.3)], "cut")
     (second,) = booleans.combine(first, [primitives.sphere("t", Vec(25, 5, 0), 3.1)], "cut")
     tessellation(first, 0.01)
-    meshed, patches = [], solids.patches
-    monkeypatch.setattr(solids, "patches", lambda *arguments: meshed.extend(arguments[1]) or patches(*arguments))
+    meshed, patches = [], tessellating.patches
+    monkeypatch.setattr(tessellating, "patches", lambda *arguments: meshed.extend(arguments[1]) or patches(*arguments))
     assert enclosed(mesh(second, 0.01)) == pytest.approx(31 * 121 - 2 / 3 * pi * (3.3**3 + 3.1**3), rel=1e-3)
     assert sorted(second.faces[part].names[0] for part in meshed) == ["b.bottom", "t.surface"]
 

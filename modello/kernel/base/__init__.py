@@ -1,0 +1,1 @@
+"""What every layer uses: errors, limits, tolerances, points and placements, mesh arrays, paging."""

@@ -1,0 +1,1 @@
+"""Reads a built model: measures, findings, requirements, and what drives what."""

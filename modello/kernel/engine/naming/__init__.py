@@ -1,0 +1,1 @@
+"""Lasting names for entities, and the selectors that find them."""

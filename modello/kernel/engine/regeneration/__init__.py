@@ -1,0 +1,1 @@
+"""Builds a log into a model: the evaluator, its cache, and the context that a feature is built in."""

@@ -1,0 +1,1 @@
+"""From the figures that the DXF and SVG readers find to a sketch's curves."""

@@ -1,0 +1,1 @@
+"""Commands on the log itself: edits, parameters, requirements and notes."""

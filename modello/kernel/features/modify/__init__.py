@@ -1,0 +1,1 @@
+"""Commands that change a body that is there."""

@@ -1,0 +1,1 @@
+"""Commands that make sketches and datums."""

@@ -1,0 +1,1 @@
+"""Commands that make material, or cut it with a tool."""

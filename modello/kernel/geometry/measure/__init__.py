@@ -1,0 +1,1 @@
+"""Distances, sections, inertia, and the material by which two solids differ."""

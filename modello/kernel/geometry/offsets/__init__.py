@@ -1,5 +1,0 @@
-"""Shells, drafts and tapers: operations that move faces off their surfaces."""
-
-from modello.kernel.geometry.offsets.drafting import draft as draft
-from modello.kernel.geometry.offsets.shelling import shell as shell
-from modello.kernel.geometry.offsets.tapering import tapered as tapered

@@ -1,0 +1,1 @@
+"""What a sketch can draw: each kind of entity, with its input and its curves."""
