@@ -80,8 +80,8 @@ def test_read_only_leaves_thirteen(tmp_path):
 def test_a_front_end_never_loads_opencascade():
     script = (
         "import sys, modello.mcp.server, modello.cli.main;"
-        "from modello.kernel.features import registry, reference; from modello.kernel.tools import catalog;"
-        "[reference.describe(c) for c in registry.commands().values()]; catalog.tools();"
+        "from modello.kernel.features import registry, manual; from modello.kernel.tools import dispatch;"
+        "[manual.describe(c) for c in registry.commands().values()]; dispatch.tools();"
         "print(sorted({'OCP', 'cadquery', 'scipy'} & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout.strip() == "[]"

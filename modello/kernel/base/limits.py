@@ -1,4 +1,4 @@
-"""Every limit on size, and the tolerances that geometry is judged by. docs/reliability.md lists them."""
+"""Every limit on size and time. docs/reliability.md lists them."""
 
 MAX_COORDINATE = 1e6  # mm; beyond a kilometre, doubles no longer resolve OpenCascade's tolerance
 MIN_SIZE = 1e-4  # mm
@@ -17,6 +17,3 @@ MAX_FILE_VALUES = 5_000_000  # numbers, texts and lists in a document's JSON
 MAX_WORKER_BYTES = 4 * 2**30
 MAX_REPLY_BYTES = 12_000
 TIMEOUT = 45.0  # seconds
-
-TOUCH = 1e-6  # mm: points closer than this are one point
-PARALLEL = 1e-9  # directions whose dot product is this close to 1 are parallel

@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from modello.kernel.base.errors import ModelloError
-from modello.kernel.base.limits import PARALLEL, TOUCH
+from modello.kernel.base.tolerances import PARALLEL, TOUCH
 
 _STEEP = 0.9  # a normal's z; the plane then slopes by more than about 26°
 _new = tuple.__new__  # a NamedTuple's own constructor takes twice as long

@@ -11,8 +11,9 @@ from OCP.TopoDS import TopoDS_Shape
 from modello.kernel import exchange
 from modello.kernel.base import paging
 from modello.kernel.base.errors import Json, ModelloError
-from modello.kernel.base.limits import MAX_NESTING, TOUCH
+from modello.kernel.base.limits import MAX_NESTING
 from modello.kernel.base.space import Placement, Vec
+from modello.kernel.base.tolerances import TOUCH
 from modello.kernel.document.log import linked_path
 from modello.kernel.exchange.formats import identify, refusal
 from modello.kernel.exchange.solids import analytic, healing, sewing

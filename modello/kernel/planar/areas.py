@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from modello.kernel.base.errors import ModelloError
-from modello.kernel.base.limits import TOUCH
+from modello.kernel.base.tolerances import TOUCH
 from modello.kernel.planar.curves import Arc, Curve, Segment, Sketch
 from modello.kernel.planar.joining import Network, OpenOutline, drawn, is_closed, turned_round
 from modello.kernel.planar.lineage import Lineages, Stored

@@ -4,7 +4,8 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
-from modello.kernel.base.limits import MIN_SIZE, TOUCH
+from modello.kernel.base.limits import MIN_SIZE
+from modello.kernel.base.tolerances import TOUCH
 from modello.kernel.planar.crossings import carrier_crossings
 from modello.kernel.planar.curves import Arc, Curve, Segment
 from modello.kernel.planar.joining import is_closed

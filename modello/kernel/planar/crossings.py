@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterator
 from functools import cached_property
 
-from modello.kernel.base.limits import TOUCH
+from modello.kernel.base.tolerances import TOUCH
 from modello.kernel.planar import bspline
 from modello.kernel.planar.curves import Arc, Conic, Curve, Segment, Spline
 from modello.kernel.planar.points import UV, Bounds, BoxTree, bounds_of, cross, dot, heading, uv

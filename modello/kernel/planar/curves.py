@@ -9,8 +9,8 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
-from modello.kernel.base.limits import TOUCH
 from modello.kernel.base.space import Frame, Vec
+from modello.kernel.base.tolerances import TOUCH
 from modello.kernel.planar import bspline
 from modello.kernel.planar.lineage import Lineages, Stored
 from modello.kernel.planar.points import UV, Affine, Bounds, bounds_of, cross, degrees_of, dot, heading, uv

@@ -7,7 +7,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from modello.kernel.base.errors import ModelloError, listing
-from modello.kernel.base.limits import MIN_SIZE, TOUCH
+from modello.kernel.base.limits import MIN_SIZE
+from modello.kernel.base.tolerances import TOUCH
 from modello.kernel.planar.curves import Arc, Curve, EllipseArc, Segment, Spline, bent, sweep_through
 from modello.kernel.planar.points import UV, Affine, Points, rounded, shown
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from modello.kernel.base.errors import ModelloError
-from modello.kernel.base.limits import TOUCH
+from modello.kernel.base.tolerances import TOUCH
 from modello.kernel.planar.crossings import contacts, self_contact
 from modello.kernel.planar.curves import Curve
 from modello.kernel.planar.forks import untangled

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from modello.kernel.base.groups import Groups
-from modello.kernel.base.limits import TOUCH
+from modello.kernel.base.tolerances import TOUCH
 from modello.kernel.planar.crossings import contacts
 from modello.kernel.planar.curves import Curve
 from modello.kernel.planar.loops import Loop

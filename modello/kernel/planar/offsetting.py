@@ -4,7 +4,8 @@ import itertools
 import math
 from collections.abc import Sequence
 
-from modello.kernel.base.limits import MIN_SIZE, TOUCH
+from modello.kernel.base.limits import MIN_SIZE
+from modello.kernel.base.tolerances import TOUCH
 from modello.kernel.planar import bspline
 from modello.kernel.planar.corners import arc_about, beside, carried_to, turn_between
 from modello.kernel.planar.crossings import carrier_crossings

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from modello.kernel.base.limits import TOUCH
+from modello.kernel.base.tolerances import TOUCH
 from modello.kernel.planar.crossings import self_contact
 from modello.kernel.planar.curves import Conic, Curve, Segment, Spline
 from modello.kernel.planar.joining import JOIN, Network

@@ -7,7 +7,8 @@ import cmath
 import math
 from collections.abc import Iterator, Sequence
 
-from modello.kernel.base.limits import MIN_SIZE, TOUCH
+from modello.kernel.base.limits import MIN_SIZE
+from modello.kernel.base.tolerances import TOUCH
 from modello.kernel.planar.crossings import contacts
 from modello.kernel.planar.curves import Arc, Curve, Segment
 from modello.kernel.planar.joining import JOIN

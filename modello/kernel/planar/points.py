@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from modello.kernel.base.limits import TOUCH
+from modello.kernel.base.tolerances import TOUCH
 
 UV = tuple[float, float]
 Bounds = tuple[float, float, float, float]  # least u, least v, greatest u, greatest v

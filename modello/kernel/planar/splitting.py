@@ -5,7 +5,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from modello.kernel.base.limits import TOUCH
+from modello.kernel.base.tolerances import TOUCH
 from modello.kernel.planar.crossings import contacts
 from modello.kernel.planar.curves import Curve
 from modello.kernel.planar.points import UV, BoxTree, Points

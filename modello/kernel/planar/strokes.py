@@ -5,7 +5,8 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from modello.kernel.base.limits import MIN_SIZE, TOUCH
+from modello.kernel.base.limits import MIN_SIZE
+from modello.kernel.base.tolerances import TOUCH
 from modello.kernel.planar.corners import arc_about, beside
 from modello.kernel.planar.curves import Arc, Curve, Segment, bent
 from modello.kernel.planar.joining import is_closed, with_ends

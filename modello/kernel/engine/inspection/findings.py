@@ -5,8 +5,8 @@ import time
 from collections.abc import Iterator, Sequence
 
 from modello.kernel.base.errors import Json, listing
-from modello.kernel.base.limits import TOUCH
 from modello.kernel.base.space import Box, Vec
+from modello.kernel.base.tolerances import TOUCH
 from modello.kernel.engine.inspection.readings import wall_place
 from modello.kernel.engine.regeneration.model import Model
 from modello.kernel.geometry.analysis import flaws, overhangs, walls

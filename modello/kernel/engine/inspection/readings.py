@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from modello.kernel.base.errors import ModelloError
-from modello.kernel.base.limits import TOUCH
+from modello.kernel.base.tolerances import TOUCH
 from modello.kernel.engine.inspection import measures, relations
 from modello.kernel.engine.inspection.subjects import Subject, resolved
 from modello.kernel.engine.regeneration.model import Model

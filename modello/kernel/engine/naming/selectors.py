@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from modello.kernel.base.errors import ModelloError, quoted
-from modello.kernel.base.limits import TOUCH
 from modello.kernel.base.space import SIDES, Box, Vec
+from modello.kernel.base.tolerances import TOUCH
 from modello.kernel.document.names import owner
 from modello.kernel.document.references import Kind, Selector
 from modello.kernel.engine.naming.catalog import Catalog

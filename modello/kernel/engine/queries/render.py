@@ -6,9 +6,9 @@ from itertools import cycle
 
 from modello.kernel.base.abridging import abridged
 from modello.kernel.base.errors import Json, ModelloError, listing, quoted
-from modello.kernel.base.limits import PARALLEL, TOUCH
 from modello.kernel.base.mesh import Mesh
 from modello.kernel.base.space import ORIGIN, PLANES, SIDES, Box, Frame, Vec
+from modello.kernel.base.tolerances import PARALLEL, TOUCH
 from modello.kernel.document.fields import Direction, Input, Scope, as_list
 from modello.kernel.document.validation import validate
 from modello.kernel.engine.inspection import highlights

@@ -8,8 +8,8 @@ from functools import cached_property
 from typing import Any
 
 from modello.kernel.base.errors import ModelloError, listing
-from modello.kernel.base.limits import TOUCH
 from modello.kernel.base.space import Axis, Frame, Placement, Vec
+from modello.kernel.base.tolerances import TOUCH
 from modello.kernel.document.inputs import Path, dotted
 from modello.kernel.document.log import WAIVED, Entry, Log, unpack
 from modello.kernel.document.names import makers, qualified

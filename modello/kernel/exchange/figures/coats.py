@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from modello.kernel.base.errors import ModelloError
-from modello.kernel.base.limits import TOUCH
+from modello.kernel.base.tolerances import TOUCH
 from modello.kernel.exchange.figures.figures_in import Color, Placed, closed
 from modello.kernel.exchange.figures.frames import bounds_of_all, diagonal
 from modello.kernel.planar.curves import Curve, Spline

@@ -4,8 +4,9 @@ from pydantic import Field
 
 from modello.kernel import geometry
 from modello.kernel.base.errors import Json, ModelloError
-from modello.kernel.base.limits import MIN_SIZE, TOUCH
+from modello.kernel.base.limits import MIN_SIZE
 from modello.kernel.base.space import ORIGIN, Placement, X, Z
+from modello.kernel.base.tolerances import TOUCH
 from modello.kernel.document.fields import Angle, Input, Number, Point
 from modello.kernel.document.references import Line
 from modello.kernel.features.base import BodyFeature, step

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Literal
 
 from modello.kernel import geometry
 from modello.kernel.base.errors import ModelloError
-from modello.kernel.base.limits import MIN_SIZE, TOUCH
+from modello.kernel.base.limits import MIN_SIZE
 from modello.kernel.base.space import Frame, Vec
+from modello.kernel.base.tolerances import TOUCH
 from modello.kernel.document.references import Destination
 from modello.kernel.features.context import Context
 

@@ -5,8 +5,8 @@ from itertools import islice
 
 from OCP.gp import gp_Dir
 
-from modello.kernel.base.limits import TOUCH
 from modello.kernel.base.space import Box, Vec
+from modello.kernel.base.tolerances import TOUCH
 from modello.kernel.geometry.brep.classifier import WAYS, Rays
 from modello.kernel.geometry.brep.face import Face
 from modello.kernel.geometry.brep.guards import failure

@@ -8,8 +8,8 @@ from OCP.TopAbs import TopAbs_Orientation
 from OCP.TopoDS import TopoDS_Shape
 
 from modello.kernel.base.errors import listing
-from modello.kernel.base.limits import TOUCH
 from modello.kernel.base.space import Vec
+from modello.kernel.base.tolerances import TOUCH
 from modello.kernel.geometry.brep.face import Face
 from modello.kernel.geometry.brep.guards import no_thickness
 from modello.kernel.geometry.brep.shapes import Kind, children, compound, explore, nearest_points, position, vertex_at

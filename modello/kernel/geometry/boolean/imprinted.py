@@ -13,8 +13,8 @@ from functools import cached_property
 import numpy as np
 from OCP.TopoDS import TopoDS_Shape
 
-from modello.kernel.base.limits import TOUCH
 from modello.kernel.base.space import Box, Frame, Vec
+from modello.kernel.base.tolerances import TOUCH
 from modello.kernel.document.names import owner
 from modello.kernel.geometry.boolean.face_index import Survey, overlapping, rows
 from modello.kernel.geometry.boolean.footprints import Footprint

@@ -11,8 +11,8 @@ from OCP.IntCurvesFace import IntCurvesFace_ShapeIntersector
 from OCP.IntCurveSurface import IntCurveSurface_TransitionOnCurve
 from OCP.TopAbs import TopAbs_State
 
-from modello.kernel.base.limits import TOUCH
 from modello.kernel.base.space import Box, Vec
+from modello.kernel.base.tolerances import TOUCH
 from modello.kernel.geometry.brep.solid import Solid
 
 # Along no edge or diagonal of an ordinary part.

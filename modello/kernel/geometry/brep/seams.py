@@ -1,7 +1,7 @@
 """Moves a round solid's seams and poles, where the library's intersections most often fail, and not its shape."""
 
-from modello.kernel.base.limits import TOUCH
 from modello.kernel.base.space import Axis, Placement, Vec
+from modello.kernel.base.tolerances import TOUCH
 from modello.kernel.geometry.brep.solid import Solid
 from modello.kernel.geometry.brep.surface_info import curve_form
 from modello.kernel.geometry.brep.topology import edge_uses

@@ -14,8 +14,8 @@ from OCP.TopAbs import TopAbs_State
 from OCP.TopoDS import TopoDS_Shape
 
 from modello.kernel.base.errors import ModelloError
-from modello.kernel.base.limits import PARALLEL, TOUCH
 from modello.kernel.base.space import Box, Frame, Placement, Vec
+from modello.kernel.base.tolerances import PARALLEL, TOUCH
 from modello.kernel.document.names import owner
 from modello.kernel.geometry.brep.face import Face
 from modello.kernel.geometry.brep.mass import Extent

@@ -10,8 +10,8 @@ from OCP.GeomAbs import GeomAbs_SurfaceType as SurfaceType
 from OCP.TopAbs import TopAbs_Orientation
 from OCP.TopoDS import TopoDS_Edge, TopoDS_Face
 
-from modello.kernel.base.limits import TOUCH
 from modello.kernel.base.space import Axis, Frame, Z
+from modello.kernel.base.tolerances import TOUCH
 from modello.kernel.geometry.brep.shapes import axis_of, vec
 
 

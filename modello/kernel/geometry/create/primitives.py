@@ -9,8 +9,8 @@ from OCP.BRepPrimAPI import BRepPrimAPI_MakeBox, BRepPrimAPI_MakeSphere, BRepPri
 from OCP.BRepSweep import BRepSweep_Revol
 from OCP.gp import gp, gp_Pnt
 
-from modello.kernel.base.limits import TOUCH
 from modello.kernel.base.space import ORIGIN, PLANES, Frame, Placement, Vec, X, Y, Z
+from modello.kernel.base.tolerances import TOUCH
 from modello.kernel.geometry.boolean.columns import Column, Section
 from modello.kernel.geometry.brep.shapes import ax2, built, vertex_at
 from modello.kernel.geometry.brep.solid import Solid, carry_names

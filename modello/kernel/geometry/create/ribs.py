@@ -8,8 +8,8 @@ from OCP.gp import gp_Vec
 from OCP.TopoDS import TopoDS_Shape
 
 from modello.kernel.base.errors import ModelloError
-from modello.kernel.base.limits import TOUCH
 from modello.kernel.base.space import Box, Placement, Vec
+from modello.kernel.base.tolerances import TOUCH
 from modello.kernel.geometry.boolean import booleans
 from modello.kernel.geometry.brep import guards
 from modello.kernel.geometry.brep.merging import merge_faces

@@ -11,9 +11,9 @@ from OCP.BRepBuilderAPI import BRepBuilderAPI_MakeEdge, BRepBuilderAPI_MakeFace
 from OCP.gp import gp_Ax3, gp_Lin, gp_Pln
 from OCP.TopoDS import TopoDS_Shape
 
-from modello.kernel.base.limits import TOUCH
 from modello.kernel.base.mesh import Floats
 from modello.kernel.base.space import Axis, Box, Frame, Vec
+from modello.kernel.base.tolerances import TOUCH
 from modello.kernel.geometry.boolean import booleans
 from modello.kernel.geometry.brep.entities import Entity
 from modello.kernel.geometry.brep.mass import Extent

@@ -6,9 +6,9 @@ from functools import partial
 import numpy as np
 from OCP.BRepAlgoAPI import BRepAlgoAPI_Common
 
-from modello.kernel.base.limits import TOUCH
 from modello.kernel.base.mesh import cut_triangles
 from modello.kernel.base.space import Frame
+from modello.kernel.base.tolerances import TOUCH
 from modello.kernel.geometry.brep import guards
 from modello.kernel.geometry.brep.face import Face
 from modello.kernel.geometry.brep.mass import length_of

@@ -8,7 +8,8 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from modello.kernel.base.limits import MAX_SKETCH_ENTITIES, MIN_SIZE, TOUCH
+from modello.kernel.base.limits import MAX_SKETCH_ENTITIES, MIN_SIZE
+from modello.kernel.base.tolerances import TOUCH
 from modello.kernel.document.fields import Angle, Count, Length, PlanePoint, Round, Size
 from modello.kernel.planar import bspline
 from modello.kernel.planar.corners import rounded_run

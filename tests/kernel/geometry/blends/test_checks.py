@@ -39,7 +39,7 @@ def by_library(solid):
 
 
 def by_wedges(solid):
-    return solid, blends.carving.carved(solid, blends.room.Room(plan(solid)))[0]
+    return solid, blends.carving.carved(solid, blends.size_limits.Room(plan(solid)))[0]
 
 
 def with_a_loose_face():

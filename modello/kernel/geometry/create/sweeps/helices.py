@@ -11,8 +11,8 @@ from itertools import accumulate
 import numpy as np
 
 from modello.kernel.base.errors import ModelloError
-from modello.kernel.base.limits import TOUCH
 from modello.kernel.base.space import Axis, Box, Frame, Placement, Vec
+from modello.kernel.base.tolerances import TOUCH
 from modello.kernel.geometry.brep import guards
 from modello.kernel.geometry.brep.face import Face
 from modello.kernel.geometry.brep.nurbs import Array

@@ -13,8 +13,9 @@ import numpy as np
 from OCP.Geom import Geom_BSplineCurve, Geom_Circle
 
 from modello.kernel.base.errors import ModelloError
-from modello.kernel.base.limits import MIN_SIZE, TOUCH
+from modello.kernel.base.limits import MIN_SIZE
 from modello.kernel.base.space import ORIGIN, Axis, Frame, Placement, Vec
+from modello.kernel.base.tolerances import TOUCH
 from modello.kernel.geometry.brep import guards
 from modello.kernel.geometry.brep.nurbs import Array
 from modello.kernel.geometry.brep.shapes import ax2, vec

@@ -9,8 +9,9 @@ from itertools import combinations, pairwise
 import numpy as np
 
 from modello.kernel.base.errors import ModelloError
-from modello.kernel.base.limits import MIN_SIZE, TOUCH
+from modello.kernel.base.limits import MIN_SIZE
 from modello.kernel.base.space import Vec
+from modello.kernel.base.tolerances import TOUCH
 from modello.kernel.geometry.brep.guards import failure
 from modello.kernel.geometry.brep.nurbs import Array
 from modello.kernel.geometry.brep.shapes import compound, nearest_points

@@ -6,8 +6,8 @@ from math import radians
 from OCP.BRepSweep import BRepSweep_Revol
 
 from modello.kernel.base.errors import ModelloError
-from modello.kernel.base.limits import TOUCH
 from modello.kernel.base.space import Axis, Frame
+from modello.kernel.base.tolerances import TOUCH
 from modello.kernel.geometry.brep import guards
 from modello.kernel.geometry.brep.shapes import ax1, compound, solids_of
 from modello.kernel.geometry.brep.solid import Solid, carry_names

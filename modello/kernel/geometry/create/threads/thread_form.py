@@ -6,8 +6,9 @@ import math
 from dataclasses import dataclass
 from functools import cached_property
 
-from modello.kernel.base.limits import MIN_SIZE, TOUCH
+from modello.kernel.base.limits import MIN_SIZE
 from modello.kernel.base.space import Axis, Frame, Vec
+from modello.kernel.base.tolerances import TOUCH
 from modello.kernel.geometry.brep.face import Face
 from modello.kernel.geometry.create.sweeps.helices import Screw
 from modello.kernel.geometry.create.sweeps.space_loops import Strand

@@ -16,8 +16,9 @@ from OCP.BRepBuilderAPI import BRepBuilderAPI_MakeFace
 from OCP.gp import gp_Ax3, gp_Pln, gp_Pnt, gp_Pnt2d
 from OCP.IntTools import IntTools_Context
 
-from modello.kernel.base.limits import MIN_SIZE, TOUCH
+from modello.kernel.base.limits import MIN_SIZE
 from modello.kernel.base.space import Box, Vec
+from modello.kernel.base.tolerances import TOUCH
 from modello.kernel.geometry.brep import guards
 from modello.kernel.geometry.brep.face import Face
 from modello.kernel.geometry.brep.shapes import Kind, ax2, compound, distinct, listed

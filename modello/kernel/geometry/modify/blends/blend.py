@@ -15,8 +15,8 @@ from OCP.TopExp import TopExp
 from OCP.TopoDS import TopoDS_Edge, TopoDS_Shape
 
 from modello.kernel.base.errors import ModelloError
-from modello.kernel.base.limits import TOUCH
 from modello.kernel.base.space import Axis, Vec
+from modello.kernel.base.tolerances import TOUCH
 from modello.kernel.geometry.brep.entities import SMOOTH, EdgeEntity, Entity, VertexEntity
 from modello.kernel.geometry.brep.face import Face
 from modello.kernel.geometry.brep.guards import failure

@@ -25,8 +25,8 @@ from OCP.TopAbs import TopAbs_Orientation as Sense
 from OCP.TopLoc import TopLoc_Location
 from OCP.TopoDS import TopoDS, TopoDS_Edge, TopoDS_Face, TopoDS_Wire
 
-from modello.kernel.base.limits import TOUCH
 from modello.kernel.base.space import ORIGIN, Frame, Placement, Vec
+from modello.kernel.base.tolerances import TOUCH
 from modello.kernel.geometry.brep.guards import failure
 from modello.kernel.geometry.brep.shapes import ax1, ax2, built, edges_of, vec
 from modello.kernel.geometry.brep.solid import Solid, carry_names

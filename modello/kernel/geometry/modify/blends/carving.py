@@ -16,8 +16,8 @@ from OCP.gp import gp_Ax3, gp_Pln, gp_Pnt
 from OCP.TopAbs import TopAbs_State
 from OCP.TopoDS import TopoDS_Face
 
-from modello.kernel.base.limits import TOUCH
 from modello.kernel.base.space import Frame, Vec
+from modello.kernel.base.tolerances import TOUCH
 from modello.kernel.geometry.boolean import booleans
 from modello.kernel.geometry.brep.entities import SMOOTH, FaceEntity
 from modello.kernel.geometry.brep.face import Face

@@ -15,8 +15,8 @@ from itertools import pairwise
 from OCP.BRepAdaptor import BRepAdaptor_Curve
 from OCP.TopoDS import TopoDS_Edge
 
-from modello.kernel.base.limits import TOUCH
 from modello.kernel.base.space import Box, Vec
+from modello.kernel.base.tolerances import TOUCH
 from modello.kernel.geometry.brep.entities import EdgeEntity
 from modello.kernel.geometry.brep.shapes import box_of, vec
 from modello.kernel.geometry.brep.topology import edge_vertices

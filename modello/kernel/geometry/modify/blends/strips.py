@@ -12,8 +12,9 @@ from OCP.Geom import Geom_BSplineSurface, Geom_Circle, Geom_ConicalSurface, Geom
 from OCP.gp import gp_Ax3
 from OCP.TopAbs import TopAbs_Orientation
 
-from modello.kernel.base.limits import MIN_SIZE, TOUCH
+from modello.kernel.base.limits import MIN_SIZE
 from modello.kernel.base.space import Frame, Vec
+from modello.kernel.base.tolerances import TOUCH
 from modello.kernel.geometry.brep.nurbs import Array, Basis, interpolated, spline_surface
 from modello.kernel.geometry.brep.shapes import ax2
 from modello.kernel.geometry.brep.topology import topology_of

@@ -4,8 +4,9 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from modello.kernel.base.errors import ModelloError, listing
-from modello.kernel.base.limits import MIN_SIZE, TOUCH
+from modello.kernel.base.limits import MIN_SIZE
 from modello.kernel.base.space import ORIGIN, Vec
+from modello.kernel.base.tolerances import TOUCH
 from modello.kernel.geometry.brep import guards
 from modello.kernel.geometry.brep.entities import FaceEntity
 from modello.kernel.geometry.brep.face import Face

@@ -9,8 +9,8 @@ from OCP.gp import gp_Dir, gp_Pln, gp_Pnt
 from OCP.TopoDS import TopoDS
 
 from modello.kernel.base.errors import ModelloError
-from modello.kernel.base.limits import TOUCH
 from modello.kernel.base.space import Frame, Placement, Vec, Z
+from modello.kernel.base.tolerances import TOUCH
 from modello.kernel.geometry.boolean import booleans
 from modello.kernel.geometry.brep import guards
 from modello.kernel.geometry.brep.entities import FaceEntity

@@ -6,8 +6,8 @@ from functools import cached_property
 from OCP.BRepAdaptor import BRepAdaptor_Curve
 from OCP.TopoDS import TopoDS_Edge
 
-from modello.kernel.base.limits import TOUCH
 from modello.kernel.base.space import Box, Vec
+from modello.kernel.base.tolerances import TOUCH
 from modello.kernel.geometry.brep.face import Face
 from modello.kernel.geometry.brep.shapes import box_of, position
 from modello.kernel.geometry.brep.solid import Solid
