@@ -51,41 +51,29 @@ def manifold(points: Floats, triangles: Ints) -> tuple[Floats, Ints]:
             if np.array_equal(ordered[::2], ordered[1::2]):
                 return points, triangles
             break
-        sides = np.flatnonzero(np.isin(keys, crowded))
-        if len(folded := _folded(triangles, np.unique(sides // 3))):
-            triangles = np.delete(triangles, folded, axis=0)
-        else:
-            points, triangles = _split(points, triangles, sides)
+        points, triangles = _split(points, triangles, np.flatnonzero(np.isin(keys, crowded)))
     raise failure("The mesh would not be watertight, so nothing was written.")
 
 
-def _folded(triangles: Ints, among: Ints) -> Ints:
-    """The pairs of triangles that lie back to back."""
-    unmatched: dict[tuple[int, ...], list[int]] = {}
-    found = []
-    for number, corners in zip(among.tolist(), triangles[among].tolist(), strict=True):
-        a, b, c = (corners * 2)[corners.index(min(corners)) :][:3]
-        if unmatched.get((a, c, b)):
-            found += [number, unmatched[a, c, b].pop()]
-        else:
-            unmatched.setdefault((a, b, c), []).append(number)
-    return np.array(found, np.intp)
-
-
 def _split(points: Floats, triangles: Ints, sides: Ints) -> tuple[Floats, Ints]:
+    """Triangles come face by face, so each pair is one face's if it can be. A pair that lies back to back goes."""
     along: dict[tuple[int, int], list[int]] = {}
     for side in sides.tolist():
         along.setdefault((triangles.flat[side], triangles[side // 3, (side + 1) % 3]), []).append(side)
-    triangles, middles, halves, changed = triangles.copy(), list[Floats](), [], set[int]()
+    triangles, middles, halves, changed, folded = triangles.copy(), list[Floats](), [], set[int](), list[int]()
     for (tail, head), forward in along.items():
         for pair in zip(forward[1:], along.get((head, tail), [])[1:], strict=False) if tail < head else ():
-            if changed.isdisjoint(side // 3 for side in pair):
-                for triangle, corner in (divmod(side, 3) for side in pair):
-                    halves.append(triangles[triangle].copy())
-                    halves[-1][corner] = triangles[triangle, (corner + 1) % 3] = len(points) + len(middles)
-                    changed.add(triangle)
-                middles.append((points[tail] + points[head]) / 2)
-    return np.vstack([points, *middles]), np.vstack([triangles, *halves])
+            if not changed.isdisjoint(owners := [side // 3 for side in pair]):
+                continue
+            changed.update(owners)
+            if len(set(triangles[owners].flat)) == 3:
+                folded += owners
+                continue
+            for triangle, corner in (divmod(side, 3) for side in pair):
+                halves.append(triangles[triangle].copy())
+                halves[-1][corner] = triangles[triangle, (corner + 1) % 3] = len(points) + len(middles)
+            middles.append((points[tail] + points[head]) / 2)
+    return np.vstack([points, *middles]), np.vstack([np.delete(triangles, folded, axis=0), *halves])
 
 
 def step_at(reach: float) -> float:

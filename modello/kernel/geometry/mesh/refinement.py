@@ -18,7 +18,8 @@ from modello.kernel.geometry.mesh.triangulation import NEXT, NONE, OPPOSITE, Tri
 MOST_TRIANGLES = 2_000_000  # refinement stops here, and the faces report what is left
 _MOST_ROUNDS = 150
 _UNFOLDING_ROUNDS = 30
-_FIRST_REVIEW = 30_000  # points in one face
+_PATIENCE = 8  # rounds
+_FIRST_REVIEW, _POINTS_PER_DETAIL = 30_000, 16  # points in one face
 _LEAST_AREA, _SLIVER = 1e-12, 1e-9  # of a chart
 _NEAR = 0.3  # of a triangle: a new point that is this near to a side speaks for the neighbour too
 _OFF_RIM = 0.25  # of a triangle: how far a new point keeps from the outline
@@ -44,9 +45,11 @@ def patches(outlines: Outlines, faces: Ints, quality: Quality) -> list[Patch]:
 class _Progress:
     """Gives up on a face whose error does not halve while its points grow fourfold, as where its surface is torn."""
 
-    def __init__(self, count: int) -> None:
-        self.is_hopeful: Mask = np.ones(count, bool)
-        self._points, self._reviews, self._peaks = np.zeros(count), np.full(count, _FIRST_REVIEW), np.zeros(count)
+    def __init__(self, details: Floats) -> None:
+        """A face with more `details`, points on its outline and patches between its knots, has longer to show it."""
+        self.is_hopeful: Mask = np.ones(count := len(details), bool)
+        self._points, self._peaks = np.zeros(count), np.zeros(count)
+        self._reviews = _FIRST_REVIEW + _POINTS_PER_DETAIL * details
 
     def note(self, worst: Floats, added: Ints) -> None:
         self._points += added
@@ -108,8 +111,12 @@ class _Refinement:
             mesh.insert(triangles, self.nodes.at(faces, xy, corners[POINT, side[won], place[won]]))
 
     def _refine(self) -> None:
-        """Probing is the costlier test, so a face waits for it until no error is foretold."""
-        mesh, count, progress = self.mesh, self.face_count, _Progress(self.face_count)
+        """Probing is the costlier test, so a face waits for it until no error is foretold, or for some rounds.
+
+        Corners can foretell nothing of a triangle that runs right round a tube, from the seam to the seam.
+        """
+        mesh, count = self.mesh, self.face_count
+        progress = _Progress(np.diff(self.outlines.starts) + self.charts.spans.prod(axis=0))
         self.found = Findings(np.zeros(mesh.count), np.zeros(mesh.count), np.zeros((mesh.count, 3)))
         unprobed = np.zeros(mesh.count, bool)
         for done in range(_MOST_ROUNDS + 1):
@@ -118,12 +125,15 @@ class _Refinement:
                 unprobed = np.resize(unprobed, len(mesh.groups))
             groups, excess = mesh.groups[: mesh.count], self.found.excess[: mesh.count]
             new = np.flatnonzero(mesh.is_new[: mesh.count])
-            mesh.is_new[new], unprobed[new] = False, True
+            unprobed[new] = True
             self._foretell(new, done < _UNFOLDING_ROUNDS)
             is_open = progress.is_hopeful & (done < _MOST_ROUNDS and mesh.count < MOST_TRIANGLES)
             is_busy = is_open & (np.bincount(groups[excess > 1], minlength=count) > 0)
-            due = np.flatnonzero(unprobed[: mesh.count] & ~is_busy[groups])
-            unprobed[due] = False
+            waits = is_busy[groups]
+            if (done + 1) % _PATIENCE == 0:
+                waits &= mesh.is_new[: mesh.count] | (excess > 1)
+            due = np.flatnonzero(unprobed[: mesh.count] & ~waits)
+            mesh.is_new[new] = unprobed[due] = False
             self._probe(due)
             bad = np.flatnonzero(excess > 1)
             excess[bad[~(self._areas(bad) > _LEAST_AREA)]] = 0  # there is no room in them for a point

@@ -11,6 +11,7 @@ import numpy as np
 
 from modello.kernel.base.mesh import Floats, Ints
 from modello.kernel.geometry.mesh.arrays import Mask, blocks, wedge
+from modello.kernel.geometry.mesh.diagonals import without_holes
 
 _MOST_PASSES = 400
 _FLAT = 1e-13  # in a unit square, twice the area of a triangle that has none
@@ -18,6 +19,7 @@ _TIE = 1e-6  # so that the diagonals of a rectangle are not flipped to and fro
 _SLIGHT = 1e-7  # of a polygon's area: an overlap that is not worth another try
 _RETRIES = 0, 0, 1e-5, 1e-5, 1e-4, 1e-4, 1e-3, 1e-3, 1e-2  # precisions, as shares of a polygon's width
 _RETRIED_POINTS = 200_000
+_MANY_HOLES = 100
 NEXT, OPPOSITE = [1, 2, 0], [2, 0, 1]  # for each side, the corner at its end, and the one that faces it
 NONE = -1  # the twin of a side on the boundary; the arrays' last entries are spare, so it can be used as an index
 
@@ -55,6 +57,10 @@ def _ears(points: Floats, bounds: Sequence[int], precision: float = 0) -> Ints:
     """manifold3d's ear clipping promises triangles with just this boundary, even if the loops cross."""
     if bounds[-1] - bounds[0] == 3:
         return np.arange(3)[None]
+    if len(bounds) > _MANY_HOLES and not precision:  # it would search the whole outline for each hole's way out
+        pieces = without_holes(points[bounds[0] : bounds[-1]], np.diff(bounds))
+        own = [points[bounds[0] :][piece] for piece in pieces]
+        return np.concatenate(pieces)[manifold3d.triangulate(own, allow_convex=False)]
     loops = [points[start:end] for start, end in pairwise(bounds)]
     return np.asarray(manifold3d.triangulate(loops, precision or -1, allow_convex=False))
 

@@ -13,6 +13,7 @@ from OCP.BRepBuilderAPI import (
     BRepBuilderAPI_NurbsConvert,
 )
 from OCP.BRepLib import BRepLib
+from OCP.BRepOffsetAPI import BRepOffsetAPI_MakePipeShell
 from OCP.BRepPrimAPI import (
     BRepPrimAPI_MakeBox,
     BRepPrimAPI_MakeCone,
@@ -23,10 +24,31 @@ from OCP.BRepPrimAPI import (
     BRepPrimAPI_MakeTorus,
 )
 from OCP.BRepTools import BRepTools
-from OCP.Geom import Geom_BSplineCurve, Geom_BSplineSurface, Geom_Line, Geom_OffsetSurface, Geom_SurfaceOfRevolution
-from OCP.Geom2d import Geom2d_Ellipse
+from OCP.Geom import (
+    Geom_BSplineCurve,
+    Geom_BSplineSurface,
+    Geom_CylindricalSurface,
+    Geom_Line,
+    Geom_OffsetSurface,
+    Geom_SurfaceOfRevolution,
+)
+from OCP.Geom2d import Geom2d_Ellipse, Geom2d_Line
 from OCP.GeomConvert import GeomConvert_BSplineSurfaceToBezierSurface
-from OCP.gp import gp, gp_Ax2, gp_Ax2d, gp_Circ, gp_Dir, gp_Dir2d, gp_Pln, gp_Pnt, gp_Pnt2d, gp_Trsf, gp_Vec, gp_Vec2d
+from OCP.gp import (
+    gp,
+    gp_Ax2,
+    gp_Ax2d,
+    gp_Ax3,
+    gp_Circ,
+    gp_Dir,
+    gp_Dir2d,
+    gp_Pln,
+    gp_Pnt,
+    gp_Pnt2d,
+    gp_Trsf,
+    gp_Vec,
+    gp_Vec2d,
+)
 from OCP.TColgp import TColgp_Array1OfPnt, TColgp_Array2OfPnt
 from OCP.TColStd import TColStd_Array1OfInteger, TColStd_Array1OfReal
 from OCP.TopLoc import TopLoc_Location
@@ -106,6 +128,17 @@ def with_wires(face, *wires):
 
 def rod():
     return BRepPrimAPI_MakeCylinder(5, 8).Shape()
+
+
+def spring(turns, pitch, radius, wire):
+    """One face round the wire, as a plain sweep makes it."""
+    line = Geom2d_Line(gp_Pnt2d(0, 0), gp_Dir2d(2 * pi, pitch))
+    path = BRepBuilderAPI_MakeEdge(line, Geom_CylindricalSurface(gp_Ax3(), radius), 0, turns * np.hypot(2 * pi, pitch))
+    BRepLib.BuildCurves3d_s(path.Edge(), 1e-6, MaxSegment=2000)
+    section = BRepBuilderAPI_MakeEdge(gp_Circ(gp_Ax2(gp_Pnt(radius, 0, 0), gp.DY_s()), wire))
+    maker = BRepOffsetAPI_MakePipeShell(BRepBuilderAPI_MakeWire(path.Edge()).Wire())
+    maker.SetMode(True), maker.Add(BRepBuilderAPI_MakeWire(section.Edge()).Wire()), maker.Build(), maker.MakeSolid()
+    return maker.Shape()
 
 
 class Sound:

@@ -1,11 +1,13 @@
+import manifold3d
 import numpy as np
 import pytest
+import trimesh
 from OCP.BRepPrimAPI import BRepPrimAPI_MakeBox, BRepPrimAPI_MakeSphere
 from OCP.gp import gp_Pnt
 
-from modello.kernel.geometry.mesh import refinement, tessellation
+from modello.kernel.geometry.mesh import closing, refinement, tessellation, triangulation
 from tests.kernel.geometry.mesh.judging import distances, exact_points, heights, printed
-from tests.kernel.geometry.mesh.odd_solids import Flawed, Sound, kinds, named, plate, polygon, ring
+from tests.kernel.geometry.mesh.odd_solids import Flawed, Sound, kinds, named, plate, polygon, ring, spring
 
 UNSAMPLED = "no_seam", "no_edge_at_the_tip", "pcurve_a_turn_away"  # OpenCascade cannot tell what is inside their faces
 
@@ -56,3 +58,39 @@ def test_a_mesh_that_would_be_too_large_is_closed_and_says_how_exact_it_is(monke
     (entry,) = reply["less_exact"]
     assert len(read.faces) < 5000
     assert 0.005 < distances(exact_points(solid), read.vertices, read.faces).max() <= 1.05 * entry["within"]
+
+
+def test_a_long_spring_is_round_all_along(monkeypatch):
+    monkeypatch.setattr(refinement, "_FIRST_REVIEW", 1000)  # as if it were longer still
+    read, reply = printed(named(spring(30, 3, 5, 1)), tolerance=0.05)
+    assert "less_exact" not in reply
+    assert read.volume == pytest.approx(30 * 10 * np.pi * np.pi, rel=0.04)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_many_holes_of_any_shape_are_filled_round_without_overlap(seed, monkeypatch):
+    rng, ears = np.random.default_rng(seed), []
+    loops = [np.array([0, 60, 60 + 60j, 30 + 59.5j, 60j]) - (0.5 + 0.5j)]
+    for row, column in np.ndindex(12, 12):
+        corners = rng.integers(3, 9) if seed else 4
+        radii = rng.uniform(0.05, 2.4, corners) if seed else 2
+        turns = np.arange(corners) + (rng.random() if seed else 0.5)
+        loops.append(complex(2 + 4.9 * row, 2 + 4.9 * column) + radii * np.exp(-2j * np.pi * turns / corners))
+    points = np.concatenate(loops).view(float).reshape(-1, 2)
+    numbers = np.repeat(np.arange(len(loops)), [len(loop) for loop in loops])
+    triangulate = manifold3d.triangulate
+    monkeypatch.setattr(manifold3d, "triangulate", lambda own, *a, **k: ears.extend(own) or triangulate(own, *a, **k))
+    a, b, c = (points @ [1, 1j])[triangulation.clipped(points, numbers, 0 * numbers)[0].T]
+    areas = ((b - a).conj() * (c - a)).imag
+    assert len(areas) == len(points) + 2 * 144 - 2 and areas.min() > -1e-9
+    assert areas.sum() == pytest.approx(sum((loop.conj() * np.roll(loop, -1)).imag.sum() for loop in loops))
+    # Ear clipping takes long over holes, so it is given none.
+    assert all((np.conj(loop := own @ [1, 1j]) * np.roll(loop, -1)).imag.sum() > 0 for own in ears)
+
+
+def test_the_tip_of_a_knife_edge_is_kept():
+    """Both faces cut it off by the same diagonal."""
+    points = np.array([[0.0, 0, 0], [2, 0, 0], [1, -1, 0], [1, 2, 1], [1, 2, -1]])
+    upper, lower, back = [[0, 2, 1], [0, 1, 3]], [[1, 2, 0], [1, 0, 4]], [[3, 1, 4], [4, 0, 3]]
+    read = trimesh.Trimesh(*closing.manifold(points, np.array(upper + lower + back)), process=False)
+    assert read.is_watertight and read.body_count == 1 and 2 in read.faces
