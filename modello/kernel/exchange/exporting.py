@@ -1,10 +1,13 @@
 """Writes solids in an exact format, and reads the result back before anyone relies on it."""
 
-from collections.abc import Iterator, Sequence
+import contextlib
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from OCP.BRep import BRep_Builder, BRep_Tool
 from OCP.BRepBuilderAPI import BRepBuilderAPI_Copy
+from OCP.ShapeCustom import ShapeCustom
+from OCP.ShapeUpgrade import ShapeUpgrade_ShapeDivideClosed
 from OCP.TopoDS import TopoDS_Shape, TopoDS_Wire
 
 from modello.kernel import exchange
@@ -14,7 +17,7 @@ from modello.kernel.exchange.importing import Piece
 from modello.kernel.exchange.solids import sewing
 from modello.kernel.exchange.solids.assembly import Part
 from modello.kernel.geometry.brep import mass
-from modello.kernel.geometry.brep.guards import failure, is_valid
+from modello.kernel.geometry.brep.guards import failure, first_that_works, is_valid
 from modello.kernel.geometry.brep.shapes import children, edges_of, faces_of, vertices_of
 from modello.kernel.geometry.brep.solid import Solid
 from modello.kernel.geometry.brep.topology import connected
@@ -27,8 +30,8 @@ _MOST_FACES_TO_POLISH = 1500  # above this, writing a right file again to please
 def write(kind: str, bodies: Sequence[Piece], title: str) -> bytes:
     """Of the ways to write them, the first that a reader takes whole and sound; failing that, one that is right."""
     polish = kind == "STEP" and sum(len(body.solid.faces) for body in bodies) <= _MOST_FACES_TO_POLISH
-    faults, right, wrong = [], [], []
-    for data in _spellings(kind, bodies, title):
+    faults, right, wrong = [], list[bytes](), []
+    for data in _spellings(kind, bodies, title, lambda: bool(right)):
         try:
             back = _read_back(kind, data, bodies)
         except ModelloError as fault:
@@ -46,14 +49,24 @@ def write(kind: str, bodies: Sequence[Piece], title: str) -> bytes:
     return wrong[0]
 
 
-def _spellings(kind: str, bodies: Sequence[Piece], title: str) -> Iterator[bytes]:
-    """Where a face's outlines touch, OpenCascade's reader may take that for a crossing, and ruin it in mending it."""
+def _spellings(kind: str, bodies: Sequence[Piece], title: str, has_right: Callable[[], bool]) -> Iterator[bytes]:
+    """Where a face's outlines touch, OpenCascade's reader may take that for a crossing, and ruin it in mending it.
+
+    STEP has no edge for a pole, so the reader must also guess which part of a closed surface a face covers. If it is
+    wrong each time, such faces are written in halves. Last, surfaces of revolution become splines: STEP would hold
+    their whole circle or ellipse, which crosses the axis.
+    """
     writer = exchange.step.step_out if kind == "STEP" else exchange.iges if kind == "IGES" else exchange.brep
     yield writer.write(list(map(_part, bodies)), title)
     if kind == "STEP":
         yield exchange.step.step_out.write(list(map(_part, bodies)), title, pcurves=False)
         joined = [replace(part, shape=_with_outlines_joined(part.shape)) for part in map(_part, bodies)]
         yield exchange.step.step_out.write(joined, title, pcurves=False)
+        for change in (_with_closed_faces_halved, _with_revolutions_as_splines):
+            if not has_right():
+                with contextlib.suppress(ModelloError):
+                    changed = [replace(part, shape=_changed(change, part.shape)) for part in map(_part, bodies)]
+                    yield exchange.step.step_out.write(changed, title)
 
 
 def _read_back(kind: str, data: bytes, bodies: Sequence[Piece], as_written: bool = False) -> list[Solid]:
@@ -93,6 +106,21 @@ def _with_outlines_joined(solid: TopoDS_Shape) -> TopoDS_Shape:
         return result
 
     return sewing.solid_of(map(joined, faces_of(shell)) for shell in sewing.shells_of(solid))
+
+
+def _changed(change: Callable[[TopoDS_Shape], TopoDS_Shape], solid: TopoDS_Shape) -> TopoDS_Shape:
+    """On a copy with geometry of its own, which OpenCascade's ShapeUpgrade alters."""
+    return first_that_works("the STEP file", lambda: change(BRepBuilderAPI_Copy(solid).Shape()))
+
+
+def _with_closed_faces_halved(solid: TopoDS_Shape) -> TopoDS_Shape:
+    divider = ShapeUpgrade_ShapeDivideClosed(solid)
+    divider.Perform()
+    return divider.Result()
+
+
+def _with_revolutions_as_splines(solid: TopoDS_Shape) -> TopoDS_Shape:
+    return _with_closed_faces_halved(ShapeCustom.ConvertToBSpline_s(solid, False, True, False, False))
 
 
 def _flaws(solid: Solid) -> int:

@@ -1,5 +1,6 @@
 """The flat outlines that a DXF or SVG file shows, and the check that the file really shows them."""
 
+import math
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -15,7 +16,7 @@ from modello.kernel.geometry.brep.topology import connected
 from modello.kernel.geometry.create.profile_edges import projected
 from modello.kernel.planar import joining
 from modello.kernel.planar.areas import areas_of
-from modello.kernel.planar.curves import Curve, Segment, Sketch
+from modello.kernel.planar.curves import Curve, Segment, Sketch, Spline
 from modello.kernel.planar.points import UV, Bounds, bounds_of
 
 Runs = list[list[Curve]]  # in each, a curve starts where the one before it ends
@@ -68,6 +69,11 @@ def write(kind: str, runs: Runs, tolerance: float) -> Drawing:
 
 
 def _traced(curve: Curve) -> list[UV]:
+    if isinstance(curve, Spline):  # span by span, since a section's has thousands, of very different lengths
+        shares, powers = np.linspace(0, 1, 8 * curve.degree + 1)[:, None], np.arange(curve.degree + 1)
+        basis = shares**powers * (1 - shares) ** powers[::-1] * [math.comb(curve.degree, n) for n in powers]
+        weighted = basis @ np.array([poles for _, _, poles in curve.beziers])
+        return (weighted[..., 0] / weighted[..., 1]).reshape(-1, 1).view(float).tolist()
     steps = 1 if isinstance(curve, Segment) else 4 * curve.samples()
     return [curve.at(step / steps) for step in range(steps + 1)]
 

@@ -114,3 +114,9 @@ def test_any_curve_reads_back_on_itself(kind, writer, curve):
 def test_what_cannot_be_drawn(plate, tmp_path, options, cause):
     with pytest.raises(ModelloError, match=cause):
         dxf(plate, tmp_path, **options)
+
+
+def test_a_spline_with_all_its_detail_in_short_spans_is_written():
+    poles = [(n / 10, (-1) ** n) for n in range(40)] + [(50, 0)]
+    curve = Spline("a", tuple(poles), 1, (0, *(n * 1e-6 for n in range(40)), 1, 1))
+    assert outlines_out.write("SVG", [[curve]], 1e-3).bounds == pytest.approx((0, -1, 50, 1))

@@ -25,7 +25,7 @@ from modello.kernel.geometry.brep.shapes import edges_of
 from modello.kernel.tools import dispatch
 from tests.kernel.exchange.samples import Tree, box, cut, opened, rod
 from tests.support import Part as Document
-from tests.support import block, cmd, exactly
+from tests.support import block, cmd, exactly, sketch
 
 ODD = "O'Neil <b> & \\X\\41 部品 😀 '@0'"
 
@@ -243,3 +243,18 @@ def test_a_plate_with_many_holes_goes_out_and_comes_back(workspace, new, tmp_pat
     new(block(60, 40, 2), cmd("hole", face="top", at=spots, diameter=2)).call("save", path=str(tmp_path / "a.step"))
     back = opened(workspace, tmp_path / "a.step")
     assert (back.volume, back.report) == (exactly(4800 - 140 * pi), {"name_in_file": "base"})
+
+
+def turned_arc(bulge, half):
+    outline = {"type": "arc", "start": [0, -half], "mid": [bulge, 0], "end": [0, half]}
+    axis = {"type": "line", "start": [0, half], "end": [0, -half]}
+    return sketch("XZ", outline, axis), cmd("revolve", sketch="s", axis="Z")
+
+
+DRILLED_POLE = cmd("sphere", radius=20), cmd("cylinder", radius=3, height=60, origin=[0, 3, -30], operation="cut")
+
+
+@pytest.mark.parametrize("commands", [turned_arc(6, 20), turned_arc(16, 8), DRILLED_POLE])
+def test_step_holds_a_face_that_closes_at_its_poles(workspace, new, tmp_path, commands):
+    (part := new(*commands)).call("save", path=str(path := tmp_path / "a.step"))
+    assert opened(workspace, path).volume == exactly(part.volume, 1e-5)
