@@ -70,6 +70,17 @@ def draw(scene: Scene, views: Sequence[View] = STANDARD) -> Picture:
     return Picture(png if len(png) < _MOST_BYTES else _png(sheet.quantize(64)), seen, edge_on)
 
 
+def closest_span(box: Box, views: Sequence[View]) -> float:
+    """How many mm of a box fill the closest view, from corner to corner."""
+    spans = {view: float(np.hypot(*abs(screen_axes(view)[:2]) @ box.size)) for view in views}
+    shared = max((span for view, span in spans.items() if _is_square(view)), default=0)
+    return min(shared if _is_square(view) else span for view, span in spans.items())
+
+
+def _is_square(view: View) -> bool:
+    return max(map(abs, view.eye)) > 1 - 1e-9
+
+
 def _png(image: Image.Image) -> bytes:
     stream = io.BytesIO()
     image.save(stream, "PNG", compress_level=2)
@@ -95,7 +106,7 @@ def _framed(painter: Painter, whole: bool) -> Floats:
 
 def _cameras(painter: Painter, views: Sequence[View], width: int, height: int) -> list[Camera]:
     """The views along an axis share one scale, as on a drawing."""
-    cameras, square = [], [max(map(abs, view.eye)) > 1 - 1e-9 for view in views]
+    cameras, square = [], list(map(_is_square, views))
     for view, is_square in zip(views, square, strict=True):
         axes = screen_axes(view)
         spread = axes @ _framed(painter, whole=is_square).T

@@ -212,3 +212,9 @@ def test_a_section_is_the_same_way_round_in_svg(new, tmp_path, section):
     shown = window(picture(part, section=section)[:, 660:])
     corners = {(x, y): shown[:: 1 - 2 * y, :: 1 - 2 * x][10:40, 10:40, 0] for x in (0, 1) for y in (0, 1)}
     assert [list(corner) for corner, patch in corners.items() if np.ptp(patch) < 60] == [missing]  # not hatched
+
+
+def test_the_end_of_a_long_rod_is_round(new):
+    part = new(cmd("cylinder", "base", radius=1, height=6000), RED)
+    rows, columns = np.nonzero(red(picture(part, views="top")))
+    assert len(rows) / (np.pi / 4 * np.ptp(rows) * np.ptp(columns)) == pytest.approx(1, abs=0.02)

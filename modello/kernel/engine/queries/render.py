@@ -29,6 +29,7 @@ from modello.kernel.render.views import ALL_ROUND, ISO, STANDARD, named_view, na
 
 _MOST_SKETCH_LABELS = 6
 _CLOSEST, _CLOSE_ANGLE = 0.1, 10.0  # the least share of the usual tolerance, and the angle, of a zoomed mesh
+_END_ON = 0.25  # of a body's diagonal: a view that spans less is as close as a zoom
 
 
 class _Eye(Input):
@@ -46,13 +47,13 @@ def answer(evaluator: Evaluator, query: queries.Render) -> results.Rendered:
 
     closely = None if query.zoom is None else subject(lookup, query.zoom, "zoom", pieces=True)
     focus = _focus(closely, box) if closely else None
-    meshes = _meshes(list(solids.values()), focus)
-    asked = highlights.marks(lookup, query.highlight or [], meshes, box)
-    drawn = [highlights.sketch_mark(sketch) for sketch in sketches if sketch.id not in (query.highlight or [])]
-    drawn[_MOST_SKETCH_LABELS:] = [replace(mark, label="") for mark in drawn[_MOST_SKETCH_LABELS:]]
     chosen = [_view(lookup, raw) for raw in query.views or []]
     plane = None if query.section is None else _cut(lookup, query.section, box, focus or box, chosen)
     chosen = chosen or (_section_views(plane) if plane else _views_of(closely) if closely else STANDARD)
+    meshes = _meshes(list(solids.values()), focus, sheet.closest_span(focus or box, chosen))
+    asked = highlights.marks(lookup, query.highlight or [], meshes, box)
+    drawn = [highlights.sketch_mark(sketch) for sketch in sketches if sketch.id not in (query.highlight or [])]
+    drawn[_MOST_SKETCH_LABELS:] = [replace(mark, label="") for mark in drawn[_MOST_SKETCH_LABELS:]]
 
     size = " × ".join(map(number, box.size)) + " mm" if boxes else "Empty"
     title = size + (f", cut at {_place(plane)}" if plane else "") + (f", before {query.before}" if query.before else "")
@@ -89,13 +90,13 @@ def answer(evaluator: Evaluator, query: queries.Render) -> results.Rendered:
     )
 
 
-def _meshes(solids: list[Solid], focus: Box | None) -> dict[Solid, Mesh]:
-    """A close view gets finer ones."""
-    if focus is None:
+def _meshes(solids: list[Solid], focus: Box | None, span: float) -> dict[Solid, Mesh]:
+    """A close view gets finer ones, as does one of the end of a long part. It shows `span` mm."""
+    shares = [min(max(span / solid.box.diagonal, _CLOSEST), 1) for solid in solids]
+    if focus is None and min(shares, default=1) > _END_ON:
         return dict(zip(solids, display_meshes(solids), strict=True))
-    shares = [min(max(focus.diagonal / solid.box.diagonal, _CLOSEST), 1) for solid in solids]
     tolerances = [
-        DISPLAY_TOLERANCE * solid.box.diagonal * (share if solid.box.overlaps(focus) else 1)
+        DISPLAY_TOLERANCE * solid.box.diagonal * (share if focus is None or solid.box.overlaps(focus) else 1)
         for solid, share in zip(solids, shares, strict=True)
     ]
     return dict(zip(solids, display_meshes(solids, tolerances, _CLOSE_ANGLE), strict=True))
