@@ -27,6 +27,8 @@ CORRECTED = {
     "loft_straying": (pi * (900 * 100 + 30 * (900 - 540 + 324 * 13 / 35) + 144 * 20), "near its sections"),
     "yielding_parameter": (800 - 50 * pi, "drawn wrongly"),
     "short_copy": (25200 - 63 * 4 * pi, "its own end"),
+    "svg_frame_on_canvas": (3200, "as a viewer shows it"),
+    "svg_inner_stroke": (3100, "as a viewer shows it"),
     "svg_white_page": (3 * 3200, "as a viewer shows it"),
     "two_level_walls": (8500 - 2 * 8 * 4 * 5, "each wall"),
 }
@@ -39,6 +41,7 @@ KEPT = {
     "overruled_parameter": "holds like a constraint",
     "no_seat": "must leave a seat",
     "svg_faded_mask": "keeps its shape",
+    "svg_faint_hole": "whatever its paint",
     "svg_pixels": "96 to the inch",
     "svg_same_colour": "whatever its paint",
     "svg_unseen_hole_in_use": "keeps its shape",

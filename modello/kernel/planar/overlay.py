@@ -85,7 +85,9 @@ class Overlay:
         point = uv(complex(*curves[longest].at(_PROBE)) + 1j * _ASIDE * direction(curves[longest], _PROBE))
         left: Counter[int] = Counter()
         for met in (self._distinct[i] for i in self._tree.meeting((*point, math.inf, point[1]))):
-            if crossings := rise(curves[met], point):
+            # Parted beside the point, its own curve need not be halved over and over to tell which side that is on.
+            parts = (curves[met].part(0, _PROBE), curves[met].part(_PROBE, 1)) if met == longest else (curves[met],)
+            if crossings := sum(rise(part, point) for part in parts):
                 for region, step in self._steps[met].items():
                     left[region] += crossings * step
         right = left.copy()

@@ -265,6 +265,14 @@ def test_a_thin_polyline_is_a_cut_and_one_between_is_asked_about(new, saved):
     assert "along an arc" in new().refuses(*importing(spiral))["message"]
 
 
+def test_one_pen_is_thin_on_a_small_hole_too(new, saved):
+    def draw(document, space):
+        wide(SQUARE, True, const_width=0.125)(document, space)
+        donut(0.9375, 1.0625)(document, space)
+
+    assert new(*importing(saved(dxf(draw)))).volume == exactly(200 - pi)
+
+
 def test_centre_lines_by_pattern_or_block_and_lines_that_are_in_doubt(new, saved):
     def draw(document, space):
         document.linetypes.add("ACAD_ISO04W100", [30.5, 24, -3, 0.5, -3])

@@ -11,6 +11,7 @@ from scipy import ndimage
 
 from modello.kernel.base.space import PLANES
 from modello.kernel.features.sketch.sketch_import import ImportSketch
+from modello.kernel.planar import overlay
 from modello.kernel.planar.areas import areas_of
 from modello.kernel.planar.curves import Sketch
 from tests.kernel.features.drawings import importing
@@ -132,6 +133,12 @@ def styled(css, more='class="a"'):
         ('<svg x="5" width="20" height="10" viewBox="0 0 2 2" preserveAspectRatio="xMinYMin slice">'
          '<circle cx="1" cy="1" r="1"/></svg>', 2 * HOLE),
         (f'<symbol id="a" viewBox="0 0 20 10">{BOX}</symbol><use href="#a" height="20"/>', 800),
+        (RED + disc('fill="#fff" fill-opacity="null" opacity="undefined" stroke-width="null"'), 3200 - HOLE),
+        (f'<path d="M0 0h100v50H0z" fill="#fff" style="fill: light-dark(#fff, #000)"/>{RED}', 3200),
+        (f'<path d="M0 0h100v50H0z" style="fill: #fafafa; fill: color(display-p3 .98 .98 .98)"/>{RED}', 3200),
+        (PLATE.replace("/>", ' fill="#f2f2f2"/>') + disc('fill="#000"'), 3200 - HOLE),
+        ("<style>svg {background: #000}</style>" + PLATE.replace("/>", ' fill="#fff"/>') + disc(""), 3200 - HOLE),
+        (disc('fill="lightgray" stroke="black" stroke-width="0.5"'), HOLE),
     ],
 )  # fmt: skip
 def test_the_material_is_what_shows(new, saved, body, area):
@@ -144,6 +151,23 @@ def test_the_other_ways_to_take_fills(new, saved):
     assert volumes == exactly([3200 - holes * HOLE for holes in (1, 2, 3)])
     step = new().run(importing(path)[0])["steps"][0]
     assert (step["left_out"], step["figures"]) == ({"covered": 1}, {"taken as a hole": 1})
+
+
+def test_a_faint_white_is_a_cut_only_among_outlines(new, saved):
+    path = saved(svg(RED + disc('fill="#fff" opacity="0.3"')))
+    assert [new(*importing(path, fills=way)).volume for way in ("painted", "outlines")] == exactly([3200, 3200 - HOLE])
+
+
+def test_a_subpath_that_its_own_path_fills_over_is_reported(new, saved):
+    step = new().run(importing(saved(svg('<path d="M0 0H30V30H0ZM10 10H20V20H10Z"/>')))[0])["steps"][0]
+    assert step["left_out"] == {"covered": 1}
+
+
+def test_a_hole_costs_few_probes(monkeypatch):
+    calls, rise = [], overlay.rise
+    monkeypatch.setattr(overlay, "rise", lambda *arguments: calls.append(1) or rise(*arguments))
+    ImportSketch(path="a.svg", plane="XY").reading(svg(RED + disc('fill="white"')).encode())
+    assert 0 < len(calls) < 25
 
 
 def test_a_circle_that_is_cut_stays_one_exact_arc(new, saved):

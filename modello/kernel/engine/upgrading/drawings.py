@@ -43,12 +43,16 @@ def _paint(feature: ImportSketch, data: bytes, name: str, notices: list[str]) ->
     """Every outline was a cut. In DXF, that was a fault where a line's width is plainly a shape."""
     options = {"strokes": "middle"} | ({"fills": "outlines"} if feature.path.lower().endswith(".svg") else {})
     try:
-        as_cuts = feature.model_copy(update=options).reading(data)
+        earlier, as_cuts = feature.reading(data, literal=True), feature.model_copy(update=options).reading(data)
     except ModelloError:
         return {}
     for candidate in ({}, {"strokes": "middle"}):
         with contextlib.suppress(ModelloError):
-            if feature.model_copy(update=candidate).reading(data).is_like(as_cuts) or "fills" not in options:
+            shown = feature.model_copy(update=candidate).reading(data)
+            # Where the shape changes either way, it becomes a viewer's, unless that hides holes which were cut.
+            hides = "covered" in shown.facts["left_out"] and "clipped" not in as_cuts.facts["left_out"]
+            is_righted = not (hides or as_cuts.is_like(earlier))
+            if shown.is_like(as_cuts) or shown.is_like(earlier) or is_righted or "fills" not in options:
                 return candidate
     notices.append(
         f"{name}: each outline in {feature.path} was taken as a cut, whatever its paint. That is kept, as "

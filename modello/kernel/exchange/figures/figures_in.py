@@ -20,6 +20,7 @@ Color = tuple[float, ...] | str  # red, green and blue from 0 to 1, or the name 
 _NEARLY_WHITE = 0.94  # of each of red, green and blue
 _DEEPEST = 4 * MAX_NESTING
 BLACK, WHITE = (0.0, 0.0, 0.0), (1.0, 1.0, 1.0)
+VEIL = "veil"  # a faint white, which only tints what is under it
 
 
 @dataclass(frozen=True)
@@ -137,6 +138,7 @@ class Drawing:
     pixels: float = 1.0  # in each of its units, where its page is measured in pixels
     page: Bounds | None = None
     is_picture: bool = False  # in which a stroke's width is mostly for looks, and paths may cross themselves
+    paper: Color | None = None  # if the page has a colour of its own
     remarks: Counter[str] = field(default_factory=Counter)  # what was taken in a way that is worth telling
 
 

@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 
-from modello.kernel.exchange.figures.figures_in import WHITE, Color, Placed, is_light
+from modello.kernel.exchange.figures.figures_in import Color, Placed, is_light
 from modello.kernel.planar.curves import Curve, Segment, Spline
 from modello.kernel.planar.points import Bounds, BoxTree, bounds_of, united
 from modello.kernel.planar.projection import swept_area
@@ -27,9 +27,11 @@ def on_page(figures: list[Placed], page: Bounds, left_out: Counter[str], remarks
     return [figures[i] for i in sorted(kept)] or figures
 
 
-def without_background(figures: list[Placed], page: Bounds, left_out: Counter[str]) -> tuple[list[Placed], Color]:
-    """With the colour of the paper."""
-    paper: Color = WHITE
+def without_background(
+    figures: list[Placed], page: Bounds, left_out: Counter[str]
+) -> tuple[list[Placed], Color | None]:
+    """With its colour, if it has one."""
+    paper = None
     corners = [Segment("", page[:2], page[2:])]
     for number, placed in enumerate(figures[:-1]):
         paint, curves = placed.figure.paint, placed.curves
@@ -37,7 +39,7 @@ def without_background(figures: list[Placed], page: Bounds, left_out: Counter[st
         if not (paint.is_backdrop or (is_blank and fills_its_box(curves) and holds(bounds_of_all(curves), corners))):
             return figures[number:], paper
         left_out["background"] += 1
-        paper = WHITE if paint.fill is None or is_light(paint.fill) else paint.fill
+        paper = paint.fill or paper
     return figures[-1:], paper
 
 

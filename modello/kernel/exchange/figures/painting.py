@@ -3,12 +3,12 @@
 import itertools
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from modello.kernel.base.errors import ModelloError
 from modello.kernel.exchange.figures.coats import Coat, Tracer, as_shown, hairlines, states_fill
-from modello.kernel.exchange.figures.figures_in import WHITE, Color, Drawing, Placed, PlacedClip, is_light
+from modello.kernel.exchange.figures.figures_in import VEIL, WHITE, Color, Drawing, Placed, PlacedClip, is_light
 from modello.kernel.exchange.figures.frames import (
     bounds_of_all,
     diagonal,
@@ -27,6 +27,8 @@ Fills = Literal["painted", "silhouette", "outlines"]
 Strokes = Literal["middle", "width"]
 Runs = Sequence[Sequence[Curve]]
 _THIN, _BOLD = 0.01, 0.04  # a stroke's width, over the size of what it draws
+_PEN = 0.5  # mm: on a page of a known size, a line this narrow is a cut however small the part is
+_LIKE_WHITE = 0.975  # of each of red, green and blue
 _WIDEST_MEND = 0.25  # mm, in radius; curves that only graze each other need that much to part
 
 
@@ -80,15 +82,18 @@ class _Painter:
     def __init__(self, drawing: Drawing, unit: float) -> None:
         self.drawing, self.tracer = drawing, Tracer(unit)
         self.result = Outlines(left_out=drawing.content.left_out.copy(), remarks=drawing.remarks.copy())
-        self.paper: Color = WHITE
+        self.paper = drawing.paper or WHITE
         self._clip_coats: dict[PlacedClip, list[Coat]] = {}
 
     def run(self, fills: Fills, strokes: Strokes | None) -> Outlines:
         figures = list(self.drawing.content.placed())
+        if fills != "outlines":
+            figures = _unveiled(figures, self.result.left_out)
         if page := self.drawing.page:
             if fills != "outlines":
                 figures = on_page(figures, page, self.result.left_out, self.result.remarks)
-            figures, self.paper = without_background(figures, page, self.result.left_out)
+            figures, background = without_background(figures, page, self.result.left_out)
+            self.paper = background or self.paper
         wide = (strokes or self._strokes_meant(figures)) == "width"
         # A file that states no fill is a list of shapes more than a picture, and what lies inside a shape is a hole.
         plain = self.drawing.is_picture and fills == "painted" and not wide and not any(map(states_fill, figures))
@@ -206,10 +211,16 @@ class _Painter:
             if coat.source not in shown
         }
         self.result.left_out.update(unseen.values())
+        for coat in (coat for coat in coats if not coat.source.clips):  # as a hole that winds the same way round is
+            if (subpaths := {curve.entity for curve in coat.curves}) & walled:
+                self.result.left_out.update("covered" for _ in subpaths - walled)
         return border
 
     def _is_paper(self, color: Color) -> bool:
-        return is_light(color) if self.paper == WHITE else color == self.paper
+        """A pale grey shows on a white page, but on a pale page white is no more meant than the page is."""
+        if self.paper == WHITE:
+            return is_light(color, _LIKE_WHITE)
+        return is_light(color) if is_light(self.paper) else color == self.paper
 
     def _strokes_meant(self, figures: list[Placed]) -> Strokes:
         """Thin strokes are lines to cut along. Bold ones are shapes in CAD, and in a picture may be either."""
@@ -218,10 +229,13 @@ class _Painter:
         ):
             return "middle"
         widths = [placed.figure.width * self.tracer.scale(placed) for placed in stroked]
+        if self.drawing.is_picture and self.drawing.unit and max(widths) <= _PEN * (1 + 1e-6):
+            return "middle"
         whole = self.drawing.is_picture and bounds_of_all([curve for placed in figures for curve in placed.curves])
         boxes = (whole or bounds_of_all(placed.curves) for placed in stroked)
         sizes = [self.tracer.unit * max(box[2] - box[0], box[3] - box[1]) for box in boxes]
-        if all(width <= size * (_BOLD if whole else _THIN) for width, size in zip(widths, sizes, strict=True)):
+        thin = [width for width, size in zip(widths, sizes, strict=True) if width <= size * (_BOLD if whole else _THIN)]
+        if max(widths) in thin:  # a pen that is thin on the outline is the same pen on a small hole
             return "middle"
         if not whole and all(width >= size * _BOLD for width, size in zip(widths, sizes, strict=True)):
             return "width"
@@ -231,6 +245,21 @@ class _Painter:
             '"width" for the area that they cover, or to "middle" to follow their centres.',
             field="strokes",
         )
+
+
+def _unveiled(figures: list[Placed], left_out: Counter[str]) -> list[Placed]:
+    kept = []
+    for placed in figures:
+        figure, paint = placed.figure, placed.figure.paint
+        fill, stroke = (None if color == VEIL else color for color in (paint.fill, paint.stroke))
+        if (fill, stroke) == (paint.fill, paint.stroke):
+            kept.append(placed)
+        elif fill or stroke:
+            paint, widths = replace(paint, fill=fill, stroke=stroke), figure.widths if stroke else ()
+            kept.append(replace(placed, figure=replace(figure, paint=paint, widths=widths)))
+        else:
+            left_out["hidden"] += 1
+    return kept
 
 
 def _is_hole(coat: Coat, ground: list[tuple[Coat, bool]]) -> bool:

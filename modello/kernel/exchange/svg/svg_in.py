@@ -10,6 +10,7 @@ from fontTools.misc.bezierTools import calcCubicBounds, calcQuadraticBounds
 
 from modello.kernel.base.errors import ModelloError
 from modello.kernel.exchange.figures.figures_in import (
+    VEIL,
     WHITE,
     Block,
     Clip,
@@ -58,7 +59,8 @@ def read(data: bytes, layers: Sequence[str] | None, pixel: float = MILLIMETRES["
     upright.insert(content, [page.upright])
     unit = None if page.view is None and "px" in page.viewport.units_met else page.unit
     advice = _UNIT_ADVICE + _maker(data)
-    return Drawing(upright, unit, reader.layers, advice, page.pixels, page.bounds, is_picture=True)
+    paper = _paper(reader.styles.computed(root, {}))
+    return Drawing(upright, unit, reader.layers, advice, page.pixels, page.bounds, is_picture=True, paper=paper)
 
 
 def parsed(data: bytes) -> Element:
@@ -76,6 +78,11 @@ def parsed(data: bytes) -> Element:
 
 def kind_of(element: Element) -> str:
     return element.tag.removeprefix("{http://www.w3.org/2000/svg}")
+
+
+def _paper(style: Style) -> Color | None:
+    found, alpha = color(style.get("background-color", style.get("background", "")), style)
+    return None if isinstance(found, str) or alpha < 1 - _FAINT else found
 
 
 def _maker(data: bytes) -> str:
@@ -285,8 +292,8 @@ class _Reader:
         alpha *= here.opacity * opacity(here.style, f"{name}-opacity")
         if alpha <= _FAINT:
             return None
-        if here.role == "paint":  # a veil of white only tints what is under it
-            return None if found == WHITE and alpha < 0.5 else found
+        if here.role == "paint":
+            return VEIL if found == WHITE and alpha < 0.5 else found
         found = WHITE if here.role == "alpha" and not isinstance(found, str) else found
         if alpha < 1 - _FAINT or isinstance(found, str) or not (min(found) > 0.9 or max(found) < 0.1):
             raise ValueError("makes a mask fade, which gives no sharp outline. Make it black or white, and opaque")

@@ -3,6 +3,7 @@
 import contextlib
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
 from typing import Any
 from xml.etree.ElementTree import Element
 
@@ -15,6 +16,8 @@ from modello.kernel.exchange.svg.svg_in_lengths import measure
 
 Style = Mapping[str, str]
 _INHERITED = re.compile(r"fill.*|stroke.*|marker.*|color|visibility|clip-rule|--.*")
+_COLORS = "fill", "stroke", "color", "stop-color"
+_AMOUNTS = "opacity", "fill-opacity", "stroke-opacity", "stop-opacity", "stroke-width", "stroke-miterlimit"
 _LONGEST_VALUE = 10_000  # with its variables filled in, which may each use others many times
 
 
@@ -36,7 +39,7 @@ class Styles:
     def computed(self, element: Element, above: Style) -> Style:
         """`above` is the style of its parent, or of the `use` that shows it."""
         declared = [*self._matched.get(element, ()), *_declarations(element.get("style", ""))]
-        own = {name: value.strip() for name, value in element.attrib.items()}
+        own = {name: value.strip() for name, value in element.attrib.items() if _is_valid(name, value.strip())}
         own |= {name: value for _, name, value in sorted(declared, key=lambda declaration: declaration[0])}
         style = inherited(above)
         for name in sorted(own, key=lambda name: not name.startswith("--")):
@@ -83,14 +86,14 @@ def link(value: str) -> tuple[str | None, str]:
 
 
 def color(value: str, style: Style) -> tuple[Color, float]:
-    """With its opacity. One that is not in sRGB goes by its name."""
-    tokens = [token for token in tinycss2.parse_component_value_list(value, True) if token.type != "whitespace"]
-    found = parse_color(tokens[0]) if tokens else None  # an ICC colour may follow
+    """With its opacity. One that is not given by red, green and blue goes by its name."""
+    found = _parsed_color(value)
     if isinstance(found, str):
         return color(style.get("color", "black"), {})
-    if found is None or found.space not in ("srgb", "hsl", "hwb"):
+    if found is None or found.space not in ("srgb", "hsl", "hwb", "display-p3"):
         return value, found.alpha if found else 1.0
-    return tuple(round(share, 3) for share in found.to("srgb").coordinates), found.alpha
+    shares = (found if found.space == "display-p3" else found.to("srgb")).coordinates  # their greys are the same
+    return tuple(round(share or 0, 3) for share in shares), found.alpha
 
 
 def _declarations(source: Any) -> Iterator[tuple[bool, str, str]]:
@@ -98,7 +101,23 @@ def _declarations(source: Any) -> Iterator[tuple[bool, str, str]]:
     for found in tinycss2.parse_blocks_contents(source, True, True) if source else ():
         if found.type == "declaration":
             value = tinycss2.serialize(token for token in found.value if token.type != "comment").strip()
-            yield found.important, found.name if found.name.startswith("--") else found.lower_name, value
+            if _is_valid(name := found.name if found.name.startswith("--") else found.lower_name, value):
+                yield found.important, name, value
+
+
+def _is_valid(name: str, value: str) -> bool:
+    """A viewer passes over paint that it cannot read, such as SVG-Edit's "null", and keeps what was said before."""
+    if name not in _COLORS + _AMOUNTS or re.match(r"(?i)inherit|initial|unset|revert|hairline|.*(var|calc)\(", value):
+        return True
+    if name in _COLORS:
+        return bool(re.match(r"(?i)none|url\(|context-", value)) or _parsed_color(value) is not None
+    return re.match(r"[-+.\d]", value) is not None
+
+
+@lru_cache(1024)
+def _parsed_color(value: str) -> Any:
+    tokens = [token for token in tinycss2.parse_component_value_list(value, True) if token.type != "whitespace"]
+    return parse_color(tokens[0]) if tokens else None  # an ICC colour may follow
 
 
 def _resolved(value: str, style: Style) -> str:
