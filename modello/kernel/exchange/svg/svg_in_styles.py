@@ -3,7 +3,7 @@
 import contextlib
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 from xml.etree.ElementTree import Element
 
@@ -24,6 +24,7 @@ _LONGEST_VALUE = 10_000  # with its variables filled in, which may each use othe
 class Styles:
     def __init__(self, root: Element, sheets: Iterable[Element]) -> None:
         self.linked = 0  # how many other sheets it names
+        self._inline = cache(lambda text: list(_declarations(text)))  # many elements have the same
         matcher = cssselect2.Matcher()
         for sheet in sheets:
             if _is_for_screen(sheet.get("media", "")) and sheet.get("type", "") in ("", "text/css"):
@@ -38,7 +39,7 @@ class Styles:
 
     def computed(self, element: Element, above: Style) -> Style:
         """`above` is the style of its parent, or of the `use` that shows it."""
-        declared = [*self._matched.get(element, ()), *_declarations(element.get("style", ""))]
+        declared = [*self._matched.get(element, ()), *self._inline(element.get("style", ""))]
         own = {name: value.strip() for name, value in element.attrib.items() if _is_valid(name, value.strip())}
         own |= {name: value for _, name, value in sorted(declared, key=lambda declaration: declaration[0])}
         style = inherited(above)
