@@ -63,7 +63,7 @@ class Modelling(QObject):
 
     def edit(self, id: str) -> None:
         def open_entry() -> None:
-            if self.session.document and (entry := self.session.document.entry(id)):
+            if entry := self.session.log.entries.get(id):
                 self._open(entry.command, entry, {})
 
         self.when_free(open_entry)

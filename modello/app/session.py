@@ -13,7 +13,7 @@ from PySide6.QtCore import QObject, Signal
 
 from modello.app.jobs import Failed, Lane, ignore
 from modello.kernel.base.errors import Json, ModelloError
-from modello.kernel.document.log import Entry, Log
+from modello.kernel.document.log import Log
 from modello.kernel.tools import dispatch
 from modello.kernel.workspace import storage
 from modello.kernel.workspace.files import Roots
@@ -34,9 +34,6 @@ class Document:
     authors: dict[str, str] = field(default_factory=dict)
     changes: list[Json] = field(default_factory=list)  # the latest first
 
-    def entry(self, id: str) -> Entry | None:
-        return entry_in(self.log, id)
-
 
 @dataclass(frozen=True)
 class Listed:
@@ -44,10 +41,6 @@ class Listed:
 
     record: Record
     others: list[str]  # the authors of the other running programs that use it
-
-
-def entry_in(log: Log, id: str) -> Entry | None:
-    return next((entry for entry in (*log.features, *log.requirements, *log.notes) if entry.id == id), None)
 
 
 class Session(QObject):

@@ -13,7 +13,7 @@ from modello.app.forms.form import Form
 from modello.app.forms.merge import Merge, require_unchanged
 from modello.app.forms.picks import Picks
 from modello.app.scenery import Scenery
-from modello.app.session import WHO, entry_in
+from modello.app.session import WHO
 from modello.app.view.shapes import Shapes
 from modello.app.view.viewport import Viewport
 from modello.app.widgets import figure
@@ -139,7 +139,7 @@ class Task(QObject):
             self.close()
         else:
             entry, seen, fields, made = self.entry, self.merge.stored, self.merge.changes(self.form.values()), self.id
-            premise = (lambda log: require_unchanged(entry_in(log, entry.id), seen, fields)) if entry else None
+            premise = (lambda log: require_unchanged(log.entries.get(entry.id), seen, fields)) if entry else None
             self.session.execute(commands, lambda _: self.close(made), self.if_open(self._refused), premise)
 
     def _refused(self, error: ModelloError) -> None:
@@ -217,7 +217,7 @@ class Task(QObject):
         document = self.session.document
         if not (self.open and self.entry and document) or self.committing:
             return
-        entry = document.entry(self.entry.id)
+        entry = document.log.entries.get(self.entry.id)
         who = WHO.get(document.changes[0]["author"], "Another program") if document.changes else ""
         if entry is None or entry.command != self.command:
             self.form.conflict.say(

@@ -145,7 +145,7 @@ class Checks(QWidget):
 
     def _show_place(self, finding: Json) -> None:
         targets = finding.get("faces") or finding.get("bodies") or []
-        if self.session.document and (entry := self.session.document.entry(finding.get("requirement", ""))):
+        if entry := self.session.log.entries.get(finding.get("requirement", "")):
             named = [entry.input[key] for key in ("of", "to") if key in entry.input]
             targets = targets or named or list(self.viewport.shown.scene.bodies)
         if targets:

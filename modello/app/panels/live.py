@@ -15,7 +15,7 @@ from modello.app.session import WHO, Session
 from modello.app.widgets import button, column, heading, label, row, rows, scrolling, tip
 from modello.kernel.document.log import Entry
 from modello.kernel.features.base import step
-from modello.kernel.features.history.note import open_questions
+from modello.kernel.features.history.note import is_question, open_questions
 
 _MOST_NOTES = 30
 
@@ -32,7 +32,7 @@ class NoteCard(QFrame):
         self.setLayout(column(self.kind, self.text, row(self.answer, self.send), margin=8))
 
     def show_note(self, note: Entry) -> None:
-        asks, answer = note.input.get("kind") == "question", str(note.input.get("answer") or "")
+        asks, answer = is_question(note), str(note.input.get("answer") or "")
         self.kind.setText("Answered" if answer else "Question" if asks else "Something the AI could not do")
         self.text.setText(str(note.input.get("text", "")))
         self.answer.setVisible(asks)

@@ -5,8 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from modello.kernel.base.errors import Json
-from modello.kernel.document.file_format import SECTIONS
-from modello.kernel.document.log import Entry, Log
+from modello.kernel.document.log import SECTIONS, Entry, Log
 
 _WHOLE = ("parameters", "last_ids", "version")
 NOTHING = Log(version=1)  # what a document's first delta applies to

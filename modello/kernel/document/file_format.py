@@ -7,16 +7,15 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, StrictBool, StrictFloat, StrictInt, StrictStr
 
-from modello.kernel.base.errors import ModelloError, quoted
+from modello.kernel.base.errors import Json, ModelloError, quoted
 from modello.kernel.base.limits import MAX_FEATURES, MAX_FILE_BYTES, MAX_FILE_VALUES
 from modello.kernel.base.space import DIRECTIONS, PLANES
 from modello.kernel.document.fields import Input
-from modello.kernel.document.log import FORMAT_VERSION, Entry, Log, digest, unpack
+from modello.kernel.document.log import FORMAT_VERSION, SECTIONS, Entry, Log, digest, unpack
 from modello.kernel.document.parameters import check_name
 from modello.kernel.document.validation import check_plain, validate
 
 EXTENSION = ".modello"
-SECTIONS = ("features", "requirements", "notes")
 
 
 def check_id(name: str) -> str:
@@ -112,17 +111,17 @@ def _content(data: bytes) -> _File:
 
 
 def _log(content: _File) -> Log:
-    sections = {name: tuple(Entry(**dict(entry)) for entry in getattr(content, name)) for name in SECTIONS}
+    sections: Json = {name: tuple(Entry(**dict(entry)) for entry in getattr(content, name)) for name in SECTIONS}
     entries = [entry for section in sections.values() for entry in section]
     for name, count in Counter(entry.id for entry in entries).most_common(1):
         if count > 1:
             raise _damaged(f"The id {name} is used {count} times.")
-    room = MAX_FILE_BYTES
+    budget = MAX_FILE_BYTES
     for key, path in {key: path for entry in entries for path, key in entry.files.items()}.items():
         # The cache goes by this key, so a file must be what its key says.
-        if key not in content.files or digest(data := unpack(content.files[key], room)) != key:
+        if key not in content.files or digest(data := unpack(content.files[key], budget)) != key:
             raise _damaged(f"The embedded copy of {quoted(path)} is missing or damaged.")
-        room -= len(data)
+        budget -= len(data)
     return Log(
         content.parameters, files=content.files, last_ids=content.last_ids, version=content.format_version, **sections
     )

@@ -10,11 +10,14 @@ import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Literal, get_args
 
 from modello.kernel.base.errors import Json, ModelloError, unknown
 from modello.kernel.base.limits import MAX_FILE_BYTES
 
 FORMAT_VERSION = 2
+LogSection = Literal["features", "requirements", "notes"]
+SECTIONS: tuple[LogSection, ...] = get_args(LogSection)
 WAIVED = "waived"  # among a feature's choices: the newer rules that it was stored without
 
 
@@ -63,6 +66,11 @@ class Log:
     def positions(self) -> dict[str, int]:
         return {feature.id: index for index, feature in enumerate(self.features)}
 
+    @cached_property
+    def entries(self) -> dict[str, Entry]:
+        """The features, requirements and notes by id."""
+        return {entry.id: entry for section in SECTIONS for entry in getattr(self, section)}
+
     def position(self, feature: str) -> int:
         if feature not in self.positions:
             raise no_such_feature(feature, self.positions)
@@ -77,13 +85,13 @@ def pack(data: bytes) -> str:
     return base64.b64encode(zlib.compress(data)).decode()
 
 
-def unpack(packed: str, room: int = MAX_FILE_BYTES) -> bytes:
+def unpack(packed: str, most: int = MAX_FILE_BYTES) -> bytes:
     inflater = zlib.decompressobj()
     try:
-        data = inflater.decompress(base64.b64decode(packed), room + 1)
+        data = inflater.decompress(base64.b64decode(packed), most + 1)
     except (zlib.error, ValueError) as error:
         raise ModelloError("file_error", f"An embedded file is damaged: {error}.") from None
-    if len(data) > room:
+    if len(data) > most:
         raise ModelloError("limit_exceeded", f"The embedded files unpack to more than {MAX_FILE_BYTES >> 20} MB.")
     if not inflater.eof:
         raise ModelloError("file_error", "An embedded file is cut off.")

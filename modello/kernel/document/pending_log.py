@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from modello.kernel.base.errors import ModelloError
 from modello.kernel.base.limits import MAX_FEATURES
-from modello.kernel.document.log import Entry, Log, no_such_feature
+from modello.kernel.document.log import SECTIONS, Entry, Log, LogSection, no_such_feature
 
 Fresh = dict[str, frozenset[str] | None]  # feature id → the fields just written, or None for a new feature
 
@@ -16,8 +16,8 @@ class PendingLog:
         self.parameters = dict(log.parameters)
         self.files = dict(log.files)
         self.last_ids = dict(log.last_ids)
-        self.sections = {name: [e.id for e in getattr(log, name)] for name in ("features", "requirements", "notes")}
-        self.entries = {entry.id: entry for entry in (*log.features, *log.requirements, *log.notes)}
+        self.sections = {name: [e.id for e in getattr(log, name)] for name in SECTIONS}
+        self.entries = dict(log.entries)
         self.fresh: Fresh = {}
         self.step = 0  # of the command being applied
         self.steps: dict[str, int] = {}  # id → the last step that made or edited it
@@ -45,7 +45,7 @@ class PendingLog:
             raise no_such_feature(name, self.entries)
         return self.entries[name]
 
-    def add(self, section: str, entry: Entry, before: str | None = None) -> None:
+    def add(self, section: LogSection, entry: Entry, before: str | None = None) -> None:
         if entry.id in self.entries:
             taken_by = self.entries[entry.id].command
             message = (
@@ -58,7 +58,7 @@ class PendingLog:
         self.first_steps[entry.id] = self.step
         self.entries[entry.id], self.fresh[entry.id], self.steps[entry.id] = entry, None, self.step
 
-    def place(self, section: str, name: str, before: str | None) -> None:
+    def place(self, section: LogSection, name: str, before: str | None) -> None:
         order = self.sections[section]
         if before is not None and before not in order:
             raise no_such_feature(before, dict.fromkeys(order))
@@ -78,11 +78,10 @@ class PendingLog:
         retire(name, self.last_ids)
 
     def log(self) -> Log:
-        sections = {name: tuple(self.entries[key] for key in order) for name, order in self.sections.items()}
-        used = sorted({key for entry in sections["features"] for key in entry.files.values()})
-        files = {key: self.files[key] for key in used}
+        features, requirements, notes = (tuple(self.entries[key] for key in self.sections[name]) for name in SECTIONS)
+        used = sorted({key for entry in features for key in entry.files.values()})
         return Log(
-            self.parameters, sections["features"], sections["requirements"], sections["notes"], files, self.last_ids
+            self.parameters, features, requirements, notes, {key: self.files[key] for key in used}, self.last_ids
         )
 
 

@@ -1,10 +1,11 @@
-"""What a command is. Validation, `describe_commands`, the manual and the app's forms all come from its class."""
+"""What a command is. Validation, `describe_commands`, the manual and the app's forms all come from its class.
 
-from __future__ import annotations
+A command's module takes its base class, and the types in its signatures, from here.
+"""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, Literal
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal
 
 from pydantic import Field
 
@@ -12,7 +13,7 @@ from modello.kernel import geometry
 from modello.kernel.base.errors import Json, ModelloError
 from modello.kernel.document.fields import Input
 from modello.kernel.document.inputs import Path, part_at
-from modello.kernel.document.log import Entry
+from modello.kernel.document.log import Entry, LogSection
 from modello.kernel.document.parameters import Parameters
 from modello.kernel.document.pending_log import PendingLog
 from modello.kernel.document.references import BodyName
@@ -25,6 +26,9 @@ if TYPE_CHECKING:
 def step(command: str, id: str | None = None, **input: Any) -> Json:
     """A command as JSON."""
     return {"command": command} | ({"id": id} if id else {}) | {"input": input}
+
+
+BLOCK = step("feature.block", "base", length=40, width=24, height=20)  # what most examples start from
 
 
 class Command(Input):
@@ -44,7 +48,7 @@ class Edit(Command):
 class Stored(Command):
     """A command that stays in one section of the log."""
 
-    section: ClassVar[str]
+    section: ClassVar[LogSection]
     embeds: ClassVar[bool] = False  # the file at its `path` is copied into the document
     settings: ClassVar[tuple[str, ...]] = ("body", "operation", "allow_split")  # the fields that place nothing
 
@@ -83,7 +87,10 @@ class Shrink:
     bound: float | None = None
 
 
-Repair = Json | Shrink  # the fields to replace, or a size to search for
+Repairs = Iterator[Json | Shrink]  # each the fields to replace, or a size to search for
+Solids = list["Solid"]
+Action = Literal["new", "add", "cut", "intersect"]
+AllowSplit = Annotated[bool, Field(description="Let a result in several pieces become several bodies.")]
 
 OWN_ENDS = "own_ends"  # the rule that each copy works out its own end
 
@@ -109,9 +116,8 @@ class Feature(Stored):
         if role == "start" and input.get("symmetric"):
             fields = [("distance",), ("angle",), *fields]
         # A face that lies where the defaults put it is moved by giving one of them.
-        return [field for field in fields if part_at(input, field) is not None] or [
-            f for f in fields if f == ("origin",)
-        ]
+        given = [field for field in fields if part_at(input, field) is not None]
+        return given or [field for field in fields if field == ("origin",)]
 
     @classmethod
     def copy_fields(cls, input: Json, index: str) -> list[Path]:
@@ -138,7 +144,7 @@ class Feature(Stored):
         """The entry with what it takes over from the version that an edit replaces, such as the numbers in names."""
         return entry
 
-    def repairs(self, ctx: Context, error: ModelloError) -> Iterator[Repair]:
+    def repairs(self, ctx: Context, error: ModelloError) -> Repairs:
         """Changes worth trying after a failure. The first that builds is offered as the `fix`."""
         return iter(())
 
@@ -168,16 +174,23 @@ class BodyFeature(Feature):
         return ctx.body_id(ctx.body())
 
 
+class WholeBodyFeature(BodyFeature):
+    """A feature with no face or edge to settle its body, so the commit stores which one it is."""
+
+    def defaults(self, ctx: Context) -> Json:
+        return {"body": ctx.body()}
+
+
 class ToolFeature(BodyFeature):
     """A feature that makes shapes, and adds them to a body or cuts it with them."""
 
-    allow_split: bool = Field(False, description="Let a result in several pieces become several bodies.")
+    allow_split: AllowSplit = False
 
-    def tools(self, ctx: Context) -> list[Solid]:
+    def tools(self, ctx: Context) -> Solids:
         """The shapes. Each must have an effect."""
         raise NotImplementedError
 
-    def action(self, ctx: Context) -> Literal["new", "add", "cut", "intersect"]:
+    def action(self, ctx: Context) -> Action:
         raise NotImplementedError
 
     def defaults(self, ctx: Context) -> Json:
@@ -192,7 +205,7 @@ class ToolFeature(BodyFeature):
         else:
             self.apply(ctx, body, tools, action)
 
-    def apply(self, ctx: Context, body: str, tools: list[Solid], action: Operation) -> None:
+    def apply(self, ctx: Context, body: str, tools: Solids, action: Operation) -> None:
         ctx.combine(body, tools, action)
 
     def worked_body(self, ctx: Context) -> BodyId:
@@ -202,18 +215,16 @@ class ToolFeature(BodyFeature):
         action, tools = self.action(original), ctx.copied(original, copies, self._checked_tools)
         self.apply(ctx, ctx.successor(self.worked_body(original)), tools, "add" if action == "new" else action)
 
-    def _checked_tools(self, ctx: Context) -> list[Solid]:
+    def _checked_tools(self, ctx: Context) -> Solids:
         return list(map(geometry.brep.guards.checked, self.tools(ctx)))
 
 
 class MaterialFeature(ToolFeature):
     """A tool feature whose user chooses the operation."""
 
-    operation: Literal["new", "add", "cut", "intersect"] | None = Field(
-        None, description="Default: new in an empty document, else add."
-    )
+    operation: Action | None = Field(None, description="Default: new in an empty document, else add.")
 
-    def action(self, ctx: Context) -> Literal["new", "add", "cut", "intersect"]:
+    def action(self, ctx: Context) -> Action:
         return self.operation or ("add" if ctx.has_bodies() else "new")
 
     def defaults(self, ctx: Context) -> Json:

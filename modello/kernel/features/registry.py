@@ -8,7 +8,7 @@ from functools import cache
 from modello.kernel import features
 from modello.kernel.base.errors import ModelloError, closest, quoted
 from modello.kernel.document.fields import Scope
-from modello.kernel.document.log import Entry
+from modello.kernel.document.log import Entry, LogSection
 from modello.kernel.document.validation import validate
 from modello.kernel.features.base import Command, Feature, Stored
 
@@ -54,7 +54,7 @@ def feature_class(entry: Entry) -> type[Feature]:
     return found if issubclass(found, Feature) else Feature
 
 
-def parse(entry: Entry, scope: Scope, section: str = "features") -> Stored:
+def parse(entry: Entry, scope: Scope, section: LogSection = "features") -> Stored:
     """A stored entry as its command, with every expression evaluated."""
     definition = command_named(entry.command)
     if not issubclass(definition, Stored) or definition.section != section:

@@ -7,7 +7,7 @@ from modello.kernel.base.limits import MAX_REPLY_BYTES
 from modello.kernel.document import inputs
 from modello.kernel.document.comparison import shown_parameter, values_in
 from modello.kernel.document.log import Entry, Log, no_such_feature
-from modello.kernel.features.history.note import is_open
+from modello.kernel.features.history.note import is_open, is_question
 from modello.kernel.protocol import queries
 from modello.kernel.tools.base import Offset, Tool
 from modello.kernel.workspace.journal import Record
@@ -49,14 +49,14 @@ class GetDocument(Tool):
         result |= {key: abridged(value, 1200) for key, value in overview.items() if key in ("volume", "problems")}
         body_count = len(overview["bodies"]) + overview.get("bodies_omitted", 0)
         for name, share in _SHARES.items():
-            budget = min(share, _room(result) - _LEAST_FOR_FEATURES)
+            budget = min(share, _bytes_left(result) - _LEAST_FOR_FEATURES)
             result[name] = shown = _page(workspace, snapshot, watch, name, 0, budget)[name] if budget > 300 else []
             count = body_count if name == "bodies" else len(_items(snapshot, name))
             result |= {f"{name}_omitted": count - len(shown)} if len(shown) < count else {}
-        return result | _page(workspace, snapshot, watch, "features", self.offset, _room(result))
+        return result | _page(workspace, snapshot, watch, "features", self.offset, _bytes_left(result))
 
 
-def _room(result: Json) -> int:
+def _bytes_left(result: Json) -> int:
     return MAX_REPLY_BYTES - 400 - paging.size_of(result)
 
 
@@ -71,7 +71,7 @@ def _heading(workspace: Workspace, record: Record) -> Json:
 def _items(snapshot: Snapshot, name: str) -> list[Any]:
     if name == "notes" and paging.size_of([note.to_json() for note in snapshot.log.notes]) > _SHARES[name]:
         # Not all will show at first, and the latest questions and their answers matter most.
-        return sorted(snapshot.log.notes, key=lambda note: note.input.get("kind") == "question")[::-1]
+        return sorted(snapshot.log.notes, key=is_question)[::-1]
     return list(getattr(snapshot.record if name == "selection" else snapshot.log, name))
 
 
@@ -97,8 +97,7 @@ def _entry(entry: Entry, budget: int) -> Json:
 
 def _input(log: Log, name: str, field: str | None, offset: int) -> Json:
     """One entry, or a page of a list or a text in its input. `field` may go deeper, as in entities.0.points."""
-    entries = {entry.id: entry for entry in (*log.features, *log.requirements, *log.notes)}
-    if name not in entries:
+    if name not in (entries := log.entries):
         raise no_such_feature(name, entries)
     if not field:
         return _entry(entries[name], _PAGE_BYTES)

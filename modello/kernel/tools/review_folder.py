@@ -9,6 +9,7 @@ from pathlib import Path
 
 from modello.kernel.base.errors import Json, ModelloError
 from modello.kernel.document.log import Log
+from modello.kernel.features.history.note import gap_notes
 from modello.kernel.features.registry import commands
 from modello.kernel.protocol import queries
 from modello.kernel.tools.review_packet import log_in, questions
@@ -114,10 +115,9 @@ def gaps(folder: Path) -> Json:
             unreadable.append(error.message)
     merged: dict[str, _Gap] = {}
     for name, log in (*logs, *_unsaved(folder)):
-        for note in log.notes:
+        for note in gap_notes(log):
             text = " ".join(str(note.input.get("text", "")).split())
-            if note.input.get("kind") == "gap" and not note.suppressed:
-                merged.setdefault(text.casefold().rstrip(". "), _Gap(text)).documents[name] = None
+            merged.setdefault(text.casefold().rstrip(". "), _Gap(text)).documents[name] = None
     counts: dict[str, int] = {}
     with _shared_journal() as journal:
         for place, command, count in journal.unknown_commands():

@@ -10,7 +10,7 @@ from modello.kernel.document import inputs, names
 from modello.kernel.document.expressions import names_in
 from modello.kernel.document.fields import Scope
 from modello.kernel.document.inputs import Path
-from modello.kernel.document.log import Entry
+from modello.kernel.document.log import Entry, LogSection
 from modello.kernel.document.references import NameReference, references
 from modello.kernel.engine.regeneration.evaluator import Build
 from modello.kernel.engine.regeneration.record import Use
@@ -22,7 +22,7 @@ Node = tuple[Literal["parameter", "entry"], str]
 class Links:
     def __init__(self, build: Build) -> None:
         self.build, self.log = build, build.log
-        self.entries = {entry.id: entry for entry in (*self.log.features, *self.log.requirements, *self.log.notes)}
+        self.entries = self.log.entries
         self._uses = build.model.uses()
 
     def uses(self, entry: Entry) -> tuple[Use, ...]:
@@ -69,7 +69,7 @@ class Links:
 
     def _declared(self, entry: Entry) -> Iterator[Use]:
         """A requirement, or a feature that is not built, has no record: this is what its references name."""
-        section = "features" if entry.id in self.log.positions else "requirements"
+        section: LogSection = "features" if entry.id in self.log.positions else "requirements"
         try:
             found = list(references(parse(entry, Scope(self.build.parameters), section)))
         except ModelloError:

@@ -13,7 +13,7 @@ from modello.kernel.base.errors import Json, ModelloError, quoted
 from modello.kernel.document import inputs
 from modello.kernel.document.expressions import NUMBER, TYPOGRAPHY, UNIT, evaluate, names_in
 from modello.kernel.document.fields import Scope
-from modello.kernel.document.log import FORMAT_VERSION, Entry, Log, digest
+from modello.kernel.document.log import FORMAT_VERSION, Entry, Log, LogSection, digest
 from modello.kernel.document.pending_log import retire
 from modello.kernel.document.quantities import UNITS, Quantity
 from modello.kernel.engine.upgrading.drawings import with_options
@@ -53,7 +53,7 @@ def _mentioned(log: Log) -> Iterator[str]:
             yield from re.findall(r"(?<![\w.])[a-z_]+\d+", text)
 
 
-def _entry(entry: Entry, section: str, values: Values, notices: list[str]) -> Entry:
+def _entry(entry: Entry, section: LogSection, values: Values, notices: list[str]) -> Entry:
     waiting, refused = {text for _, text in inputs.expressions(entry.input)}, True
     while refused:  # validating a point stops at its first bad coordinate
         scope = Scope(values)

@@ -10,10 +10,9 @@ from modello.kernel.document.inputs import part_at
 from modello.kernel.document.log import WAIVED
 from modello.kernel.document.pending_log import PendingLog
 from modello.kernel.document.references import FeatureId
-from modello.kernel.features.base import Edit, Stored, step
+from modello.kernel.features.base import BLOCK, Edit, Stored, step
 from modello.kernel.features.registry import command_named
 
-_BASE = step("feature.block", "base", length=40, width=24, height=20)
 _ROUND = step("feature.fillet", "round", edges=["base.front|base.top"], radius=3)
 _SAME_SIZE = {"radius": "diameter", "diameter": "radius"}
 
@@ -22,7 +21,7 @@ class EditFeature(Edit):
     """Changes fields of a feature, a requirement or a note; what follows is rebuilt."""
 
     command = "history.edit"
-    example = [_BASE, step("history.edit", feature="base", input={"height": 8})]
+    example = [BLOCK, step("history.edit", feature="base", input={"height": 8})]
 
     feature: FeatureId
     input: dict[str, Any] = Field(description="The fields to replace; null removes one.", min_length=1)
@@ -51,7 +50,7 @@ class DeleteFeature(Edit):
     """Removes a feature, a requirement or a note. It fails if a later feature needs it."""
 
     command = "history.delete"
-    example = [_BASE, _ROUND, step("history.delete", feature="round")]
+    example = [BLOCK, _ROUND, step("history.delete", feature="round")]
 
     feature: FeatureId
 
@@ -63,7 +62,7 @@ class SuppressFeature(Edit):
     """Switches a feature or a requirement off, or on again."""
 
     command = "history.suppress"
-    example = [_BASE, _ROUND, step("history.suppress", feature="round")]
+    example = [BLOCK, _ROUND, step("history.suppress", feature="round")]
 
     feature: FeatureId
     suppressed: bool = True
@@ -84,7 +83,7 @@ class ReorderFeature(Edit):
 
     command = "history.reorder"
     example = [
-        _BASE,
+        BLOCK,
         _ROUND,
         step("feature.block", "stud", length=4, width=4, height=4, origin=[10, 10, 20]),
         step("history.reorder", feature="stud", before="round"),

@@ -25,10 +25,17 @@ class Note(Stored):
     answer: _Text | None = None
 
 
+def is_question(note: Entry) -> bool:
+    return note.input.get("kind") == "question"
+
+
 def is_open(note: Entry) -> bool:
-    answered = str(note.input.get("answer") or "").strip()
-    return note.input.get("kind") == "question" and not answered and not note.suppressed
+    return is_question(note) and not str(note.input.get("answer") or "").strip() and not note.suppressed
 
 
 def open_questions(log: Log) -> list[Entry]:
     return list(filter(is_open, log.notes))
+
+
+def gap_notes(log: Log) -> list[Entry]:
+    return [note for note in log.notes if note.input.get("kind") == "gap" and not note.suppressed]

@@ -5,7 +5,7 @@ from pydantic import Field, ValidationInfo, WithJsonSchema, field_validator, mod
 
 from modello.kernel.document.fields import number_in
 from modello.kernel.document.references import Reference, Target
-from modello.kernel.features.base import Stored, step
+from modello.kernel.features.base import BLOCK, Stored, step
 
 UNITS = {"volume": "mm³", "mass": "g", "count": ""}  # the other quantities are in mm
 _CUBES = {"mm": 1.0, "cm": 1e3, "m": 1e9, "in": 25.4**3}
@@ -31,10 +31,7 @@ class Requirement(Stored):
     """
 
     command, section = "requirement.add", "requirements"
-    example = [
-        step("feature.block", "base", length=40, width=24, height=20),
-        step("requirement.add", "fits", quantity="size_x", max=50),
-    ]
+    example = [BLOCK, step("requirement.add", "fits", quantity="size_x", max=50)]
 
     quantity: Literal["volume", "mass", "size_x", "size_y", "size_z", "min_wall", "clearance", "count"]
     min: Limit | None = None

@@ -1,25 +1,14 @@
-from __future__ import annotations
-
 from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from modello.kernel.base.errors import Json, quoted
-from modello.kernel.features.base import BodyFeature, step
-from modello.kernel.features.context import Context
+from modello.kernel.base.errors import quoted
+from modello.kernel.features.base import BLOCK, Context, WholeBodyFeature, step
 
-_TWO = [
-    step("feature.block", "base", length=40, width=24, height=20),
-    step("feature.block", "lid", length=40, width=24, height=2, origin=[0, 0, 20], operation="new"),
-]
+_TWO = [BLOCK, step("feature.block", "lid", length=40, width=24, height=2, origin=[0, 0, 20], operation="new")]
 
 
-class _Housekeeping(BodyFeature):
-    def defaults(self, ctx: Context) -> Json:
-        return {"body": ctx.body()}
-
-
-class DeleteBody(_Housekeeping):
+class DeleteBody(WholeBodyFeature):
     """Removes a body from here on."""
 
     command = "body.delete"
@@ -29,7 +18,7 @@ class DeleteBody(_Housekeeping):
         ctx.remove(ctx.body())
 
 
-class RenameBody(_Housekeeping):
+class RenameBody(WholeBodyFeature):
     """Gives a body another name from here on. Its faces keep theirs."""
 
     command = "body.rename"
@@ -50,7 +39,7 @@ def _as_hex(color: str) -> str:
         raise ValueError(f"{quoted(color)} is not a colour: give #rrggbb or a CSS name such as steelblue") from None
 
 
-class ColorBody(_Housekeeping):
+class ColorBody(WholeBodyFeature):
     """Colours a body in pictures, the app and exports."""
 
     command = "body.color"

@@ -1,5 +1,3 @@
-from __future__ import annotations
-
 from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
@@ -9,8 +7,7 @@ from modello.kernel.base.errors import ModelloError
 from modello.kernel.base.space import Placement
 from modello.kernel.document.fields import as_list
 from modello.kernel.document.references import BodyName
-from modello.kernel.features.base import BodyFeature, step
-from modello.kernel.features.context import Context
+from modello.kernel.features.base import AllowSplit, BodyFeature, Context, step
 
 
 class Boolean(BodyFeature):
@@ -28,7 +25,7 @@ class Boolean(BodyFeature):
     body: BodyName
     tools: Annotated[list[BodyName], BeforeValidator(as_list)] = Field(min_length=1, description="They are used up.")
     keep_tools: bool = False
-    allow_split: bool = Field(False, description="Let a result in several pieces become several bodies.")
+    allow_split: AllowSplit = False
 
     def build(self, ctx: Context) -> None:
         body, tools = ctx.body_named(self.body), list(dict.fromkeys(map(ctx.body_named, self.tools)))

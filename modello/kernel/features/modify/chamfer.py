@@ -1,18 +1,12 @@
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 from pydantic import Field, model_validator
 
 from modello.kernel import geometry
 from modello.kernel.document.fields import Size
 from modello.kernel.document.references import Faces
-from modello.kernel.features.base import step
-from modello.kernel.features.context import Context
-from modello.kernel.features.modify.fillet import BlendFeature
-
-if TYPE_CHECKING:
-    from modello.kernel.geometry.modify.blends import Blend
+from modello.kernel.features.base import BLOCK, Context, step
+from modello.kernel.features.modify.fillet import BlendFeature, Blends
 
 
 class Chamfer(BlendFeature):
@@ -24,10 +18,7 @@ class Chamfer(BlendFeature):
 
     command = "feature.chamfer"
     placed_by = {"blend": "distance distance2"}
-    example = [
-        step("feature.block", "base", length=40, width=24, height=20),
-        step("feature.chamfer", "bevel", edges=[{"of": "top"}], distance=2),
-    ]
+    example = [BLOCK, step("feature.chamfer", "bevel", edges=[{"of": "top"}], distance=2)]
 
     distance: Size
     distance2: Size | None = Field(None, description="The distance on the other side from `face`.")
@@ -39,7 +30,7 @@ class Chamfer(BlendFeature):
             raise ValueError("give distance2 together with face, the face that distance lies on")
         return self
 
-    def blends(self, ctx: Context) -> list[Blend]:
+    def blends(self, ctx: Context) -> Blends:
         faces = ctx.faces(self.face) if self.face else []
         return geometry.modify.blends.chamfers(ctx.id, ctx.edges(self.edges), self.distance, self.distance2, faces)
 

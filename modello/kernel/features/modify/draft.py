@@ -1,15 +1,10 @@
-from __future__ import annotations
-
-from collections.abc import Iterator
-
 from pydantic import Field
 
 from modello.kernel import geometry
 from modello.kernel.base.errors import ModelloError
 from modello.kernel.document.fields import Angle
 from modello.kernel.document.references import Faces, Plane
-from modello.kernel.features.base import BodyFeature, Repair, Shrink, step
-from modello.kernel.features.context import Context
+from modello.kernel.features.base import BLOCK, BodyFeature, Context, Repairs, Shrink, step
 
 
 class DraftFaces(BodyFeature):
@@ -23,7 +18,7 @@ class DraftFaces(BodyFeature):
     roles = "rear(<face>), the part of a crossing face behind the neutral plane; all others keep their names"
     moves_faces = True
     example = [
-        step("feature.block", "base", length=40, width=24, height=20),
+        BLOCK,
         step("feature.draft", "lean", faces=["left", "right", "front", "back"], angle=3, neutral="bottom"),
     ]
 
@@ -39,6 +34,6 @@ class DraftFaces(BodyFeature):
             body, [geometry.modify.offsets.draft(ctx.id, ctx.solid(body), faces, ctx.plane(self.neutral), self.angle)]
         )
 
-    def repairs(self, ctx: Context, error: ModelloError) -> Iterator[Repair]:
+    def repairs(self, ctx: Context, error: ModelloError) -> Repairs:
         if error.code == "geometry_failed" and self.angle:
             yield Shrink("angle", self.angle, error.details.get("limit"))

@@ -1,7 +1,4 @@
-from __future__ import annotations
-
 import math
-from collections.abc import Iterator
 from typing import TYPE_CHECKING, Self
 
 from pydantic import Field, model_validator
@@ -10,11 +7,13 @@ from modello.kernel import geometry
 from modello.kernel.base.errors import ModelloError
 from modello.kernel.document.fields import Round, Size
 from modello.kernel.document.references import Edges, Faces
-from modello.kernel.features.base import BodyFeature, Copies, Repair, Shrink, step
-from modello.kernel.features.context import Context
+from modello.kernel.features.base import BLOCK, BodyFeature, Context, Copies, Repairs, Shrink, step
 
 if TYPE_CHECKING:
     from modello.kernel.geometry.modify.blends import Blend
+
+
+Blends = list["Blend"]
 
 
 class BlendFeature(BodyFeature):
@@ -25,7 +24,7 @@ class BlendFeature(BodyFeature):
 
     edges: Edges
 
-    def blends(self, ctx: Context) -> list[Blend]:
+    def blends(self, ctx: Context) -> Blends:
         raise NotImplementedError
 
     def sizes(self) -> dict[str, float]:
@@ -41,7 +40,7 @@ class BlendFeature(BodyFeature):
         if blends := geometry.modify.blends.images(ctx.solid(body), self.blends(original), copies):
             ctx.replace(body, [geometry.modify.blends.build(ctx.solid(body), blends, lambda: original.waived("size"))])
 
-    def repairs(self, ctx: Context, error: ModelloError) -> Iterator[Repair]:
+    def repairs(self, ctx: Context, error: ModelloError) -> Repairs:
         if error.code != "geometry_failed":
             return
         sizes, share = self.sizes(), geometry.modify.blends.headroom(self.blends(ctx))
@@ -64,10 +63,7 @@ class Fillet(Round, BlendFeature):
 
     command = "feature.fillet"
     placed_by = {"blend": "radius diameter end_radius"}
-    example = [
-        step("feature.block", "base", length=40, width=24, height=20),
-        step("feature.fillet", "round", edges=[{"between": ["top", "front"], "expect": 1}], radius=3),
-    ]
+    example = [BLOCK, step("feature.fillet", "round", edges=[{"between": ["top", "front"], "expect": 1}], radius=3)]
 
     end_radius: Size | None = Field(None, description="The radius at the far end from `start`.")
     start: Faces | None = Field(None, description="With end_radius: the face at the end where `radius` holds.")
@@ -78,7 +74,7 @@ class Fillet(Round, BlendFeature):
             raise ValueError("give end_radius together with start, the face at the end where radius holds")
         return self
 
-    def blends(self, ctx: Context) -> list[Blend]:
+    def blends(self, ctx: Context) -> Blends:
         start = ctx.faces(self.start) if self.start else []
         return geometry.modify.blends.fillets(ctx.id, ctx.edges(self.edges), self.r, self.end_radius, start)
 

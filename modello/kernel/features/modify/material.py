@@ -1,5 +1,3 @@
-from __future__ import annotations
-
 from typing import Self
 
 from pydantic import Field, model_validator
@@ -7,8 +5,7 @@ from pydantic import Field, model_validator
 from modello.kernel.base.errors import listing
 from modello.kernel.document.fields import Number
 from modello.kernel.document.references import BodyName
-from modello.kernel.features.base import Feature, step
-from modello.kernel.features.context import Context
+from modello.kernel.features.base import BLOCK, Context, Feature, step
 from modello.kernel.standards.materials import DENSITIES, Material, density_of
 
 
@@ -16,7 +13,7 @@ class SetMaterial(Feature):
     """Sets the material from which mass is worked out: of one body, or of all that have none of their own."""
 
     command = "material.set"
-    example = [step("feature.block", "base", length=40, width=24, height=20), step("material.set", name="aluminium")]
+    example = [BLOCK, step("material.set", name="aluminium")]
 
     name: str | None = Field(None, max_length=100, description=f"{', '.join(DENSITIES)}; or any name, with a density.")
     density: Number | None = Field(None, description="In kg/m³.")

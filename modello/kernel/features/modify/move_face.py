@@ -1,12 +1,9 @@
-from __future__ import annotations
-
 from pydantic import Field
 
 from modello.kernel import geometry
 from modello.kernel.document.fields import Direction, Length
 from modello.kernel.document.references import Faces
-from modello.kernel.features.base import BodyFeature, step
-from modello.kernel.features.context import Context
+from modello.kernel.features.base import BLOCK, BodyFeature, Context, step
 
 
 class MoveFace(BodyFeature):
@@ -18,10 +15,7 @@ class MoveFace(BodyFeature):
     command = "feature.move_face"
     roles = "side, where a face leaves one that lay flush with it"
     moves_faces = True
-    example = [
-        step("feature.block", "base", length=40, width=24, height=20),
-        step("feature.move_face", "longer", faces=["right"], distance=10),
-    ]
+    example = [BLOCK, step("feature.move_face", "longer", faces=["right"], distance=10)]
 
     faces: Faces
     distance: Length = Field(description="Positive adds material, unless a direction is given.")

@@ -1,5 +1,3 @@
-from __future__ import annotations
-
 from typing import Self
 
 from pydantic import Field, model_validator
@@ -7,8 +5,7 @@ from pydantic import Field, model_validator
 from modello.kernel import geometry
 from modello.kernel.document.fields import Point
 from modello.kernel.document.references import Faces
-from modello.kernel.features.base import BodyFeature, step
-from modello.kernel.features.context import Context
+from modello.kernel.features.base import BodyFeature, Context, step
 
 
 class MoveHole(BodyFeature):

@@ -1,9 +1,6 @@
-from __future__ import annotations
-
 from modello.kernel import geometry
 from modello.kernel.document.references import Faces
-from modello.kernel.features.base import BodyFeature, step
-from modello.kernel.features.context import Context
+from modello.kernel.features.base import BLOCK, BodyFeature, Context, step
 
 
 class RemoveFaces(BodyFeature):
@@ -14,7 +11,7 @@ class RemoveFaces(BodyFeature):
 
     command = "feature.remove_faces"
     example = [
-        step("feature.block", "base", length=40, width=24, height=20),
+        BLOCK,
         step("feature.fillet", "round", edges=[{"parallel_to": "Z"}], radius=3),
         step("feature.remove_faces", "sharp", faces=[{"kind": "fillet", "near": [0, 0, 10]}]),
     ]

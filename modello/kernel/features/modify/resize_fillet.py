@@ -1,13 +1,8 @@
-from __future__ import annotations
-
-from collections.abc import Iterator
-
 from modello.kernel import geometry
 from modello.kernel.base.errors import ModelloError
 from modello.kernel.document.fields import Round
 from modello.kernel.document.references import Faces
-from modello.kernel.features.base import BodyFeature, Repair, Shrink, step
-from modello.kernel.features.context import Context
+from modello.kernel.features.base import BLOCK, BodyFeature, Context, Repairs, Shrink, step
 
 
 class ResizeFillet(Round, BodyFeature):
@@ -19,7 +14,7 @@ class ResizeFillet(Round, BodyFeature):
     command = "feature.resize_fillet"
     moves_faces = resizes = True
     example = [
-        step("feature.block", "base", length=40, width=24, height=20),
+        BLOCK,
         step("feature.fillet", "round", edges=[{"parallel_to": "Z"}], radius=3),
         step("feature.resize_fillet", "rounder", faces=[{"kind": "fillet", "radius": 3}], radius=5),
     ]
@@ -30,6 +25,6 @@ class ResizeFillet(Round, BodyFeature):
         body = ctx.body()
         ctx.replace(body, [geometry.modify.direct.resize_fillets(ctx.solid(body), ctx.faces(self.faces), self.r)])
 
-    def repairs(self, ctx: Context, error: ModelloError) -> Iterator[Repair]:
+    def repairs(self, ctx: Context, error: ModelloError) -> Repairs:
         if error.code == "geometry_failed":
             yield Shrink("radius", self.radius) if self.radius else Shrink("diameter", 2 * self.r)

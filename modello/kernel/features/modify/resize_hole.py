@@ -1,10 +1,7 @@
-from __future__ import annotations
-
 from modello.kernel import geometry
 from modello.kernel.document.fields import Round
 from modello.kernel.document.references import Faces
-from modello.kernel.features.base import BodyFeature, step
-from modello.kernel.features.context import Context
+from modello.kernel.features.base import BodyFeature, Context, step
 
 
 class ResizeHole(Round, BodyFeature):

@@ -1,15 +1,10 @@
-from __future__ import annotations
-
-from collections.abc import Iterator
-
 from pydantic import Field
 
 from modello.kernel import geometry
 from modello.kernel.base.errors import ModelloError
 from modello.kernel.document.fields import Size
 from modello.kernel.document.references import Faces
-from modello.kernel.features.base import BodyFeature, Repair, Shrink, step
-from modello.kernel.features.context import Context
+from modello.kernel.features.base import BLOCK, AllowSplit, BodyFeature, Context, Repairs, Shrink, step
 
 
 class Shell(BodyFeature):
@@ -22,15 +17,12 @@ class Shell(BodyFeature):
     command = "feature.shell"
     roles = "inner(<face>), rim(<opened face>); with outward, outer(<face>)"
     placed_by = dict.fromkeys(("inner", "outer", "rim"), "thickness")
-    example = [
-        step("feature.block", "base", length=40, width=24, height=20),
-        step("feature.shell", "hollow", thickness=2, open=["top"]),
-    ]
+    example = [BLOCK, step("feature.shell", "hollow", thickness=2, open=["top"])]
 
     thickness: Size
     open: Faces | None = Field(None, description="The faces to remove. With none, the cavity is sealed.")
     outward: bool = Field(False, description="Grow the wall outside the body, whose shape becomes the cavity.")
-    allow_split: bool = Field(False, description="Let a result in several pieces become several bodies.")
+    allow_split: AllowSplit = False
 
     def build(self, ctx: Context) -> None:
         body, openings = ctx.body(), ctx.faces(self.open) if self.open else []
@@ -38,6 +30,6 @@ class Shell(BodyFeature):
             body, geometry.modify.offsets.shell(ctx.id, ctx.solid(body), openings, self.thickness, self.outward)
         )
 
-    def repairs(self, ctx: Context, error: ModelloError) -> Iterator[Repair]:
+    def repairs(self, ctx: Context, error: ModelloError) -> Repairs:
         if error.code == "geometry_failed":
             yield Shrink("thickness", self.thickness, error.details.get("limit"))

@@ -1,19 +1,16 @@
-from __future__ import annotations
-
 from typing import Literal
 
 from pydantic import Field
 
 from modello.kernel import geometry
-from modello.kernel.base.errors import Json, ModelloError
+from modello.kernel.base.errors import ModelloError
 from modello.kernel.base.space import Frame
 from modello.kernel.document.fields import Length
 from modello.kernel.document.references import Plane
-from modello.kernel.features.base import BodyFeature, step
-from modello.kernel.features.context import Context
+from modello.kernel.features.base import Context, WholeBodyFeature, step
 
 
-class Split(BodyFeature):
+class Split(WholeBodyFeature):
     """Cuts a body in two with a plane. The part behind it keeps the body's name, and the other takes this feature's."""
 
     command = "feature.split"
@@ -27,9 +24,6 @@ class Split(BodyFeature):
     offset: Length = Field(0, description="Along the normal.")
     keep: Literal["both", "above", "below"] = Field("both", description="One part alone keeps the body's name.")
     allow_split: bool = Field(False, description="Let a side that is in several pieces become several bodies.")
-
-    def defaults(self, ctx: Context) -> Json:
-        return {"body": ctx.body()}
 
     def build(self, ctx: Context) -> None:
         body, plane = ctx.body(), ctx.plane(self.plane).offset(self.offset)

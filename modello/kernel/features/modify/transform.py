@@ -1,16 +1,13 @@
-from __future__ import annotations
-
 from pydantic import Field
 
 from modello.kernel import geometry
-from modello.kernel.base.errors import Json, ModelloError
+from modello.kernel.base.errors import ModelloError
 from modello.kernel.base.limits import MIN_SIZE
 from modello.kernel.base.space import ORIGIN, Placement, X, Z
 from modello.kernel.base.tolerances import TOUCH
 from modello.kernel.document.fields import Angle, Input, Number, Point
 from modello.kernel.document.references import Line
-from modello.kernel.features.base import BodyFeature, step
-from modello.kernel.features.context import Context
+from modello.kernel.features.base import BLOCK, Context, WholeBodyFeature, step
 
 
 class Rotation(Input):
@@ -18,14 +15,14 @@ class Rotation(Input):
     angle: Angle
 
 
-class Transform(BodyFeature):
+class Transform(WholeBodyFeature):
     """Scales, then turns, then moves a body or a copy of it."""
 
     command = "feature.transform"
     roles = "a copy's faces are <id>/<face>"
     moves_faces, settings = True, ("body", "copy")
     example = [
-        step("feature.block", "base", length=40, width=24, height=20),
+        BLOCK,
         step("feature.transform", "second", translate=[0, 50, 0], rotate={"axis": "Z", "angle": 30}, copy=True),
     ]
 
@@ -34,9 +31,6 @@ class Transform(BodyFeature):
     scale: Number = Field(1, ge=1e-4, le=1e4)
     scale_center: Point = ORIGIN
     as_copy: bool = Field(False, alias="copy", description="Make a new body, named after this feature.")
-
-    def defaults(self, ctx: Context) -> Json:
-        return {"body": ctx.body()}
 
     def build(self, ctx: Context) -> None:
         body, placement = ctx.body(), Placement.scaling(self.scale_center, self.scale)

@@ -1,12 +1,9 @@
-from __future__ import annotations
-
 from pydantic import Field
 
 from modello.kernel.base.space import Placement
 from modello.kernel.document.fields import Angle
 from modello.kernel.document.references import Line
-from modello.kernel.features.base import Copies, step
-from modello.kernel.features.context import Context
+from modello.kernel.features.base import Context, Copies, step
 from modello.kernel.features.pattern.repetition import PLATE, Pattern, check_count
 
 

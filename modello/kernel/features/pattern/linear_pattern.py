@@ -1,5 +1,3 @@
-from __future__ import annotations
-
 from typing import Annotated, Self
 
 from pydantic import Field, model_validator
@@ -8,8 +6,7 @@ from modello.kernel.base.errors import Json
 from modello.kernel.base.space import ORIGIN, Placement
 from modello.kernel.document.fields import Count, Direction, Length
 from modello.kernel.document.inputs import Path
-from modello.kernel.features.base import Copies, step
-from modello.kernel.features.context import Context
+from modello.kernel.features.base import Context, Copies, step
 from modello.kernel.features.pattern.repetition import PLATE, Pattern, check_count
 
 

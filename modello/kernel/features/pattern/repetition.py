@@ -1,7 +1,5 @@
 """What patterns and mirrors share."""
 
-from __future__ import annotations
-
 from typing import Annotated
 
 from pydantic import BeforeValidator, Field
@@ -11,12 +9,20 @@ from modello.kernel.base.limits import MAX_COPIES
 from modello.kernel.base.space import Placement
 from modello.kernel.document.fields import Count, as_list
 from modello.kernel.document.references import BodyName, FeatureId
-from modello.kernel.features.base import OWN_ENDS, ConstructionFeature, Copies, Feature, step
-from modello.kernel.features.context import BodyId, Context
+from modello.kernel.features.base import (
+    OWN_ENDS,
+    AllowSplit,
+    BodyId,
+    ConstructionFeature,
+    Context,
+    Copies,
+    Feature,
+    step,
+)
 from modello.kernel.features.solid.hole import Hole
 
 Features = Annotated[list[FeatureId], BeforeValidator(as_list), Field(min_length=1, max_length=MAX_COPIES)]
-Work = dict[str, tuple["Context", dict[str, Placement]]]  # for each original, its copies by the prefix of their names
+Work = dict[str, tuple[Context, dict[str, Placement]]]  # for each original, its copies by the prefix of their names
 PLATE = [
     step("feature.block", "base", length=60, width=60, height=5, centered=True),
     step("feature.hole", "h", face="top", at=[[-20, -10]], diameter=4),
@@ -34,7 +40,7 @@ class Repetition(Feature):
     }
 
     features: Features
-    allow_split: bool = Field(False, description="Let a result in several pieces become several bodies.")
+    allow_split: AllowSplit = False
     body: BodyName | None = Field(None, description="Where side words look, if there are several bodies.")
 
     def copies(self, ctx: Context) -> Copies:

@@ -1,5 +1,3 @@
-from __future__ import annotations
-
 from typing import Self
 
 from pydantic import Field, model_validator
@@ -9,8 +7,7 @@ from modello.kernel.base.limits import MIN_SIZE
 from modello.kernel.base.space import Axis, Frame, Placement
 from modello.kernel.document.fields import Angle, Length, Point
 from modello.kernel.document.references import Line, Plane
-from modello.kernel.features.base import ConstructionFeature, step
-from modello.kernel.features.context import Context
+from modello.kernel.features.base import ConstructionFeature, Context, step
 
 
 class DatumPlane(ConstructionFeature):

@@ -1,5 +1,3 @@
-from __future__ import annotations
-
 import contextlib
 from collections.abc import Mapping
 from typing import Any
@@ -16,8 +14,7 @@ from modello.kernel.document.parameters import Parameters, evaluate_all
 from modello.kernel.document.quantities import Quantity
 from modello.kernel.document.references import GivenPlane, Plane
 from modello.kernel.document.validation import validate
-from modello.kernel.features.base import ConstructionFeature, step
-from modello.kernel.features.context import Context
+from modello.kernel.features.base import ConstructionFeature, Context, step
 from modello.kernel.planar.areas import Area, Profile, profile
 from modello.kernel.planar.curves import Curve, Sketch
 from modello.kernel.planar.joining import OpenOutline

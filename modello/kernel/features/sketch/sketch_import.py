@@ -15,8 +15,7 @@ from modello.kernel.document.fields import InputProblem, Size, as_list, number_i
 from modello.kernel.document.log import WAIVED
 from modello.kernel.exchange.figures.figures_in import Drawing, check_layers
 from modello.kernel.exchange.figures.painting import Fills, Strokes, outlines
-from modello.kernel.features.base import step
-from modello.kernel.features.context import Context
+from modello.kernel.features.base import Context, step
 from modello.kernel.features.sketch.sketch_create import SketchFeature
 from modello.kernel.planar.areas import areas_of
 from modello.kernel.planar.cleanup import healed

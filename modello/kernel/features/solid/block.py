@@ -1,7 +1,3 @@
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from pydantic import Field
 
 from modello.kernel import geometry
@@ -9,11 +5,7 @@ from modello.kernel.base.errors import Json
 from modello.kernel.base.space import ORIGIN, SIDES, Vec
 from modello.kernel.document.fields import Point, Size
 from modello.kernel.document.inputs import Path
-from modello.kernel.features.base import MaterialFeature, step
-from modello.kernel.features.context import Context
-
-if TYPE_CHECKING:
-    from modello.kernel.geometry.brep.solid import Solid
+from modello.kernel.features.base import BLOCK, Context, MaterialFeature, Solids
 
 
 class Block(MaterialFeature):
@@ -21,7 +13,7 @@ class Block(MaterialFeature):
 
     command = "feature.block"
     roles = "top, bottom, front, back, left, right"
-    example = [step("feature.block", "base", length=40, width=24, height=20)]
+    example = [BLOCK]
 
     length: Size = Field(description="Along X.")
     width: Size = Field(description="Along Y.")
@@ -35,6 +27,6 @@ class Block(MaterialFeature):
         is_far = SIDES[role][axis] > 0 or (input.get("centered") and axis < 2)
         return [(("length", "width", "height")[axis],), ("origin", axis)] if is_far else [("origin", axis)]
 
-    def tools(self, ctx: Context) -> list[Solid]:
+    def tools(self, ctx: Context) -> Solids:
         corner = self.origin - Vec(self.length / 2, self.width / 2, 0) if self.centered else self.origin
         return [geometry.create.primitives.box(ctx.id, corner, Vec(self.length, self.width, self.height))]

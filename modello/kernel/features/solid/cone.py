@@ -1,7 +1,4 @@
-from __future__ import annotations
-
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 from pydantic import Field, model_validator
 
@@ -9,11 +6,7 @@ from modello.kernel import geometry
 from modello.kernel.base.errors import ModelloError
 from modello.kernel.base.space import ORIGIN, Frame, Z
 from modello.kernel.document.fields import Direction, Length, Point, Round, Size
-from modello.kernel.features.base import MaterialFeature, Repair, step
-from modello.kernel.features.context import Context
-
-if TYPE_CHECKING:
-    from modello.kernel.geometry.brep.solid import Solid
+from modello.kernel.features.base import Context, MaterialFeature, Repairs, Solids, step
 
 
 class Cone(Round, MaterialFeature):
@@ -35,12 +28,10 @@ class Cone(Round, MaterialFeature):
         self.require_one("top_radius", "top_diameter", optional=True)
         return self
 
-    def tools(self, ctx: Context) -> list[Solid]:
-        top = self.top_radius or (self.top_diameter or 0) / 2
-        return [
-            geometry.create.primitives.cone(ctx.id, Frame.at(self.origin, self.direction), self.r, top, self.height)
-        ]
+    def tools(self, ctx: Context) -> Solids:
+        base, top = Frame.at(self.origin, self.direction), self.top_radius or (self.top_diameter or 0) / 2
+        return [geometry.create.primitives.cone(ctx.id, base, self.r, top, self.height)]
 
-    def repairs(self, ctx: Context, error: ModelloError) -> Iterator[Repair]:
+    def repairs(self, ctx: Context, error: ModelloError) -> Repairs:
         if error.code == "no_effect":
             yield {"direction": (-self.direction).rounded(12)}

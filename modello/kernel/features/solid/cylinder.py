@@ -1,19 +1,10 @@
-from __future__ import annotations
-
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
-
 from pydantic import Field
 
 from modello.kernel import geometry
 from modello.kernel.base.errors import ModelloError
 from modello.kernel.base.space import ORIGIN, Frame, Z
 from modello.kernel.document.fields import Direction, Point, Round, Size
-from modello.kernel.features.base import MaterialFeature, Repair, step
-from modello.kernel.features.context import Context
-
-if TYPE_CHECKING:
-    from modello.kernel.geometry.brep.solid import Solid
+from modello.kernel.features.base import Context, MaterialFeature, Repairs, Solids, step
 
 
 class Cylinder(Round, MaterialFeature):
@@ -32,11 +23,10 @@ class Cylinder(Round, MaterialFeature):
     origin: Point = Field(ORIGIN, description="The centre of the base.")
     direction: Direction = Z
 
-    def tools(self, ctx: Context) -> list[Solid]:
-        return [
-            geometry.create.primitives.cone(ctx.id, Frame.at(self.origin, self.direction), self.r, self.r, self.height)
-        ]
+    def tools(self, ctx: Context) -> Solids:
+        base = Frame.at(self.origin, self.direction)
+        return [geometry.create.primitives.cone(ctx.id, base, self.r, self.r, self.height)]
 
-    def repairs(self, ctx: Context, error: ModelloError) -> Iterator[Repair]:
+    def repairs(self, ctx: Context, error: ModelloError) -> Repairs:
         if error.code == "no_effect":
             yield {"direction": (-self.direction).rounded(12)}

@@ -1,7 +1,4 @@
-from __future__ import annotations
-
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 from pydantic import Field, model_validator
 
@@ -11,12 +8,8 @@ from modello.kernel.base.limits import MIN_SIZE
 from modello.kernel.base.space import ORIGIN, Box, Vec
 from modello.kernel.document.fields import Angle, Length, PlanePoint
 from modello.kernel.document.references import Destination, ProfileId
-from modello.kernel.features.base import MaterialFeature, Repair, Shrink, step
-from modello.kernel.features.context import Context
+from modello.kernel.features.base import Context, MaterialFeature, Repairs, Shrink, Solids, step
 from modello.kernel.features.solid.reach import RULES, Reach
-
-if TYPE_CHECKING:
-    from modello.kernel.geometry.brep.solid import Solid
 
 
 class Extrude(MaterialFeature):
@@ -85,7 +78,7 @@ class Extrude(MaterialFeature):
         sketch, preferred = ctx.sketch(self.sketch), -1 if self.action(ctx) in ("cut", "intersect") else 1
         return Reach.side(ctx, self.to, sketch.frame, start, preferred) if self.to else None
 
-    def tools(self, ctx: Context) -> list[Solid]:
+    def tools(self, ctx: Context) -> Solids:
         sketch = ctx.sketch(self.sketch)
         frame, regions = sketch.frame, geometry.create.profiles.regions(sketch)
         cutting = self.action(ctx) in ("cut", "intersect")
@@ -119,7 +112,7 @@ class Extrude(MaterialFeature):
         near, far = f"{ctx.id}.start", f"{ctx.id}.end"
         return [piece for solid in solids for piece in reach.trimmed(ctx, solid, frame, middle, near, far, cutting)]
 
-    def repairs(self, ctx: Context, error: ModelloError) -> Iterator[Repair]:
+    def repairs(self, ctx: Context, error: ModelloError) -> Repairs:
         if error.code in ("no_effect", "disconnected") and self.distance and not self.symmetric:
             written = ctx.entry.input["distance"]
             yield {"distance": f"-({written})" if isinstance(written, str) else -written}

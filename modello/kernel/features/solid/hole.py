@@ -1,10 +1,8 @@
-from __future__ import annotations
-
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import count
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
@@ -18,15 +16,11 @@ from modello.kernel.document.inputs import Path
 from modello.kernel.document.log import Entry
 from modello.kernel.document.parameters import Parameters
 from modello.kernel.document.references import Destination, Plane
-from modello.kernel.features.base import Repair, ToolFeature, step
-from modello.kernel.features.context import Context, Operation
+from modello.kernel.features.base import Context, Operation, Repairs, Solids, ToolFeature, step
 from modello.kernel.features.solid.hole_numbers import followed
 from modello.kernel.features.solid.reach import RULES, Reach
 from modello.kernel.planar.points import UV
 from modello.kernel.standards.fasteners import METRIC
-
-if TYPE_CHECKING:
-    from modello.kernel.geometry.brep.solid import Solid
 
 
 class Counterbore(Round):
@@ -183,7 +177,7 @@ class Hole(ToolFeature):
     def action(self, ctx: Context) -> Literal["cut"]:
         return "cut"
 
-    def tools(self, ctx: Context) -> list[Solid]:
+    def tools(self, ctx: Context) -> Solids:
         frame = ctx.frame(self.face)
         if last := ctx.chosen("last_number"):
             ctx.choose("last_number", last)
@@ -207,7 +201,7 @@ class Hole(ToolFeature):
         ctx.report(frame=frame.to_json(), **({"diameter": 2 * self._bore} if self.size else {}))
         return tools
 
-    def apply(self, ctx: Context, body: str, tools: list[Solid], action: Operation) -> None:
+    def apply(self, ctx: Context, body: str, tools: Solids, action: Operation) -> None:
         before = ctx.solid(body)
         super().apply(ctx, body, tools, action)
         seat = geometry.boolean.seats.missing(before, tools, ctx.changed()) if self.counterbore else None
@@ -216,7 +210,7 @@ class Hole(ToolFeature):
             advice = "Make it shallower, or the part thicker."
             raise ModelloError("geometry_failed", f"{cause} {advice}", field="counterbore")
 
-    def repairs(self, ctx: Context, error: ModelloError) -> Iterator[Repair]:
+    def repairs(self, ctx: Context, error: ModelloError) -> Repairs:
         if error.code == "no_effect" and not self.to and ctx.plane_and_face(self.face)[1] is None:
             frame = ctx.frame(self.face)
             turned = {"origin": frame.origin.rounded(9), "normal": (-frame.normal).rounded(12)}

@@ -13,8 +13,7 @@ from modello.kernel.base.errors import Json, ModelloError
 from modello.kernel.document.log import Entry, digest
 from modello.kernel.exchange.formats import named_format
 from modello.kernel.exchange.step.step_links import links
-from modello.kernel.features.base import Feature, step
-from modello.kernel.features.context import Context
+from modello.kernel.features.base import Context, Feature, step
 
 if TYPE_CHECKING:
     from modello.kernel.exchange.importing import Piece

@@ -1,18 +1,9 @@
-from __future__ import annotations
-
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
-
 from pydantic import Field
 
 from modello.kernel import geometry
 from modello.kernel.base.errors import ModelloError
 from modello.kernel.document.references import SketchId
-from modello.kernel.features.base import MaterialFeature, Repair, step
-from modello.kernel.features.context import Context
-
-if TYPE_CHECKING:
-    from modello.kernel.geometry.brep.solid import Solid
+from modello.kernel.features.base import Context, MaterialFeature, Repairs, Solids, step
 
 MAX_SECTIONS = 100
 
@@ -50,7 +41,7 @@ class Loft(MaterialFeature):
     sketches: list[SketchId] = Field(min_length=2, max_length=MAX_SECTIONS, description="In order along the loft.")
     ruled: bool = Field(False, description="Go straight from each section to the next, not smoothly through all.")
 
-    def tools(self, ctx: Context) -> list[Solid]:
+    def tools(self, ctx: Context) -> Solids:
         sketches, matches = list(map(ctx.sketch, self.sketches)), ctx.chosen("sketches") or ()
         solids, matches = geometry.create.lofts.lofted(
             ctx.id, sketches, self.ruled, matches, lambda: ctx.waived("near")
@@ -58,7 +49,7 @@ class Loft(MaterialFeature):
         ctx.choose("sketches", matches)
         return solids
 
-    def repairs(self, ctx: Context, error: ModelloError) -> Iterator[Repair]:
+    def repairs(self, ctx: Context, error: ModelloError) -> Repairs:
         if error.code != "geometry_failed" or len(self.sketches) < 3:
             return
         first = ctx.sketch(self.sketches[0]).frame

@@ -13,7 +13,7 @@ from modello.kernel.base.limits import MIN_SIZE
 from modello.kernel.base.space import Frame, Vec
 from modello.kernel.base.tolerances import TOUCH
 from modello.kernel.document.references import Destination
-from modello.kernel.features.context import Context
+from modello.kernel.features.base import Context, Solids
 
 if TYPE_CHECKING:
     from modello.kernel.geometry.brep.solid import Solid
@@ -68,7 +68,7 @@ class Reach:
 
     def trimmed(
         self, ctx: Context, tool: Solid, frame: Frame, start: Vec, near: str, far: str, cutting: bool
-    ) -> list[Solid]:
+    ) -> Solids:
         if self.target is None:
             return [tool]
         if self.target == "next":

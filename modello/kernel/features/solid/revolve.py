@@ -1,18 +1,10 @@
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from pydantic import Field, field_validator
 
 from modello.kernel import geometry
 from modello.kernel.base.space import Placement
 from modello.kernel.document.fields import Angle
 from modello.kernel.document.references import Line, ProfileId
-from modello.kernel.features.base import MaterialFeature, step
-from modello.kernel.features.context import Context
-
-if TYPE_CHECKING:
-    from modello.kernel.geometry.brep.solid import Solid
+from modello.kernel.features.base import Context, MaterialFeature, Solids, step
 
 
 class Revolve(MaterialFeature):
@@ -41,7 +33,7 @@ class Revolve(MaterialFeature):
             raise ValueError(f"must be from 0.001 to 360 degrees either way, but is {angle:g}")
         return 360 if abs(angle) > 360 - 1e-9 else angle
 
-    def tools(self, ctx: Context) -> list[Solid]:
+    def tools(self, ctx: Context) -> Solids:
         sketch, axis = ctx.sketch(self.sketch), ctx.axis(self.axis)
         solids = geometry.create.sweeps.revolved(
             ctx.id, geometry.create.profiles.regions(sketch), sketch.frame, axis, self.angle

@@ -1,17 +1,11 @@
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from pydantic import Field
 
 from modello.kernel import geometry
 from modello.kernel.document.fields import Direction, Size
 from modello.kernel.document.references import ProfileId
-from modello.kernel.features.base import Copies, ToolFeature, step
-from modello.kernel.features.context import Context
-
-if TYPE_CHECKING:
-    from modello.kernel.geometry.brep.solid import Solid
+from modello.kernel.features.base import Context, Copies, Solids, ToolFeature, step
 
 
 class Rib(ToolFeature):
@@ -39,7 +33,7 @@ class Rib(ToolFeature):
     def action(self, ctx: Context) -> Literal["add"]:
         return "add"
 
-    def tools(self, ctx: Context) -> list[Solid]:
+    def tools(self, ctx: Context) -> Solids:
         return geometry.create.ribs.rib(
             ctx.id, ctx.solid(ctx.body()), ctx.sketch(self.sketch), self.thickness, self.toward
         )

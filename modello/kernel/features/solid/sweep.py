@@ -1,7 +1,5 @@
-from __future__ import annotations
-
 from functools import partial
-from typing import TYPE_CHECKING, Annotated, Self
+from typing import Annotated, Self
 
 from pydantic import Discriminator, Field, Tag, model_validator
 
@@ -10,11 +8,7 @@ from modello.kernel.base.errors import ModelloError
 from modello.kernel.base.space import ORIGIN, Axis, Z
 from modello.kernel.document.fields import Input, Number, Point, Round, Size
 from modello.kernel.document.references import Line, ProfileId, SketchId
-from modello.kernel.features.base import MaterialFeature, step
-from modello.kernel.features.context import Context
-
-if TYPE_CHECKING:
-    from modello.kernel.geometry.brep.solid import Solid
+from modello.kernel.features.base import Context, MaterialFeature, Solids, step
 
 _ABOUT = 0.1  # of a helix's radius: how far a narrow profile may be from it
 
@@ -66,7 +60,7 @@ class Sweep(MaterialFeature):
         Discriminator(lambda value: "<name>" if isinstance(value, str) else "<given>"),
     ] = Field(description="A sketch's id, {points, bend_radius} or {helix}.")
 
-    def tools(self, ctx: Context, variant: int = 0) -> list[Solid]:
+    def tools(self, ctx: Context, variant: int = 0) -> Solids:
         sketch, sweeps = ctx.sketch(self.sketch), geometry.create.sweeps
         regions = geometry.create.profiles.regions(sketch)
         if not isinstance(self.path, str) and (helix := self.path.helix):

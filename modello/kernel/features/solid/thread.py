@@ -13,8 +13,7 @@ from modello.kernel.base.space import Axis, Placement, Vec
 from modello.kernel.document.fields import Length, Size
 from modello.kernel.document.log import Entry
 from modello.kernel.document.references import Faces, FeatureId, OneFace
-from modello.kernel.features.base import BodyFeature, Copies, Repair, step
-from modello.kernel.features.context import Context
+from modello.kernel.features.base import BodyFeature, Context, Copies, Repairs, step
 from modello.kernel.standards.fasteners import METRIC
 
 if TYPE_CHECKING:
@@ -115,7 +114,7 @@ class Thread(BodyFeature):
                 raise ModelloError("no_match", f"There is no round face for {name.format('crest')} to be cut in.")
         self._cut(ctx, body, [(name, geometry.create.threads.refitted(ctx.solid(body), site)) for name, site in placed])
 
-    def repairs(self, ctx: Context, error: ModelloError) -> Iterator[Repair]:
+    def repairs(self, ctx: Context, error: ModelloError) -> Repairs:
         if error.details.get("field") == "size":
             face = ctx.faces(self.face)[0]
             if size := _coarse_size(2 * (face.form.radius or 0), bool(face.convex)):

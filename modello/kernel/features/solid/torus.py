@@ -1,6 +1,4 @@
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 from pydantic import Field, model_validator
 
@@ -8,11 +6,7 @@ from modello.kernel import geometry
 from modello.kernel.base.limits import MIN_SIZE
 from modello.kernel.base.space import ORIGIN, Frame, Z
 from modello.kernel.document.fields import Direction, Point, Size
-from modello.kernel.features.base import MaterialFeature, step
-from modello.kernel.features.context import Context
-
-if TYPE_CHECKING:
-    from modello.kernel.geometry.brep.solid import Solid
+from modello.kernel.features.base import Context, MaterialFeature, Solids, step
 
 
 class Torus(MaterialFeature):
@@ -44,5 +38,5 @@ class Torus(MaterialFeature):
             )
         return self
 
-    def tools(self, ctx: Context) -> list[Solid]:
+    def tools(self, ctx: Context) -> Solids:
         return [geometry.create.primitives.torus(ctx.id, Frame.at(self.origin, self.direction), *self.radii)]
