@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from modello.kernel.base.errors import Json
 from modello.kernel.features.base import step
+from modello.kernel.protocol.queries import RawTarget
 from modello.kernel.protocol.results import (
     Checked,
     Compared,
@@ -23,7 +24,6 @@ from modello.kernel.protocol.results import (
 if TYPE_CHECKING:
     from modello.api.session import Session
 
-Target = str | Json  # a name, a side word or a selector
 FilePath = str | os.PathLike[str]
 
 
@@ -55,7 +55,7 @@ class Document:
         """The `get_document` tool."""
         return self._call("get_document", offset=offset)
 
-    def find(self, select: Target, *, before: str | None = None) -> list[Match]:
+    def find(self, select: RawTarget, *, before: str | None = None) -> list[Match]:
         """Every match, from all pages."""
         page: Json = {"next_offset": 0}
         matches: list[Match] = []
@@ -64,10 +64,12 @@ class Document:
             matches += page["matches"]
         return matches
 
-    def inspect(self, target: Target, **options: Any) -> Inspected:
+    def inspect(self, target: RawTarget, **options: Any) -> Inspected:
         return self._call("inspect", target=target, **options)
 
-    def measure(self, of: Target | None = None, to: Target | Sequence[float] | None = None, **options: Any) -> Measured:
+    def measure(
+        self, of: RawTarget | None = None, to: RawTarget | Sequence[float] | None = None, **options: Any
+    ) -> Measured:
         return self._call("measure", of=of, to=to, **options)
 
     def check(self, *, min_wall: float | None = None, **options: Any) -> Checked:

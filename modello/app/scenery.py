@@ -8,7 +8,7 @@ from modello.app.session import Session
 from modello.app.view.shapes import Shapes
 from modello.kernel.base.errors import ModelloError
 from modello.kernel.document.log import Log
-from modello.kernel.protocol import queries
+from modello.kernel.protocol.queries import SceneQuery
 from modello.kernel.workspace.worker import Watch
 
 
@@ -47,7 +47,7 @@ class Scenery(QObject):
         """For a job."""
         if not log.features:
             return Shapes(log=log)  # an empty window need not wait for the worker to load
-        return Shapes(self.session.workspace.ask(queries.Scene(log, before), watch), log, self.hidden)
+        return Shapes(self.session.workspace.ask(SceneQuery(log, before), watch), log, self.hidden)
 
     def _switch(self) -> None:
         assert self.session.document

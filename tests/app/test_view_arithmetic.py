@@ -9,7 +9,7 @@ from modello.app.view.camera import Camera, axes_from
 from modello.app.view.picking import Picker
 from modello.app.view.section import Section
 from modello.app.view.shapes import Shapes
-from modello.kernel.protocol import queries
+from modello.kernel.protocol.queries import SceneQuery
 from modello.kernel.workspace.worker import Watch
 from tests.support import block, cmd
 
@@ -23,7 +23,7 @@ def plate(new, workspace):
         cmd("hole", face="top", at=[[20, 12]], diameter=10),
         block(2, 2, 2, "far", origin=[60, 0, 0], operation="new"),
     )
-    return Shapes(workspace.ask(queries.Scene(part.log, None), Watch()), part.log)
+    return Shapes(workspace.ask(SceneQuery(part.log, None), Watch()), part.log)
 
 
 @given(directions, directions)

@@ -24,6 +24,7 @@ from modello.app.widgets import figure, icon_button, label, row
 from modello.kernel.base.errors import Json, ModelloError
 from modello.kernel.document.expressions import evaluate
 from modello.kernel.document.quantities import Quantity
+from modello.kernel.document.references import Kind
 from modello.kernel.protocol.scene import Pick
 
 _UNITS = {"length": "mm", "size": "mm", "angle": "°", "area": "mm²"}
@@ -57,7 +58,7 @@ class Picked:
 
 class Editor(QWidget):
     wide = False  # it needs the form's whole width, under its label
-    picks: tuple[str, ...] = ()  # the kinds of entity that it takes from the view
+    picks: tuple[Kind, ...] = ()  # the kinds of entity that it takes from the view
     takes_many = False
 
     def __init__(self, schema: Json, context: Context) -> None:

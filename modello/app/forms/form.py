@@ -21,7 +21,6 @@ from modello.kernel.features import manual
 from modello.kernel.features.registry import command_named
 
 _SUGGESTED = ("size", "length", "angle", "count", "number", "direction", "color")
-_ONE_NEEDED = re.compile(r"give (one of|\w+ or \w+)")
 
 
 @cache
@@ -43,9 +42,7 @@ def suggestions(command: str) -> Json:
 
     def is_needed(name: str) -> bool:
         without = {key: value for key, value in given.items() if key != name}
-        return name in description["schema"].get("required", ()) or bool(
-            _ONE_NEEDED.match(_refusal(command, without, {}))
-        )
+        return name in description["schema"].get("required", ()) or "alternatives" in _refusal(command, without, {})
 
     found = {}
     for name in filter(is_needed, given.keys() & fields.keys()):
@@ -61,12 +58,13 @@ def suggestions(command: str) -> Json:
     return found
 
 
-def _refusal(command: str, values: Json, parameters: Mapping[str, Quantity]) -> str:
+def _refusal(command: str, values: Json, parameters: Mapping[str, Quantity]) -> Json:
+    """The details of why these values do not go together, if they do not."""
     try:
         validate(command_named(command), values, Scope(parameters))
     except ModelloError as error:
-        return error.message
-    return ""
+        return {} if "field" in error.details else error.details
+    return {}
 
 
 def _uses_names(value: Any) -> bool:
@@ -186,7 +184,5 @@ class Form(QWidget):
     def _clear_rivals(self, edited: str) -> None:
         """Of fields that exclude each other, such as radius and diameter, the one that was just set wins."""
         refusal = _refusal(self.command, self.values(), self.context.parameters)
-        if (found := re.match(r"give only one of (\w+(?: and \w+)+)", refusal)) and edited in (
-            rivals := found[1].split(" and ")
-        ):
+        if edited in (rivals := refusal.get("rivals", ())):
             self.put({name: None for name in rivals if name != edited})

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from modello.kernel.base.errors import Json, ModelloError
+from modello.kernel.document.fields import OTHER_SIZE
 from modello.kernel.document.log import Entry
 
 
@@ -23,9 +24,7 @@ class Merge:
     def arrive(self, stored: Json, values: Json) -> Json:
         """Notes the entry's new input, and returns the fields that the form should take over."""
         mine, theirs = self.changes(values), {name: stored.get(name) for name in differing(self.stored, stored)}
-        # A size given the other way round replaces this one too.
-        rivals = {"radius", "diameter"} if len({"radius", "diameter"} & (mine.keys() | theirs.keys())) == 2 else set()
-        touched = mine.keys() | (rivals if mine.keys() & rivals else set())
+        touched = mine.keys() | {OTHER_SIZE[name] for name in mine if name in OTHER_SIZE}
         self.clashes |= {name for name in theirs.keys() & touched if theirs[name] != values.get(name)}
         self.stored, self.shown = stored, self.shown | theirs
         return {name: value for name, value in theirs.items() if name not in self.clashes}

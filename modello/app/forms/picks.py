@@ -16,7 +16,7 @@ from modello.app.view.picking import Hit
 from modello.kernel.base.errors import Json, ModelloError
 from modello.kernel.base.space import Frame, Vec
 from modello.kernel.document.fields import as_list
-from modello.kernel.protocol import queries
+from modello.kernel.protocol.queries import ScenePlaneQuery
 from modello.kernel.protocol.scene import Pick
 from modello.kernel.workspace.worker import Watch
 
@@ -54,7 +54,7 @@ class Picks(QObject):
             on_plane = None
             if plane and editor.kind == "plane_point":
                 with contextlib.suppress(ModelloError):  # the preview says what is wrong with the plane
-                    frame: Frame = workspace.ask(queries.ScenePlane(base.log, **plane), watch)
+                    frame: Frame = workspace.ask(ScenePlaneQuery(base.log, **plane), watch)
                     on_plane = [round(c if exact else round(c / step) * step, 6) for c in frame.uv(point)]
             return Picked(
                 hit.pick, entity["name"], entity["created_by"] or "", point.rounded(6 if exact else 3), on_plane

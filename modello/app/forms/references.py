@@ -10,9 +10,10 @@ from modello.app.forms.editors import Context, Editor, NumberEditor, Picked, Unf
 from modello.app.view.picking import KINDS
 from modello.app.widgets import column, icon_button, key, restyle, row, rows, tip
 from modello.kernel.base.errors import Json
+from modello.kernel.document.references import Kind
 
 # By x-kind: what a click may hit, and what the empty field says.
-NAMED = {
+NAMED: dict[str, tuple[tuple[Kind, ...], str]] = {
     "faces": (("face",), "Click faces"), "edges": (("edge", "face"), "Click edges or faces"),
     "face": (("face",), "Click a face"), "plane": (("face",), "Click a flat face"),
     "axis": (("edge", "face"), "Click an edge or round face"), "entity": (KINDS, "Click in the view"),

@@ -1,6 +1,7 @@
 """The sketch plane as it lies on the screen: what is under the cursor, and where a click snaps to."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 from PySide6.QtCore import QPointF
@@ -12,6 +13,7 @@ from modello.app.view.shapes import Array
 from modello.kernel.base.space import Frame
 from modello.kernel.planar.curves import Arc, Segment
 
+Alignment = Literal["horizontal", "vertical"]
 _REACH = 8.0  # pixels
 GRID_PIXELS = 9
 
@@ -20,7 +22,7 @@ GRID_PIXELS = 9
 class Snap:
     place: complex
     on: str | None = None  # the point or curve of the sketch that it lies on
-    aligned: str | None = None  # horizontal or vertical, from the click before
+    aligned: Alignment | None = None  # with the click before
     exact: bool = False  # it lies on a point, of the sketch or of the model
 
 
@@ -85,7 +87,7 @@ def _nearest(pixels: Array, pixel: QPointF) -> int | None:
     return int(distances.argmin()) if len(distances) and distances.min() <= _REACH else None
 
 
-def _alignment(place: complex, previous: complex | None, reach: float) -> str | None:
+def _alignment(place: complex, previous: complex | None, reach: float) -> Alignment | None:
     if previous is None:
         return None
     across, up = abs((place - previous).real), abs((place - previous).imag)

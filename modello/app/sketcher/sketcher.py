@@ -14,7 +14,7 @@ from modello.app.sketcher.layout import Layout, lay_out
 from modello.app.view.camera import axes_from
 from modello.kernel.base.errors import Json, ModelloError
 from modello.kernel.base.space import Frame
-from modello.kernel.protocol import queries
+from modello.kernel.protocol.queries import ScenePlaneQuery
 from modello.kernel.sketch.ids import with_ids
 from modello.kernel.sketch.succession import stored_choices
 
@@ -164,7 +164,7 @@ class Sketcher(QObject):
                 self._place(None)
                 return
             self.task.session.lane.submit(
-                lambda watch: workspace.ask(queries.ScenePlane(base.log, **plane), watch),
+                lambda watch: workspace.ask(ScenePlaneQuery(base.log, **plane), watch),
                 self.task.if_open(self._place),
                 self.task.if_open(self._unplaced),
                 key="plane",

@@ -12,7 +12,7 @@ from modello.app.view.shapes import Array, Shapes
 from modello.kernel.document.references import Kind
 from modello.kernel.protocol.scene import Pick
 
-KINDS = ("vertex", "edge", "face")
+KINDS: tuple[Kind, ...] = ("vertex", "edge", "face")
 _REACH = {"vertex": 7.0, "edge": 5.0}  # pixels
 _SUNK = 2.5  # pixels by which an edge may lie under the facets that stand for a curved face
 _TRIES = 12
@@ -34,7 +34,7 @@ class Picker:
         self._segment_spans = _spans(camera.project_x(shapes.segments.reshape(-1, 3)), [np.s_[::2], np.s_[1::2]])
         self._corners = camera.project(shapes.corners)
 
-    def at(self, x: float, y: float, kinds: Collection[str] = KINDS) -> Hit | None:
+    def at(self, x: float, y: float, kinds: Collection[Kind] = KINDS) -> Hit | None:
         kind: Kind
         for kind, near in (("vertex", self._near_corners), ("edge", self._near_segments)):
             if kind in kinds:

@@ -10,7 +10,7 @@ from modello.kernel.base.errors import Json
 from modello.kernel.document.log import Log
 from modello.kernel.document.references import Kind
 from modello.kernel.planar.curves import polyline
-from modello.kernel.protocol import queries
+from modello.kernel.protocol.queries import SceneNamesQuery, ScenePlacesQuery
 from modello.kernel.protocol.results import Match
 from modello.kernel.protocol.scene import Pick, Scene
 from modello.kernel.render.colors import legible
@@ -98,7 +98,7 @@ class Shapes:
 
     def describe(self, workspace: Workspace, picks: Sequence[Pick], watch: Watch) -> list[Match]:
         """For a job: the picks' names and sizes."""
-        return workspace.ask(queries.SceneNames(self.log, self.scene.before, picks), watch) if picks else []
+        return workspace.ask(SceneNamesQuery(self.log, self.scene.before, picks), watch) if picks else []
 
     def locate(
         self, workspace: Workspace, targets: Sequence[tuple[str | Json, Kind | None]], watch: Watch
@@ -106,7 +106,7 @@ class Shapes:
         """For a job: the picks that names and selectors stand for."""
         if not (targets and self.bodies):
             return []
-        found = workspace.ask(queries.ScenePlaces(self.log, self.scene.before, targets), watch)
+        found = workspace.ask(ScenePlacesQuery(self.log, self.scene.before, targets), watch)
         return list(dict.fromkeys(pick for picks in found for pick in picks))
 
     def _lines_of(self, name: str) -> Array:

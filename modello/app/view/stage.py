@@ -1,6 +1,7 @@
 """What VTK draws: the model, its edges, the marks on it, and the floor."""
 
 from collections.abc import Sequence
+from typing import Literal, get_args
 
 import numpy as np
 import vtkmodules.vtkRenderingOpenGL2  # noqa: F401  (registers the classes that draw)
@@ -18,7 +19,8 @@ from modello.kernel.protocol.scene import Pick
 
 # Camera-relative position and strength: a key light at the upper left, a fill from the right, and one from the eye.
 _LIGHTS = (((-0.55, 0.7, 0.75), 0.58), ((0.9, -0.1, 0.35), 0.14), ((0, 0, 1), 0.28))
-MARKS = ("new", "selected", "hover")  # each is drawn over those before it
+Marking = Literal["new", "selected", "hover"]  # each is drawn over those before it
+MARKS = get_args(Marking)
 NO_LINES = np.empty((0, 2, 3))
 _GRID_CELLS = 12
 _FAR_BELOW = (0, 0, -1e8)
@@ -82,7 +84,7 @@ class Stage:
         datums = [self.datum_lines(name) for name in shapes.scene.unused]
         self.guides.fill_loose(np.concatenate([NO_LINES, *datums, *(shapes.sketch_lines.values() if sketches else ())]))
 
-    def mark(self, mark: str, shapes: Shapes, picks: Sequence[Pick], lines: Array = NO_LINES) -> None:
+    def mark(self, mark: Marking, shapes: Shapes, picks: Sequence[Pick], lines: Array = NO_LINES) -> None:
         self.marked_faces[mark].fill(shapes.points, shapes.triangles_of(picks), shapes.normals)
         self.marked_edges[mark].fill_loose(np.concatenate([shapes.segments_of(picks), lines]))
 

@@ -17,6 +17,8 @@ from modello.app.view.picking import KINDS, Hit, Picker
 from modello.app.view.screen import Screen
 from modello.app.view.section import Section
 from modello.app.view.shapes import Array, Shapes
+from modello.app.view.stage import Marking
+from modello.kernel.document.references import Kind
 from modello.kernel.protocol.scene import Pick
 
 _LEFT, _MIDDLE, _RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.MiddleButton, Qt.MouseButton.RightButton
@@ -59,7 +61,7 @@ class Viewport(QWidget):
         self.setAccessibleName("3D view")
         self.camera = Camera()
         self.shown = self.pickable = Shapes()  # they differ while a form previews its result
-        self.kinds: Collection[str] = KINDS
+        self.kinds: Collection[Kind] = KINDS
         self.canvas: Canvas | None = None
         self.section: Section | None = None
         self.hovered: Pick | None = None
@@ -111,7 +113,7 @@ class Viewport(QWidget):
             self.cut(self.section)
         self.redraw()
 
-    def mark(self, mark: str, shapes: Shapes, picks: Sequence[Pick], feature: str | None = None) -> None:
+    def mark(self, mark: Marking, shapes: Shapes, picks: Sequence[Pick], feature: str | None = None) -> None:
         """`feature` adds the faces, the sketch or the datum that it made."""
         lines = np.concatenate([shapes.lines_of(feature), self.stage.datum_lines(feature)])
         self.stage.mark(mark, shapes, [*picks, *(shapes.made_by(feature) if feature else ())], lines)
@@ -167,7 +169,7 @@ class Viewport(QWidget):
             self.fly_to(replace(self.destination, center=self.pins[0]))
         self.glass.update()
 
-    def hit(self, place: QPointF, kinds: Collection[str] | None = None) -> Hit | None:
+    def hit(self, place: QPointF, kinds: Collection[Kind] | None = None) -> Hit | None:
         self._picker = self._picker or Picker(self.pickable, self.camera, self.section)
         return self._picker.at(place.x(), place.y(), self.kinds if kinds is None else kinds)
 

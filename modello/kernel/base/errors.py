@@ -27,7 +27,11 @@ class ModelloError(Exception):
 
     def with_details(self, **details: Any) -> "ModelloError":
         """A copy with more details; those it already has stay."""
-        return ModelloError(self.code, self.message, **(details | self.details))
+        return self.reworded(self.message, **details)
+
+    def reworded(self, message: str, **details: Any) -> "ModelloError":
+        """A copy with another message, and more details."""
+        return ModelloError(self.code, message, **(details | self.details))
 
     def to_json(self) -> Json:
         return {"code": self.code, "message": self.message, **self.details}

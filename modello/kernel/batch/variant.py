@@ -11,7 +11,7 @@ from pathlib import Path
 from modello.kernel.base.errors import Json, ModelloError
 from modello.kernel.document import file_format
 from modello.kernel.features.base import step
-from modello.kernel.protocol import queries
+from modello.kernel.protocol.queries import StatusQuery
 from modello.kernel.tools import dispatch
 from modello.kernel.workspace import storage, transactions
 from modello.kernel.workspace.worker import Watch
@@ -43,9 +43,7 @@ def _built(workspace: Workspace, document: bytes, values: dict[str, str], format
     for problem in outcome.result.get("problems", ()):
         return Variant(error=problem)
     # A transaction excuses a requirement that the document breaks already, but a variant must meet them all.
-    for state in (
-        workspace.ask(queries.Status(outcome.log), Watch())["requirements"] if outcome.log.requirements else ()
-    ):
+    for state in workspace.ask(StatusQuery(outcome.log), Watch())["requirements"] if outcome.log.requirements else ():
         if not state["met"]:
             return Variant(error={"code": "requirement_failed", "message": state["message"], "feature": state["id"]})
     handle = {"document": storage.create(workspace, "variant", outcome.log)}

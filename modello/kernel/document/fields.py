@@ -43,9 +43,9 @@ class Input(BaseModel):
         """For validators: exactly one of these fields is given, or at most one."""
         given = [name for name in names if getattr(self, name) is not None and getattr(self, name) is not False]
         if len(given) > 1:
-            raise ValueError(f"give only one of {' and '.join(given)}")
+            raise exclusive(*given)
         if not given and not optional:
-            raise ValueError(f"give one of {', '.join(names)}")
+            raise InputProblem(ModelloError("invalid_input", f"give one of {', '.join(names)}", alternatives=names))
 
 
 class InputProblem(ValueError):
@@ -54,6 +54,11 @@ class InputProblem(ValueError):
     def __init__(self, error: ModelloError) -> None:
         super().__init__(error.message)
         self.code, self.details = error.code, error.details
+
+
+def exclusive(*names: str) -> InputProblem:
+    """For validators: these fields were given together, and exclude each other."""
+    return InputProblem(ModelloError("invalid_input", f"give only one of {' and '.join(names)}", rivals=names))
 
 
 def number_in(source: object, info: ValidationInfo, length: int = 0, angle: int = 0) -> float:
@@ -149,6 +154,9 @@ Direction = Annotated[
 def as_list(value: Any) -> Any:
     """Lets one item stand for a list of one."""
     return value if isinstance(value, list | tuple) else [value]
+
+
+OTHER_SIZE = {"radius": "diameter", "diameter": "radius"}  # giving one replaces the other
 
 
 class Round(Input):

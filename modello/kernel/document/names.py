@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Literal
 
 from modello.kernel.base.errors import ModelloError, quoted
 from modello.kernel.base.limits import MAX_NESTING
@@ -30,8 +31,8 @@ class EntityName:
     clauses: tuple[Clause, ...]
 
     @property
-    def kind(self) -> str:
-        return {1: "face", 2: "edge"}.get(len(self.terms), "vertex")
+    def kind(self) -> Literal["face", "edge", "vertex"]:
+        return "face" if len(self.terms) == 1 else "edge" if len(self.terms) == 2 else "vertex"
 
 
 def owner(face_name: str) -> str:

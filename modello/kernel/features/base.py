@@ -37,6 +37,11 @@ class Command(Input):
     command: ClassVar[str]
     example: ClassVar[list[Json]]  # runs on an empty document
 
+    @classmethod
+    def amended(cls, input: Json, feature: str, changes: Json) -> Json | None:
+        """The input with which it also makes these changes to the feature that it writes, if it can."""
+        return None
+
 
 class Edit(Command):
     """A command that changes the log and is not itself stored."""
@@ -55,6 +60,10 @@ class Stored(Command):
     @classmethod
     def placing_fields(cls, input: Json) -> list[Path]:
         return [(field,) for field in input if field not in cls.settings]
+
+    @classmethod
+    def amended(cls, input: Json, feature: str, changes: Json) -> Json:
+        return {name: value for name, value in (input | changes).items() if value is not None}
 
     @classmethod
     def stem(cls) -> str:

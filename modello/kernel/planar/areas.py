@@ -82,7 +82,7 @@ def _loops(curves: list[Curve], subject: str, lineages: Lineages) -> list[Loop]:
     try:
         holes = loops(cutting, f"{subject}: what has cut")
     except OpenOutline as fault:
-        raise ModelloError(fault.code, fault.message, **fault.details) from None  # it cannot serve as a path
+        raise fault.reworded(fault.message) from None  # a plain error, since what cuts cannot serve as a path
     return loops([curve for curve in curves if curve.id not in cuts], subject) + holes
 
 

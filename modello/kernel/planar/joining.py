@@ -20,6 +20,10 @@ class OpenOutline(ModelloError):
     """The curves bound no region, though they may serve as a path or an axis."""
 
 
+class GapInOutline(OpenOutline):
+    """Two loose ends face each other."""
+
+
 def with_ends(curve: Curve, start: UV, end: UV) -> Curve:
     """The curve, bent the least that takes it to these ends."""
     if math.dist(start, curve.start) < 1e-9 > math.dist(end, curve.end):
@@ -127,7 +131,7 @@ def gap_error(loose: list[tuple[UV, str]], subject: str) -> ModelloError:
         return OpenOutline("invalid_input", f"{subject} is open: {where}.", at=rounded(loose[0][0]))
     (here, one), (there, other) = min(pairs, key=lambda pair: math.dist(pair[0][0], pair[1][0]))
     more = f" There are {len(loose)} loose ends in all." * (len(loose) > 2)
-    return OpenOutline(
+    return GapInOutline(
         "invalid_input",
         f"{subject} is open: there is a gap of {math.dist(here, there):.4g} mm between {one} at (u, v) = "
         f"{shown(here)} and {other} at {shown(there)}.{more}",

@@ -14,9 +14,9 @@ from modello.kernel.protocol import results, scene
 
 R = TypeVar("R")
 # As the user gave them. The worker checks these, where the document's parameters are known.
-Target = str | Json  # a name, a side word or a selector
-Subject = Target | list[Any]  # or a point
-Number = float | str
+RawTarget = str | Json  # a name, a side word or a selector
+RawSubject = RawTarget | list[Any]  # or a point
+RawNumber = float | str
 
 
 @dataclass
@@ -27,119 +27,119 @@ class Query(Generic[R]):
 
     @property
     def name(self) -> str:
-        return re.sub(r"\B(?=[A-Z])", "_", type(self).__name__).lower()
+        return re.sub(r"\B(?=[A-Z])", "_", type(self).__name__.removesuffix("Query")).lower()
 
 
 @dataclass
-class Transact(Query[results.Transacted]):
+class TransactQuery(Query[results.Transacted]):
     current: Log
     fresh: Fresh
 
 
 @dataclass
-class Repair(Query[Json | None]):
+class RepairQuery(Query[Json | None]):
     fresh: Fresh
 
 
 @dataclass
-class Dependents(Query[list[str]]):
+class DependentsQuery(Query[list[str]]):
     features: Sequence[str]
     parameters: Sequence[str]
 
 
-class Upgrade(Query[tuple[Log, list[str]]]):
+class UpgradeQuery(Query[tuple[Log, list[str]]]):
     pass
 
 
-class Overview(Query[results.Overview]):
+class OverviewQuery(Query[results.Overview]):
     pass
 
 
-class Status(Query[results.Status]):
+class StatusQuery(Query[results.Status]):
     pass
 
 
 @dataclass
-class Bodies(Query[Json]):
+class BodiesQuery(Query[Json]):
     offset: int
     budget: int
 
 
 @dataclass
-class Find(Query[results.Found]):
-    select: Target
+class FindQuery(Query[results.Found]):
+    select: RawTarget
     offset: int
     before: str | None
 
 
 @dataclass
-class Inspect(Query[results.Inspected]):
-    target: Target
+class InspectQuery(Query[results.Inspected]):
+    target: RawTarget
     offset: int
     before: str | None
 
 
 @dataclass
-class Measure(Query[results.Measured]):
-    of: Subject | None
-    to: Subject | None
-    section: Target | None
+class MeasureQuery(Query[results.Measured]):
+    of: RawSubject | None
+    to: RawSubject | None
+    section: RawTarget | None
     inertia: bool
     before: str | None
 
 
 @dataclass
-class Check(Query[results.Checked]):
+class CheckQuery(Query[results.Checked]):
     limits: Json
     offset: int = 0
 
 
 @dataclass
-class Render(Query[results.Rendered]):
-    views: list[Subject]
-    highlight: list[Target]
-    section: Target | None
-    zoom: Subject | None
+class RenderQuery(Query[results.Rendered]):
+    views: list[RawSubject]
+    highlight: list[RawTarget]
+    section: RawTarget | None
+    zoom: RawSubject | None
     body: list[str]
     hidden_lines: bool
     before: str | None
 
 
 @dataclass
-class Export(Query[tuple[bytes, Json]]):
+class ExportQuery(Query[tuple[bytes, Json]]):
     kind: str
     title: str
     body: list[str]
-    of: Target | None
-    section: Target | None
-    tolerance: Number | None
+    of: RawTarget | None
+    section: RawTarget | None
+    tolerance: RawNumber | None
 
 
 @dataclass
-class MaterialChange(Query[results.MaterialChange]):
+class MaterialChangeQuery(Query[results.MaterialChange]):
     old: Log
     draw: bool
 
 
 @dataclass
-class Scene(Query[scene.Scene]):
+class SceneQuery(Query[scene.Scene]):
     before: str | None
 
 
 @dataclass
-class SceneNames(Query[list[results.Match]]):
+class SceneNamesQuery(Query[list[results.Match]]):
     before: str | None
     picks: Sequence[scene.Pick]
 
 
 @dataclass
-class ScenePlaces(Query[list[list[scene.Pick]]]):
+class ScenePlacesQuery(Query[list[list[scene.Pick]]]):
     before: str | None
-    targets: Sequence[tuple[Target, Kind | None]]  # each with the kind that a selector in its place would mean
+    targets: Sequence[tuple[RawTarget, Kind | None]]  # each with the kind that a selector in its place would mean
 
 
 @dataclass
-class ScenePlane(Query[Frame]):
+class ScenePlaneQuery(Query[Frame]):
     before: str | None
-    plane: Target
-    offset: Number = 0
+    plane: RawTarget
+    offset: RawNumber = 0

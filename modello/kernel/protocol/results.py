@@ -7,6 +7,7 @@ from modello.kernel.document.log import Entry
 
 T = TypeVar("T")
 Point = list[float]
+Contact = Literal["touch", "overlap", "meet", "inside"]
 
 
 def typed(kind: type[T], data: Json) -> T:
@@ -111,7 +112,7 @@ class Measured(Result, Match, total=False):
     bbox: BoundingBox
     center_of_mass: Point
     distance: float
-    contact: Literal["touch", "overlap", "meet", "inside"]
+    contact: Contact
     angle: float
     section: Json
     inertia: Json

@@ -71,7 +71,7 @@ def solved(
     try:
         curves = draw(moved, sheet := Sheet(frame, outline, choices.loops))
     except ModelloError as error:
-        raise ModelloError(error.code, f"With the constraints solved: {error.message}", **error.details) from None
+        raise error.reworded(f"With the constraints solved: {error.message}") from None
     return Solved(
         curves,
         sheet.lineages,
@@ -86,7 +86,3 @@ def solved(
 
 def _by_parameters(entity: Json) -> dict[Path, str]:
     return {path: text for path, text in expressions(entity) if names_in(text)}
-
-
-def curves_of(entities: Sequence[Drawn], frame: Frame) -> tuple[Curve, ...]:
-    return solved(entities, (), frame).curves

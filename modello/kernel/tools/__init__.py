@@ -1,1 +1,1 @@
-"""The 17 operations that every front end offers. `catalog.call` runs one."""
+"""The 17 operations that every front end offers. `dispatch.call` runs one."""

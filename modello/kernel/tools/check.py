@@ -3,8 +3,9 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, WithJsonSchema
 
 from modello.kernel.base.errors import Json
-from modello.kernel.protocol import queries
-from modello.kernel.tools.base import DocumentTool, Offset, decoded
+from modello.kernel.protocol.queries import CheckQuery, OverviewQuery
+from modello.kernel.tools.arguments import Offset, decoded
+from modello.kernel.tools.base import DocumentTool
 from modello.kernel.tools.parameter_range import parameter_range
 from modello.kernel.workspace.worker import Watch
 from modello.kernel.workspace.workspace import Workspace
@@ -32,13 +33,11 @@ class Check(DocumentTool):
     def run(self, workspace: Workspace, watch: Watch) -> Json:
         snapshot = workspace.snapshot(self.document, watch)
         limits = self.model_dump(exclude={"document", "parameter", "offset"})
-        result = {
-            "revision": snapshot.record.revision,
-            **workspace.ask(queries.Check(snapshot.log, limits, self.offset), watch),
-        }
+        checked = workspace.ask(CheckQuery(snapshot.log, limits, self.offset), watch)
+        result = {"revision": snapshot.record.revision, **checked}
         if self.parameter is None or self.offset:
             return result
         # A broken document takes any edit that does not break it sooner, so trials would prove nothing.
-        if "problems" in workspace.ask(queries.Overview(snapshot.log), watch):
+        if "problems" in workspace.ask(OverviewQuery(snapshot.log), watch):
             return result | {"parameter": {"name": self.parameter[:64], "note": "Not searched: the history fails."}}
         return result | {"parameter": parameter_range(workspace, snapshot.log, self.parameter, watch)}

@@ -4,7 +4,8 @@ from modello.kernel.base import paging
 from modello.kernel.base.abridging import abridged, shared_page
 from modello.kernel.base.errors import Json, ModelloError
 from modello.kernel.document.log import Log
-from modello.kernel.tools.base import DocumentTool, Offset
+from modello.kernel.tools.arguments import Offset
+from modello.kernel.tools.base import DocumentTool
 from modello.kernel.tools.review_packet import log_in, packet
 from modello.kernel.workspace.journal import Record
 from modello.kernel.workspace.worker import Watch
@@ -51,7 +52,4 @@ class Compare(DocumentTool):
             return f"revision {self.revision}", journal.log_at_revision(record, self.revision), self.revision
         if record.saved_state is None:
             return "the empty document", Log(), -1
-        with journal.transaction() as sql:
-            query = "SELECT max(revision) FROM revisions WHERE handle = ? AND state = ?"
-            (since,) = sql.execute(query, [record.handle, record.saved_state]).fetchone()
-        return "the last save", journal.log(record.saved_state), since or 0
+        return "the last save", journal.log(record.saved_state), journal.saved_revision(record)

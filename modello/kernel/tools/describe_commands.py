@@ -7,7 +7,8 @@ from modello.kernel.base.errors import Json, ModelloError
 from modello.kernel.features import manual, signatures
 from modello.kernel.features.base import Command
 from modello.kernel.features.registry import command_named, commands
-from modello.kernel.tools.base import Tool, decoded_list
+from modello.kernel.tools.arguments import decoded_list
+from modello.kernel.tools.base import Tool
 from modello.kernel.workspace.worker import Watch
 from modello.kernel.workspace.workspace import Workspace
 

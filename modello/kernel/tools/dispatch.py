@@ -13,12 +13,13 @@ from modello.kernel import tools as package
 from modello.kernel.base.abridging import abridged
 from modello.kernel.base.errors import Json, ModelloError, did_you_mean, quoted
 from modello.kernel.document.validation import check_plain, validate
-from modello.kernel.tools.base import Tool, without_blanks
+from modello.kernel.tools.arguments import without_blanks
+from modello.kernel.tools.base import Tool
 from modello.kernel.workspace.worker import Watch
 from modello.kernel.workspace.workspace import Workspace
 
 _NOTICE_BYTES = 2500
-_INTERNAL = ("suggestion", "missing", "fatal", "journal_reset", "deleted", "whole")
+_INTERNAL = ("suggestion", "missing", "fatal", "journal_reset", "deleted", "whole", "alternatives", "rivals")
 
 
 @cache

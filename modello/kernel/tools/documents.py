@@ -3,9 +3,7 @@
 from pydantic import Field
 
 from modello.kernel.base.errors import Json
-from modello.kernel.document.log import Log
-from modello.kernel.features.base import step
-from modello.kernel.protocol import queries
+from modello.kernel.protocol.queries import OverviewQuery
 from modello.kernel.tools.base import DocumentTool, Tool
 from modello.kernel.workspace import storage, transactions
 from modello.kernel.workspace.worker import Watch
@@ -35,9 +33,9 @@ class OpenDocument(Tool):
         path = workspace.roots.resolve(self.path)
         if storage.is_document(path):
             snapshot = workspace.snapshot(storage.open_file(workspace, path), watch)
-            record, shown = snapshot.record, dict(workspace.ask(queries.Overview(snapshot.log), watch))
+            record, shown = snapshot.record, dict(workspace.ask(OverviewQuery(snapshot.log), watch))
         else:
-            outcome = transactions.evaluate(workspace, Log(), [step("feature.import", "part", path=str(path))], watch)
+            outcome = transactions.imported(workspace, path, watch)
             record, shown = (
                 workspace.record(storage.create(workspace, path.stem, outcome.log, "Import")),
                 outcome.result,

@@ -10,7 +10,8 @@ from modello.kernel.base.errors import Json, ModelloError
 from modello.kernel.base.limits import MAX_COMMANDS
 from modello.kernel.document.fields import InputProblem
 from modello.kernel.document.validation import check_plain
-from modello.kernel.tools.base import DocumentTool, decoded, decoded_list, without_blanks
+from modello.kernel.tools.arguments import decoded, decoded_list, without_blanks
+from modello.kernel.tools.base import DocumentTool
 from modello.kernel.workspace import transactions
 from modello.kernel.workspace.fixes import with_fix
 from modello.kernel.workspace.transactions import Guard
@@ -71,8 +72,7 @@ class _Transaction(DocumentTool):
                         place = snapshot.record.path or snapshot.record.root
                         workspace.journal.count_unknown_command(place, error.details["command"])
                 error = with_fix(workspace, snapshot.log, self.commands, error, watch)
-            details = {"step": None, "feature": None} | error.details
-            raise ModelloError(error.code, f"{error.message} Nothing changed.", **details) from None
+            raise error.reworded(f"{error.message} Nothing changed.", step=None, feature=None) from None
 
 
 class _Guarded(DocumentTool):

@@ -1,11 +1,10 @@
-from modello.kernel.base.errors import Json
-from modello.kernel.protocol import queries
-from modello.kernel.tools.base import Before, DocumentTool, Offset, Target
-from modello.kernel.workspace.worker import Watch
-from modello.kernel.workspace.workspace import Workspace
+from modello.kernel.document.log import Log
+from modello.kernel.protocol.queries import FindQuery
+from modello.kernel.tools.arguments import Before, Offset, TargetArgument
+from modello.kernel.tools.base import QueryTool
 
 
-class Find(DocumentTool):
+class Find(QueryTool):
     """Lists entities with their lasting names, centres of mass and sizes. `select` is a name, a side word (top,
     bottom, front, back, left, right) or a selector, whose conditions all hold: kind (face, edge, vertex, body, hole,
     fillet, boss), type (plane, cylinder, cone, sphere, torus, line, circle, spline), body, created_by (feature id),
@@ -15,9 +14,9 @@ class Find(DocumentTool):
 
     tool = "find"
 
-    select: Target
+    select: TargetArgument
     offset: Offset = 0
     before: Before = None
 
-    def run(self, workspace: Workspace, watch: Watch) -> Json:
-        return self.ask(queries.Find, workspace, watch)
+    def query(self, log: Log) -> FindQuery:
+        return FindQuery(log, self.select, self.offset, self.before)

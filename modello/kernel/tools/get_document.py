@@ -8,8 +8,9 @@ from modello.kernel.document import inputs
 from modello.kernel.document.comparison import shown_parameter, values_in
 from modello.kernel.document.log import Entry, Log, no_such_feature
 from modello.kernel.features.history.note import is_open, is_question
-from modello.kernel.protocol import queries
-from modello.kernel.tools.base import Offset, Tool
+from modello.kernel.protocol.queries import BodiesQuery, OverviewQuery
+from modello.kernel.tools.arguments import Offset
+from modello.kernel.tools.base import Tool
 from modello.kernel.workspace.journal import Record
 from modello.kernel.workspace.worker import Watch
 from modello.kernel.workspace.workspace import Snapshot, Workspace
@@ -44,7 +45,7 @@ class GetDocument(Tool):
             raise ModelloError("invalid_input", "`field` needs a `feature`.", field="field")
         if self.list:
             return revision | _page(workspace, snapshot, watch, self.list, self.offset, _PAGE_BYTES)
-        overview = workspace.ask(queries.Overview(snapshot.log), watch)
+        overview = workspace.ask(OverviewQuery(snapshot.log), watch)
         result = _heading(workspace, snapshot.record) | {"feature_count": len(snapshot.log.features)}
         result |= {key: abridged(value, 1200) for key, value in overview.items() if key in ("volume", "problems")}
         body_count = len(overview["bodies"]) + overview.get("bodies_omitted", 0)
@@ -78,7 +79,7 @@ def _items(snapshot: Snapshot, name: str) -> list[Any]:
 def _page(workspace: Workspace, snapshot: Snapshot, watch: Watch, name: str, offset: int, budget: int) -> Json:
     log, items = snapshot.log, [] if name == "bodies" else _items(snapshot, name)
     if name == "bodies":
-        return workspace.ask(queries.Bodies(log, offset, budget), watch)
+        return workspace.ask(BodiesQuery(log, offset, budget), watch)
     if name == "selection":
         return paging.page(name, items, offset, budget, lambda item: abridged(item, budget))
     if name == "parameters":

@@ -2,15 +2,20 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, field_validator
 
-from modello.kernel.base.errors import Json
-from modello.kernel.protocol import queries
-from modello.kernel.tools.arguments import Subject, Subjects
-from modello.kernel.tools.base import Before, DocumentTool, Target, decoded, decoded_list
-from modello.kernel.workspace.worker import Watch
-from modello.kernel.workspace.workspace import Workspace
+from modello.kernel.document.log import Log
+from modello.kernel.protocol.queries import RenderQuery
+from modello.kernel.tools.arguments import (
+    Before,
+    SubjectArgument,
+    SubjectsArgument,
+    TargetArgument,
+    decoded,
+    decoded_list,
+)
+from modello.kernel.tools.base import QueryTool
 
 
-class Render(DocumentTool):
+class Render(QueryTool):
     """A picture with axes and overall sizes; by default top, iso, front and right. `views`: side words, iso,
     "iso back", "iso bottom", a flat face, or [x, y, z] to look from. `highlight`: names, feature ids, selectors or
     points, coloured and labelled. `section`: "X", "Y" or "Z" cuts through the middle; or a plane, or {plane, offset}.
@@ -18,10 +23,10 @@ class Render(DocumentTool):
 
     tool = "render"
 
-    views: Subjects = Field(default_factory=list, max_length=6)
-    highlight: Subjects = Field(default_factory=list, max_length=24)
-    section: Target = None
-    zoom: Subject = None
+    views: SubjectsArgument = Field(default_factory=list, max_length=6)
+    highlight: SubjectsArgument = Field(default_factory=list, max_length=24)
+    section: TargetArgument = None
+    zoom: SubjectArgument = None
     body: Annotated[list[str], BeforeValidator(decoded_list)] = Field(default_factory=list)
     hidden_lines: bool = False
     before: Before = None
@@ -32,5 +37,7 @@ class Render(DocumentTool):
         value = decoded(value)
         return handler(value.split(",") if isinstance(value, str) else value)
 
-    def run(self, workspace: Workspace, watch: Watch) -> Json:
-        return self.ask(queries.Render, workspace, watch)
+    def query(self, log: Log) -> RenderQuery:
+        return RenderQuery(
+            log, self.views, self.highlight, self.section, self.zoom, self.body, self.hidden_lines, self.before
+        )

@@ -11,7 +11,7 @@ from modello.kernel.base.errors import Json, ModelloError
 from modello.kernel.document.log import Log
 from modello.kernel.features.history.note import gap_notes
 from modello.kernel.features.registry import commands
-from modello.kernel.protocol import queries
+from modello.kernel.protocol.queries import CheckQuery
 from modello.kernel.tools.review_packet import log_in, questions
 from modello.kernel.workspace import storage
 from modello.kernel.workspace.folders import state_folder
@@ -56,9 +56,9 @@ def _verdict(name: str, asked: list[Json], problems: list[Json], unsaved: Log | 
 
 
 def _checked(workspace: Workspace, log: Log, limits: Json) -> Json:
-    result: Json = dict(page := workspace.ask(queries.Check(log, limits), Watch()))
+    result: Json = dict(page := workspace.ask(CheckQuery(log, limits), Watch()))
     while "next_offset" in page:
-        page = workspace.ask(queries.Check(log, limits, page["next_offset"]), Watch())
+        page = workspace.ask(CheckQuery(log, limits, page["next_offset"]), Watch())
         for key in ("problems", "warnings", "requirements", "clearances"):
             result[key] = result.get(key, []) + page.get(key, [])
     result |= {"notices": notices} if (notices := workspace.take_notices(None)) else {}

@@ -5,10 +5,9 @@ from pathlib import Path
 from modello.kernel.base.errors import Json, ModelloError
 from modello.kernel.document.comparison import compared
 from modello.kernel.document.log import Log
-from modello.kernel.features.base import step
 from modello.kernel.features.history.note import open_questions
 from modello.kernel.features.registry import feature_class
-from modello.kernel.protocol import queries
+from modello.kernel.protocol.queries import MaterialChangeQuery, StatusQuery
 from modello.kernel.protocol.results import MaterialChange
 from modello.kernel.workspace import storage, transactions
 from modello.kernel.workspace.worker import Watch
@@ -22,7 +21,7 @@ def log_in(workspace: Workspace, given: str | Path, watch: Watch) -> Log:
     path = workspace.roots.resolve(given)
     if storage.is_document(path):
         return workspace.up_to_date(storage.read_log(path), watch)
-    return transactions.evaluate(workspace, Log(), [step("feature.import", "part", path=str(path))], watch).log
+    return transactions.imported(workspace, path, watch).log
 
 
 def questions(log: Log) -> list[Json]:
@@ -31,7 +30,7 @@ def questions(log: Log) -> list[Json]:
 
 def packet(workspace: Workspace, old: Log, new: Log, watch: Watch, draw: bool = False) -> Json:
     """Whole, with no list cut."""
-    before, after = (workspace.ask(queries.Status(log), watch) for log in (old, new))
+    before, after = (workspace.ask(StatusQuery(log), watch) for log in (old, new))
     result: Json = compared(old, new) | {"volume_before": before["volume"], "volume_after": after["volume"]}
     result |= _material(workspace, old, new, watch, draw)
     if result["volume_added"] is None and _only_cuts(old, new) and not after["problems"]:
@@ -59,7 +58,7 @@ def _material(workspace: Workspace, old: Log, new: Log, watch: Watch, draw: bool
         if crashing := workspace.crashing_features(old) | workspace.crashing_features(new):
             raise next(iter(crashing.values()))
         # Not through `workspace.ask`, which would blame a crash in the old log on the new one.
-        return workspace.worker.ask(queries.MaterialChange(new, old, draw), watch, _MATERIAL_SECONDS)
+        return workspace.worker.ask(MaterialChangeQuery(new, old, draw), watch, _MATERIAL_SECONDS)
     except ModelloError as error:
         if error.code == "cancelled":
             raise

@@ -7,8 +7,9 @@ from pydantic import BeforeValidator, Field, WithJsonSchema
 from modello.kernel.base.errors import Json, ModelloError, quoted
 from modello.kernel.document.file_format import EXTENSION
 from modello.kernel.exchange.formats import DRAWINGS, MESHES, WRITABLE
-from modello.kernel.protocol import queries
-from modello.kernel.tools.base import DocumentTool, Target, decoded_list
+from modello.kernel.protocol.queries import ExportQuery
+from modello.kernel.tools.arguments import TargetArgument, decoded_list
+from modello.kernel.tools.base import DocumentTool
 from modello.kernel.workspace import files, storage
 from modello.kernel.workspace.worker import Watch
 from modello.kernel.workspace.workspace import Workspace
@@ -29,8 +30,8 @@ class Save(DocumentTool):
     body: Annotated[list[str], BeforeValidator(decoded_list), WithJsonSchema(_ONE_OR_MORE)] = Field(
         default_factory=list
     )
-    of: Target = None
-    section: Target = None
+    of: TargetArgument = None
+    section: TargetArgument = None
     tolerance: Annotated[float | str | None, WithJsonSchema({"type": "number"})] = None
 
     def run(self, workspace: Workspace, watch: Watch) -> Json:
@@ -62,7 +63,7 @@ class Save(DocumentTool):
             raise ModelloError("invalid_input", "Give `of` or `section`, not both.", field="section")
         snapshot, kind = workspace.snapshot(self.document, watch), WRITABLE[path.suffix.lower()]
         files.check_free(path, self.overwrite)
-        query = queries.Export(snapshot.log, kind, path.stem, self.body, self.of, self.section, self.tolerance)
+        query = ExportQuery(snapshot.log, kind, path.stem, self.body, self.of, self.section, self.tolerance)
         data, facts = workspace.ask(query, watch)
         watch.check()
         files.check_free(path, self.overwrite)  # again, since meshing takes a while

@@ -14,6 +14,7 @@ from modello.kernel.document.log import Entry, Log, digest, linked_path, pack, u
 from modello.kernel.document.parameters import evaluate_all
 from modello.kernel.document.pending_log import PendingLog
 from modello.kernel.document.validation import validate
+from modello.kernel.features import registry
 from modello.kernel.features.base import Command, Edit, Stored
 from modello.kernel.features.registry import command_named, parse
 from modello.kernel.workspace import files
@@ -39,7 +40,8 @@ class Envelope(Input):
         given = {k: v for k, v in data.items() if k not in own} if is_flat else data["input"]
         data = {k: v for k, v in data.items() if k in own or not is_flat}
         envelope = data | {"input": given}
-        if data.get("command") == "history.reorder" and "before" in data and isinstance(given, dict):
+        definition = registry.commands().get(str(data.get("command")))
+        if definition and "before" in definition.model_fields and "before" in data and isinstance(given, dict):
             envelope["input"] = {"before": envelope.pop("before")} | given
         return envelope
 

@@ -8,7 +8,8 @@ from typing import Any
 from modello.kernel.base.errors import Json, ModelloError
 from modello.kernel.base.paging import size_of
 from modello.kernel.document.log import Log
-from modello.kernel.protocol import queries
+from modello.kernel.features.registry import command_named
+from modello.kernel.protocol.queries import RepairQuery
 from modello.kernel.workspace.applying import Envelope, applied
 from modello.kernel.workspace.transactions import evaluate
 from modello.kernel.workspace.worker import Watch
@@ -35,18 +36,15 @@ def _repaired(
     workspace: Workspace, log: Log, commands: Sequence[Any], error: ModelloError, watch: Watch
 ) -> Json | None:
     candidate = applied(log, commands, workspace.roots)
-    changes = workspace.worker.ask(queries.Repair(candidate.log(), candidate.fresh), watch, _SECONDS)
+    changes = workspace.worker.ask(RepairQuery(candidate.log(), candidate.fresh), watch, _SECONDS)
     if changes is None:
         return None
     feature, step = error.details["feature"], error.details.get("step")
     if step is None:
         return {"command": "history.edit", "input": {"feature": feature, "input": changes}}
     given = Envelope.model_validate(commands[step]).model_dump(exclude_none=True)
-    if given["command"] == "history.edit":
-        return given | {"input": {"feature": feature, "input": given["input"]["input"] | changes}}
-    if given["command"].startswith("history."):
-        return None  # no one command both does that step and changes the feature
-    return given | {"input": {name: value for name, value in (given["input"] | changes).items() if value is not None}}
+    amended = command_named(given["command"]).amended(given["input"], feature, changes)
+    return None if amended is None else given | {"input": amended}
 
 
 def _suggested(

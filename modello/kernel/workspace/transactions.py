@@ -1,15 +1,17 @@
-"""A transaction drafts a candidate log, has it evaluated, and commits it or drops it. Nothing is ever rolled back."""
+"""A transaction makes a pending log, has it evaluated, and commits it or drops it. Nothing is ever rolled back."""
 
 import contextlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 from modello.kernel.base import paging
 from modello.kernel.base.errors import Json, ModelloError, listing
 from modello.kernel.document.log import Log, digest
 from modello.kernel.document.pending_log import PendingLog
-from modello.kernel.protocol import queries
+from modello.kernel.features.base import step
+from modello.kernel.protocol.queries import DependentsQuery, TransactQuery
 from modello.kernel.workspace.applying import applied
 from modello.kernel.workspace.journal import Change, Record
 from modello.kernel.workspace.worker import Watch
@@ -50,12 +52,11 @@ def evaluate(
     proposed = candidate.log()
     crashing = {n: e for n, e in crashing.items() if proposed.parameters == log.parameters and n not in candidate.fresh}
     try:
-        answer = workspace.worker.ask(queries.Transact(proposed, log, candidate.fresh), watch, timeout, crashing)
+        answer = workspace.worker.ask(TransactQuery(proposed, log, candidate.fresh), watch, timeout, crashing)
     except ModelloError as error:
-        step = candidate.steps.get(error.details.get("feature", ""))
-        raise _with_dependents(
-            workspace, log, error.with_details(step=step, deleted=candidate.deleted), watch
-        ) from None
+        at = candidate.steps.get(error.details.get("feature", ""))
+        placed = error.with_details(step=at, deleted=candidate.deleted)
+        raise _with_dependents(workspace, log, placed, watch) from None
     features = tuple(answer.pinned.get(entry.id, entry) for entry in proposed.features)
     result = {**answer.overview, **_steps(candidate, commands, answer.reports)}
     if answer.rebuilt:
@@ -63,12 +64,17 @@ def evaluate(
     return Outcome(replace(proposed, features=features), result, list(candidate.fresh))
 
 
+def imported(workspace: Workspace, path: Path, watch: Watch) -> Outcome:
+    """The document that opening a CAD file starts."""
+    return evaluate(workspace, Log(), [step("feature.import", "part", path=str(path))], watch)
+
+
 def _with_dependents(workspace: Workspace, log: Log, error: ModelloError, watch: Watch) -> ModelloError:
     """Where what fails rests on something that was deleted, lists all that does."""
     features, parameters = error.details.get("deleted", ((), ()))
     if features or parameters:
         with contextlib.suppress(ModelloError):
-            users = workspace.ask(queries.Dependents(log, features, parameters), watch)
+            users = workspace.ask(DependentsQuery(log, features, parameters), watch)
             if {error.details.get("feature"), *error.details.get("parameters", ())}.intersection(users):
                 message = f"{error.message} These depend on {listing([*features, *parameters])}: {listing(users, 12)}."
                 return ModelloError(error.code, message, **error.details, used_by=users)
@@ -76,9 +82,7 @@ def _with_dependents(workspace: Workspace, log: Log, error: ModelloError, watch:
 
 
 def _steps(candidate: PendingLog, commands: Sequence[Any], reports: dict[str, Json]) -> Json:
-    ids = {step: name for name, step in candidate.first_steps.items()} | {
-        step: name for name, step in candidate.steps.items()
-    }
+    ids = {step: name for name, step in (*candidate.first_steps.items(), *candidate.steps.items())}
 
     def show(step: int) -> Json:
         name = ids.get(step)

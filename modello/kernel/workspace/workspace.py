@@ -6,13 +6,14 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 from modello.kernel.base import paging
 from modello.kernel.base.errors import ModelloError, listing, quoted
 from modello.kernel.base.limits import TIMEOUT
 from modello.kernel.document import file_format
 from modello.kernel.document.log import FORMAT_VERSION, Log, digest
-from modello.kernel.protocol.queries import Query, R, Upgrade
+from modello.kernel.protocol.queries import Query, R, UpgradeQuery
 from modello.kernel.workspace import files
 from modello.kernel.workspace.files import Roots
 from modello.kernel.workspace.folders import default_root, state_folder
@@ -20,6 +21,7 @@ from modello.kernel.workspace.journal import DamagedState, Journal, Record
 from modello.kernel.workspace.presence import Presence
 from modello.kernel.workspace.worker import Watch, Worker
 
+Author = Literal["ai", "person", "script"]
 _RETRY_SECONDS = 5.0  # to start another worker, and build up to the feature that stopped the last
 _UPGRADES = 16  # logs kept in their upgraded form
 
@@ -32,10 +34,10 @@ class Snapshot:
 
 class Workspace:
     def __init__(
-        self, roots: Sequence[Path] = (), *, author: str = "script", confined: bool = False,
+        self, roots: Sequence[Path] = (), *, author: Author = "script", confined: bool = False,
         shared: bool = True, read_only: bool = False, timeout: float = TIMEOUT,
     ) -> None:  # fmt: skip
-        """`author` is "ai", "person" or "script". Unless `shared`, documents are private and end with the program."""
+        """Unless `shared`, documents are private and end with the program."""
         self.roots = Roots(roots or [default_root()], confined)
         self.author, self.read_only = author, read_only
         self.worker = Worker(timeout)
@@ -149,7 +151,7 @@ class Workspace:
         if log.version == FORMAT_VERSION:
             return log, []
         if (result := self._upgrades.get(log.digest)) is None:
-            result = self.ask(Upgrade(log), watch or Watch())
+            result = self.ask(UpgradeQuery(log), watch or Watch())
             self._upgrades = dict([*self._upgrades.items(), (log.digest, result)][-_UPGRADES:])
             self._crashing[result[0].digest] = self.crashing_features(log)
         return result

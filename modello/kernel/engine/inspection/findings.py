@@ -3,6 +3,7 @@
 import contextlib
 import time
 from collections.abc import Iterator, Sequence
+from typing import Literal
 
 from modello.kernel.base.errors import Json, listing
 from modello.kernel.base.space import Box, Vec
@@ -15,12 +16,13 @@ from modello.kernel.geometry.brep.solid import Solid
 from modello.kernel.geometry.brep.topology import topology_of
 from modello.kernel.geometry.measure import distances
 
+FindingCode = Literal["invalid_solid", "sealed_cavity", "thin_wall", "overhang", "overlap", "clearance"]
 _MOST_WALLS = 100  # of one body
 _MOST_GAPS = 12
 _GAP_SECONDS = 1.0  # for gaps that nobody asked about
 
 
-def _finding(code: str, message: str, at: Vec, **details: object) -> Json:
+def _finding(code: FindingCode, message: str, at: Vec, **details: object) -> Json:
     return {"code": code, "message": message, "at": at.rounded(4), **details}
 
 

@@ -15,6 +15,7 @@ from modello.kernel.geometry.brep.surface_info import Form, curve_form
 from modello.kernel.geometry.measure import distances
 from modello.kernel.geometry.measure.distances import Gap, Overlap, Piece
 from modello.kernel.planar.curves import Sketch
+from modello.kernel.protocol.results import Contact
 
 _EVERYWHERE = Box(ORIGIN, Vec(1.0, 1.0, 1.0) * MAX_COORDINATE)
 
@@ -22,7 +23,7 @@ _EVERYWHERE = Box(ORIGIN, Vec(1.0, 1.0, 1.0) * MAX_COORDINATE)
 @dataclass(frozen=True)
 class Approach:
     gap: Gap
-    contact: str | None = None  # bodies touch or overlap, other shapes meet, and anything may be inside a body
+    contact: Contact | None = None  # bodies touch or overlap, other shapes meet, and anything may be inside a body
     overlaps: Sequence[Overlap] = ()
 
 

@@ -1,1 +1,1 @@
-"""One module per question that a front end can ask. Each has `answer(evaluator, log, **arguments)` and returns data."""
+"""One module for each query of `protocol/queries.py`. Each has `answer(evaluator, query)`, which returns data."""

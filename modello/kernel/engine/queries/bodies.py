@@ -5,15 +5,10 @@ from modello.kernel.base.abridging import abridged
 from modello.kernel.base.errors import Json
 from modello.kernel.engine.inspection.summary import describe_body
 from modello.kernel.engine.regeneration.evaluator import Evaluator
-from modello.kernel.protocol import queries
+from modello.kernel.protocol.queries import BodiesQuery
 
 
-def answer(evaluator: Evaluator, query: queries.Bodies) -> Json:
-    model = evaluator.build(query.log).model
-    return paging.page(
-        "bodies",
-        list(model.bodies),
-        query.offset,
-        query.budget,
-        lambda name: abridged(describe_body(model, name), query.budget),
-    )
+def answer(evaluator: Evaluator, query: BodiesQuery) -> Json:
+    model, budget = evaluator.build(query.log).model, query.budget
+    names = list(model.bodies)
+    return paging.page("bodies", names, query.offset, budget, lambda name: abridged(describe_body(model, name), budget))

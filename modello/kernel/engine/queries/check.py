@@ -11,7 +11,8 @@ from modello.kernel.engine.inspection import findings, requirements
 from modello.kernel.engine.inspection.summary import problems as unbuilt
 from modello.kernel.engine.inspection.summary import sketch_warnings
 from modello.kernel.engine.regeneration.evaluator import Evaluator
-from modello.kernel.protocol import queries, results
+from modello.kernel.protocol.queries import CheckQuery
+from modello.kernel.protocol.results import Checked, typed
 
 _PAGE_BYTES = 9000
 
@@ -23,7 +24,7 @@ class _Limits(Input):
     up: Direction = Z
 
 
-def answer(evaluator: Evaluator, query: queries.Check) -> results.Checked:
+def answer(evaluator: Evaluator, query: CheckQuery) -> Checked:
     build = evaluator.build(query.log)
     limits = validate(
         _Limits, {k: v for k, v in query.limits.items() if v is not None}, Scope(build.parameters), "check"
@@ -57,4 +58,4 @@ def answer(evaluator: Evaluator, query: queries.Check) -> results.Checked:
     )
     for key, item in page.pop("items"):
         result.setdefault(key, []).append(item)
-    return results.typed(results.Checked, result | page)
+    return typed(Checked, result | page)

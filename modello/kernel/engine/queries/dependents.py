@@ -2,10 +2,10 @@
 
 from modello.kernel.engine.inspection.links import Links, Node
 from modello.kernel.engine.regeneration.evaluator import Evaluator
-from modello.kernel.protocol import queries
+from modello.kernel.protocol.queries import DependentsQuery
 
 
-def answer(evaluator: Evaluator, query: queries.Dependents) -> list[str]:
+def answer(evaluator: Evaluator, query: DependentsQuery) -> list[str]:
     starts: list[Node] = [("entry", name) for name in query.features]
     starts += [("parameter", name) for name in query.parameters]
     direct, indirect = Links(evaluator.build(query.log)).dependents(starts, bodies=bool(query.features))

@@ -12,7 +12,7 @@ from modello.kernel.engine.regeneration.evaluator import Evaluator
 from modello.kernel.exchange.formats import DRAWINGS, MESHES
 from modello.kernel.geometry.brep.face import Face
 from modello.kernel.planar.curves import Curve
-from modello.kernel.protocol import queries
+from modello.kernel.protocol.queries import ExportQuery
 
 _CURVE_TOLERANCE = 1e-3  # mm
 
@@ -21,7 +21,7 @@ class _Options(Input):
     tolerance: Size | None = None
 
 
-def answer(evaluator: Evaluator, query: queries.Export) -> tuple[bytes, Json]:
+def answer(evaluator: Evaluator, query: ExportQuery) -> tuple[bytes, Json]:
     lookup = Lookup(evaluator.build(query.log))
     for problem in lookup.problems.get("problems", ()):
         message = f"Nothing was exported, because the document does not build. {problem['message']}"
@@ -39,13 +39,8 @@ def answer(evaluator: Evaluator, query: queries.Export) -> tuple[bytes, Json]:
     if query.kind not in MESHES.values():
         return exchange.exporting.write(query.kind, pieces, query.title), facts
     meshes = exchange.meshes.mesh_files.meshed(pieces, limit)
-    writer = (
-        exchange.meshes.stl
-        if query.kind == "STL"
-        else exchange.meshes.threemf
-        if query.kind == "3MF"
-        else exchange.meshes.glb
-    )
+    formats = exchange.meshes
+    writer = formats.stl if query.kind == "STL" else formats.threemf if query.kind == "3MF" else formats.glb
     return writer.write(meshes), facts | exchange.meshes.mesh_files.report(meshes)
 
 

@@ -17,24 +17,22 @@ from modello.kernel.engine.inspection.summary import describe_body
 from modello.kernel.engine.regeneration.evaluator import Evaluator
 from modello.kernel.features.registry import feature_class
 from modello.kernel.geometry.brep.entities import Entity
-from modello.kernel.protocol import queries, results
+from modello.kernel.protocol.queries import InspectQuery
+from modello.kernel.protocol.results import Inspected, typed
 
 _REPLY_BYTES = 11_000
 _AS_PARAMETER = "parameter:"
 Answer = tuple[Json, dict[str, list]]
 
 
-def answer(evaluator: Evaluator, query: queries.Inspect) -> results.Inspected:
+def answer(evaluator: Evaluator, query: InspectQuery) -> Inspected:
     lookup = Lookup(evaluator.build(query.log), query.before)
-    facts, lists = _inspected(
-        lookup, query.target, lookup.build.built if query.before is None else query.log.position(query.before)
-    )
+    until = lookup.build.built if query.before is None else query.log.position(query.before)
+    facts, lists = _inspected(lookup, query.target, until)
     facts = abridged(facts, 7000) | abridged(lookup.problems, 1200)
     page = shared_page(lists, query.offset, _REPLY_BYTES - paging.size_of(facts))
-    return results.typed(
-        results.Inspected,
-        facts | {key: value for key, value in page.items() if value or key in ("parameters", "used_by", "changed_by")},
-    )
+    shown = {key: value for key, value in page.items() if value or key in ("parameters", "used_by", "changed_by")}
+    return typed(Inspected, facts | shown)
 
 
 def _inspected(lookup: Lookup, target: str | Json, until: int) -> Answer:

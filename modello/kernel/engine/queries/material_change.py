@@ -8,14 +8,15 @@ from modello.kernel.engine.regeneration.evaluator import Evaluator
 from modello.kernel.geometry.brep.solid import Solid
 from modello.kernel.geometry.measure.differences import Bodies, Difference, Region, difference, kept
 from modello.kernel.geometry.mesh import display_meshes
-from modello.kernel.protocol import queries, results
+from modello.kernel.protocol.queries import MaterialChangeQuery
+from modello.kernel.protocol.results import MaterialChange, typed
 from modello.kernel.render.scene import MARK_COLORS, Scene, Shape
 
 _Named = tuple[tuple[str, Solid], ...]
 _UNCHANGED = "#c4c8ce"
 
 
-def answer(evaluator: Evaluator, query: queries.MaterialChange) -> results.MaterialChange:
+def answer(evaluator: Evaluator, query: MaterialChangeQuery) -> MaterialChange:
     before, after = (
         tuple((n, b.solid) for n, b in evaluator.build(each).model.bodies.items()) for each in (query.old, query.log)
     )
@@ -27,8 +28,8 @@ def answer(evaluator: Evaluator, query: queries.MaterialChange) -> results.Mater
     ]
     result: Json = {"volume_added": _volume(change.added), "volume_removed": _volume(change.removed)}
     result["regions"] = sorted(regions, key=lambda region: (-region["volume"], region["bbox"]["min"]))
-    return results.typed(
-        results.MaterialChange, result | ({"image": _picture(dict(before), dict(after), change)} if query.draw else {})
+    return typed(
+        MaterialChange, result | ({"image": _picture(dict(before), dict(after), change)} if query.draw else {})
     )
 
 

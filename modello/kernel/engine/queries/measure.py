@@ -15,12 +15,11 @@ from modello.kernel.engine.regeneration.evaluator import Evaluator
 from modello.kernel.engine.regeneration.model import Model
 from modello.kernel.geometry.brep.mass import Extent
 from modello.kernel.planar.curves import Sketch
-from modello.kernel.protocol import queries, results
+from modello.kernel.protocol.queries import MeasureQuery
+from modello.kernel.protocol.results import Measured, typed
 
-Raw = str | Json | list | None
 
-
-def answer(evaluator: Evaluator, query: queries.Measure) -> results.Measured:
+def answer(evaluator: Evaluator, query: MeasureQuery) -> Measured:
     lookup = Lookup(evaluator.build(query.log), query.before)
     model = lookup.model
     first = None if query.of is None else subject(lookup, query.of, "of")
@@ -38,7 +37,7 @@ def answer(evaluator: Evaluator, query: queries.Measure) -> results.Measured:
     if query.section is not None:
         box = Box.union(model.bodies[name].solid.box for name in bodies)
         result["section"] = _section(model, bodies, section_plane(lookup, query.section, box))
-    return results.typed(results.Measured, result | lookup.problems)
+    return typed(Measured, result | lookup.problems)
 
 
 def _body(model: Model, name: str) -> Json:

@@ -9,18 +9,20 @@ from modello.kernel.base.errors import Json, ModelloError, listing, quoted
 from modello.kernel.base.mesh import Mesh
 from modello.kernel.base.space import ORIGIN, PLANES, SIDES, Box, Frame, Vec
 from modello.kernel.base.tolerances import PARALLEL, TOUCH
-from modello.kernel.document.fields import Direction, Input, Scope, as_list
+from modello.kernel.document.fields import Direction, Input, Scope
 from modello.kernel.document.validation import validate
 from modello.kernel.engine.inspection import highlights
 from modello.kernel.engine.inspection.lookup import Lookup
 from modello.kernel.engine.inspection.section_planes import drawn_section, section_plane
 from modello.kernel.engine.inspection.subjects import Subject, subject
 from modello.kernel.engine.regeneration.evaluator import Evaluator
+from modello.kernel.engine.regeneration.model import Model
 from modello.kernel.geometry.analysis.overlays import overlaid_faces
 from modello.kernel.geometry.brep.solid import Solid
 from modello.kernel.geometry.mesh import DISPLAY_TOLERANCE, display_meshes
 from modello.kernel.planar.curves import Sketch
-from modello.kernel.protocol import queries, results
+from modello.kernel.protocol.queries import RenderQuery
+from modello.kernel.protocol.results import Rendered, typed
 from modello.kernel.render import sheet
 from modello.kernel.render.colors import told_apart
 from modello.kernel.render.lettering import number
@@ -36,12 +38,12 @@ class _Eye(Input):
     direction: Direction
 
 
-def answer(evaluator: Evaluator, query: queries.Render) -> results.Rendered:
+def answer(evaluator: Evaluator, query: RenderQuery) -> Rendered:
     lookup = Lookup(evaluator.build(query.log), query.before)
     model = lookup.model
     colors = {name: b.color or color for (name, b), color in zip(model.bodies.items(), cycle(BODY_COLORS))}
     solids = {name: model.bodies[name].solid for name in map(lookup.body_named, query.body or model.bodies)}
-    sketches = [] if query.body else _unused_sketches(lookup, query.before)
+    sketches = [] if query.body else _unused_sketches(model)
     boxes = [solid.box for solid in solids.values()] or [b for s in sketches if (b := Subject(other=s).box)]
     box = Box.union(boxes or [Box(ORIGIN, ORIGIN)])
 
@@ -85,9 +87,7 @@ def answer(evaluator: Evaluator, query: queries.Render) -> results.Rendered:
             hidden = "" if index in picture.seen else ", but in sight in no view (hidden outlines are dashed)"
             yield f"{mark.label[:120]} is {words[mark.color]}{hidden}{', seen edge-on' * (index in picture.edge_on)}."
 
-    return results.typed(
-        results.Rendered, {"caption": abridged(" ".join(sentences()), 8000), **lookup.problems, "image": picture.png}
-    )
+    return typed(Rendered, {"caption": abridged(" ".join(sentences()), 8000), **lookup.problems, "image": picture.png})
 
 
 def _meshes(solids: list[Solid], focus: Box | None, span: float) -> dict[Solid, Mesh]:
@@ -102,12 +102,10 @@ def _meshes(solids: list[Solid], focus: Box | None, span: float) -> dict[Solid, 
     return dict(zip(solids, display_meshes(solids, tolerances, _CLOSE_ANGLE), strict=True))
 
 
-def _unused_sketches(lookup: Lookup, before: str | None) -> list[Sketch]:
-    build = lookup.build
-    entries = build.entries[: build.built if before is None else build.log.position(before)]
-    fields = [value for e in entries if not e.suppressed for name, value in e.input.items() if name != "plane"]
-    used = {item for value in fields for item in as_list(value) if isinstance(item, str)}
-    return [sketch for name, sketch in lookup.model.sketches.items() if name not in used]
+def _unused_sketches(model: Model) -> list[Sketch]:
+    """One that only lends its plane to another still shows."""
+    used = {use.name for uses in model.uses().values() for use in uses if use.path != ("plane",)}
+    return [sketch for name, sketch in model.sketches.items() if name not in used]
 
 
 def _views_of(closely: Subject) -> list[View]:

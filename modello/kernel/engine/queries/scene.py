@@ -4,11 +4,11 @@ from modello.kernel import geometry
 from modello.kernel.engine.inspection.summary import problems
 from modello.kernel.engine.regeneration.evaluator import Evaluator
 from modello.kernel.geometry.brep.topology import topology_of
-from modello.kernel.protocol import queries
+from modello.kernel.protocol.queries import SceneQuery
 from modello.kernel.protocol.scene import Scene, SceneBody
 
 
-def answer(evaluator: Evaluator, query: queries.Scene) -> Scene:
+def answer(evaluator: Evaluator, query: SceneQuery) -> Scene:
     build = evaluator.build(query.log)
     evaluator.cache.keep(build.key, build.model)
     count = min(query.log.positions.get(query.before or "", build.built), build.built)

@@ -10,11 +10,11 @@ from modello.kernel.engine.regeneration.evaluator import Evaluator
 from modello.kernel.geometry.brep.entities import Entity
 from modello.kernel.geometry.brep.solid import Solid
 from modello.kernel.geometry.brep.topology import topology_of
-from modello.kernel.protocol import queries
+from modello.kernel.protocol.queries import ScenePlacesQuery
 from modello.kernel.protocol.scene import Pick
 
 
-def answer(evaluator: Evaluator, query: queries.ScenePlaces) -> list[list[Pick]]:
+def answer(evaluator: Evaluator, query: ScenePlacesQuery) -> list[list[Pick]]:
     """Each target comes with the kind of entity that a selector in its place would mean."""
     lookup = Lookup(evaluator.build(query.log), query.before)
 

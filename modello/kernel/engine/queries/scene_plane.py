@@ -6,7 +6,7 @@ from modello.kernel.document.references import Plane
 from modello.kernel.document.validation import validate
 from modello.kernel.engine.inspection.lookup import Lookup
 from modello.kernel.engine.regeneration.evaluator import Evaluator
-from modello.kernel.protocol import queries
+from modello.kernel.protocol.queries import ScenePlaneQuery
 
 
 class _Sheet(Input):
@@ -14,7 +14,7 @@ class _Sheet(Input):
     offset: Length
 
 
-def answer(evaluator: Evaluator, query: queries.ScenePlane) -> Frame:
+def answer(evaluator: Evaluator, query: ScenePlaneQuery) -> Frame:
     build = evaluator.build(query.log)
     sheet = validate(_Sheet, {"plane": query.plane, "offset": query.offset}, Scope(build.parameters))
     return Lookup(build, query.before).plane(sheet.plane).offset(sheet.offset)

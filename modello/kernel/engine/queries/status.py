@@ -3,12 +3,11 @@
 from modello.kernel.engine.inspection import requirements
 from modello.kernel.engine.inspection.summary import problems
 from modello.kernel.engine.regeneration.evaluator import Evaluator
-from modello.kernel.protocol import queries, results
+from modello.kernel.protocol.queries import StatusQuery
+from modello.kernel.protocol.results import Status, typed
 
 
-def answer(evaluator: Evaluator, query: queries.Status) -> results.Status:
+def answer(evaluator: Evaluator, query: StatusQuery) -> Status:
     build = evaluator.build(query.log)
-    return results.typed(
-        results.Status,
-        {"volume": build.model.volume, "requirements": requirements.states(build), "problems": []} | problems(build),
-    )
+    result = {"volume": build.model.volume, "requirements": requirements.states(build), "problems": []}
+    return typed(Status, result | problems(build))

@@ -6,10 +6,11 @@ from modello.kernel.engine.inspection import requirements
 from modello.kernel.engine.inspection.summary import overview
 from modello.kernel.engine.regeneration.evaluator import Build, Evaluator
 from modello.kernel.engine.regeneration.losses import explained
-from modello.kernel.protocol import queries, results
+from modello.kernel.protocol.queries import TransactQuery
+from modello.kernel.protocol.results import Transacted
 
 
-def answer(evaluator: Evaluator, query: queries.Transact) -> results.Transacted:
+def answer(evaluator: Evaluator, query: TransactQuery) -> Transacted:
     build = evaluator.build(query.log, query.fresh, query.current)
     if build.failure and not _no_worse(build, evaluator, query.current):
         written = query.fresh.get(build.failure.details.get("feature", ""), frozenset())
@@ -27,7 +28,7 @@ def answer(evaluator: Evaluator, query: queries.Transact) -> results.Transacted:
     pinned = {
         entry.id: entry for entry, given in zip(build.entries, query.log.features, strict=True) if entry is not given
     }
-    return results.Transacted(pinned, reports, _rebuilt(build, query.current), result)
+    return Transacted(pinned, reports, _rebuilt(build, query.current), result)
 
 
 def _no_worse(build: Build, evaluator: Evaluator, current: Log) -> bool:

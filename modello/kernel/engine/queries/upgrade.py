@@ -6,10 +6,10 @@ from modello.kernel.engine.regeneration.evaluator import Evaluator
 from modello.kernel.engine.regeneration.model import Model
 from modello.kernel.engine.upgrading.inputs import rewritten
 from modello.kernel.engine.upgrading.rules import settled, unsettled
-from modello.kernel.protocol import queries
+from modello.kernel.protocol.queries import UpgradeQuery
 
 
-def answer(evaluator: Evaluator, query: queries.Upgrade) -> tuple[Log, list[str]]:
+def answer(evaluator: Evaluator, query: UpgradeQuery) -> tuple[Log, list[str]]:
     # It takes every step of the history, so the outcome is cached as the report of an empty model.
     key = digest([evaluator.version, "upgrade", query.log.digest])
     if (known := evaluator.cache.get(key)) is None:

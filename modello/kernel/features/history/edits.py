@@ -3,9 +3,9 @@ from typing import Any
 
 from pydantic import Field
 
-from modello.kernel.base.errors import ModelloError
+from modello.kernel.base.errors import Json, ModelloError
 from modello.kernel.base.space import SIDES
-from modello.kernel.document.fields import as_list
+from modello.kernel.document.fields import OTHER_SIZE, as_list
 from modello.kernel.document.inputs import part_at
 from modello.kernel.document.log import WAIVED
 from modello.kernel.document.pending_log import PendingLog
@@ -14,7 +14,6 @@ from modello.kernel.features.base import BLOCK, Edit, Stored, step
 from modello.kernel.features.registry import command_named
 
 _ROUND = step("feature.fillet", "round", edges=["base.front|base.top"], radius=3)
-_SAME_SIZE = {"radius": "diameter", "diameter": "radius"}
 
 
 class EditFeature(Edit):
@@ -26,9 +25,13 @@ class EditFeature(Edit):
     feature: FeatureId
     input: dict[str, Any] = Field(description="The fields to replace; null removes one.", min_length=1)
 
+    @classmethod
+    def amended(cls, input: Json, feature: str, changes: Json) -> Json:
+        return {"feature": feature, "input": input["input"] | changes}
+
     def apply(self, pending: PendingLog) -> None:
         entry = pending.entry(self.feature)
-        replaced = {_SAME_SIZE[name]: None for name, value in self.input.items() if name in _SAME_SIZE and value}
+        replaced = {OTHER_SIZE[name]: None for name, value in self.input.items() if name in OTHER_SIZE and value}
         definition = command_named(entry.command)
         # Removing a field that cannot exist is a misspelling, so it stays for validation to name.
         unknown = self.input.keys() - definition.model_fields.keys() - entry.input.keys()

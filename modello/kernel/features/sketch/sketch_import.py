@@ -20,7 +20,7 @@ from modello.kernel.features.sketch.sketch_create import SketchFeature
 from modello.kernel.planar.areas import areas_of
 from modello.kernel.planar.cleanup import healed
 from modello.kernel.planar.curves import Curve, Sketch
-from modello.kernel.planar.joining import OpenOutline, drawn
+from modello.kernel.planar.joining import GapInOutline, OpenOutline, drawn
 from modello.kernel.planar.points import rounded, united
 
 PIXELS = {"px": 25.4 / 96, "px90": 25.4 / 90, "pt": 25.4 / 72}
@@ -107,7 +107,7 @@ class ImportSketch(SketchFeature):
         try:
             self._build(ctx)
         except ModelloError as error:
-            raise ModelloError(error.code, f"{PurePath(self.path).name}: {error.message}", **error.details) from None
+            raise error.reworded(f"{PurePath(self.path).name}: {error.message}") from None
 
     def _build(self, ctx: Context) -> None:
         data = ctx.file(self.path)
@@ -117,7 +117,7 @@ class ImportSketch(SketchFeature):
             if not self.open:
                 areas_of(sketch)
         except ModelloError as error:
-            raise ModelloError(error.code, error.message + _advice(error, reading.facts), **error.details) from None
+            raise error.reworded(error.message + _advice(error, reading.facts)) from None
         ctx.report(**{name: fact for name, fact in reading.facts.items() if fact})
 
     def _kept_reading(self, ctx: Context, data: bytes) -> Reading | None:
@@ -185,7 +185,7 @@ class ImportSketch(SketchFeature):
 def _advice(error: ModelloError, facts: Json) -> str:
     advice = []
     if isinstance(error, OpenOutline):
-        advice += ["`tolerance` closes wider gaps."] * ("gap" in error.message)
+        advice += ["`tolerance` closes wider gaps."] * isinstance(error, GapInOutline)
         advice += ["The file's clipping cuts a line short."] * ("cut by clipping" in facts["figures"])
         advice += ['"strokes": "width" makes shapes of lines.'] * bool(facts["line_width_ignored"])
     advice += [f"`layers` chooses among {listing(facts['layers'], 20)}."] if facts["layers"] else []

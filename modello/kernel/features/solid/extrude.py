@@ -6,7 +6,7 @@ from modello.kernel import geometry
 from modello.kernel.base.errors import Json, ModelloError
 from modello.kernel.base.limits import MIN_SIZE
 from modello.kernel.base.space import ORIGIN, Box, Vec
-from modello.kernel.document.fields import Angle, Length, PlanePoint
+from modello.kernel.document.fields import Angle, Length, PlanePoint, exclusive
 from modello.kernel.document.references import Destination, ProfileId
 from modello.kernel.features.base import Context, MaterialFeature, Repairs, Shrink, Solids, step
 from modello.kernel.features.solid.reach import RULES, Reach
@@ -56,7 +56,7 @@ class Extrude(MaterialFeature):
         if self.reverse is not None and not self.to:
             raise ValueError("reverse goes with `to`; give a distance its sign instead")
         if self.taper and self.twist:
-            raise ValueError("give only one of taper and twist")
+            raise exclusive("taper", "twist")
         if (self.taper or self.twist) and self.through_all:
             raise ValueError("a taper or a twist needs a distance, or a face to end at")
         return self
