@@ -46,7 +46,8 @@ def _preparations() -> Iterator[bool]:
 def serve(requests: IO[bytes], replies: IO[bytes], cache_folder: Path) -> None:
     from modello.kernel.base.errors import ModelloError
     from modello.kernel.engine.regeneration.cache import Cache
-    from modello.kernel.engine.regeneration.evaluator import Evaluator, unexpected
+    from modello.kernel.engine.regeneration.evaluator import Evaluator
+    from modello.kernel.engine.regeneration.faults import unexpected
     from modello.kernel.features.registry import commands
     from modello.kernel.protocol import wire
 

@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Callable
+from functools import partial
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, WithJsonSchema
@@ -14,7 +15,7 @@ from modello.kernel.tools.arguments import decoded, decoded_list, without_blanks
 from modello.kernel.tools.base import DocumentTool
 from modello.kernel.workspace import transactions
 from modello.kernel.workspace.fixes import with_fix
-from modello.kernel.workspace.transactions import Guard
+from modello.kernel.workspace.preconditions import Precondition
 from modello.kernel.workspace.worker import Watch
 from modello.kernel.workspace.workspace import Workspace
 
@@ -75,16 +76,16 @@ class _Transaction(DocumentTool):
             raise error.reworded(f"{error.message} Nothing changed.", step=None, feature=None) from None
 
 
-class _Guarded(DocumentTool):
+class _Change(DocumentTool):
     expect_revision: int | None = Field(None, description="Fail if the document is no longer at this revision.")
     request_id: str | None = Field(None, max_length=200, description="Repeating it returns the first result.")
 
     @property
-    def guard(self) -> Guard:
-        return Guard(self.expect_revision, self.request_id)
+    def expected(self) -> Precondition:
+        return Precondition(self.expect_revision, self.request_id)
 
 
-class Execute(_Guarded, _Transaction):
+class Execute(_Change, _Transaction):
     """Runs modelling commands as one all-or-nothing transaction and one undo step; send many at once.
     describe_commands gives each command's input. Returns the exact volume and each body's box.
     A failure changes nothing, names the step and the cause, and may hold a tried `fix` to use in that step's place."""
@@ -92,9 +93,8 @@ class Execute(_Guarded, _Transaction):
     tool, kind = "execute", "write"
 
     def run(self, workspace: Workspace, watch: Watch) -> Json:
-        return self.explained(
-            workspace, watch, lambda: transactions.execute(workspace, self.document, self.commands, self.guard, watch)
-        )
+        attempt = partial(transactions.execute, workspace, self.document, self.commands, self.expected, watch)
+        return self.explained(workspace, watch, attempt)
 
 
 class Preview(_Transaction):
@@ -105,26 +105,25 @@ class Preview(_Transaction):
     def run(self, workspace: Workspace, watch: Watch) -> Json:
         def attempt() -> Json:
             snapshot = workspace.snapshot(self.document, watch)
-            return {"revision": snapshot.record.revision} | transactions.evaluate(
-                workspace, snapshot.log, self.commands, watch
-            ).result
+            outcome = transactions.evaluate(workspace, snapshot.log, self.commands, watch)
+            return {"revision": snapshot.record.revision} | outcome.result
 
         return self.explained(workspace, watch, attempt)
 
 
-class Undo(_Guarded):
+class Undo(_Change):
     """Takes back the last transaction, whoever made it."""
 
     tool, kind = "undo", "write"
 
     def run(self, workspace: Workspace, watch: Watch) -> Json:
-        return transactions.travel(workspace, self.document, True, self.guard)
+        return transactions.travel(workspace, self.document, True, self.expected)
 
 
-class Redo(_Guarded):
+class Redo(_Change):
     """Makes the last undone transaction again."""
 
     tool, kind = "redo", "write"
 
     def run(self, workspace: Workspace, watch: Watch) -> Json:
-        return transactions.travel(workspace, self.document, False, self.guard)
+        return transactions.travel(workspace, self.document, False, self.expected)

@@ -84,6 +84,15 @@ class Database:
                     raise self.damaged() from None
                 raise ModelloError("file_error", f"The journal in {self.folder} cannot be used: {error}.") from None
 
+    def rows(self, query: str, *values: object) -> list[sqlite3.Row]:
+        with self.transaction() as sql:
+            return sql.execute(query, values).fetchall()
+
+    def write(self, statement: str, *values: object) -> int:
+        """Returns the id of the row, if it inserts one."""
+        with self.transaction(write=True) as sql:
+            return sql.execute(statement, values).lastrowid or 0
+
     def damaged(self) -> ModelloError:
         """Sets the file aside, and starts a new one with all that can still be read of it."""
         with self._lock:

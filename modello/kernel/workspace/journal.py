@@ -13,14 +13,13 @@ from dataclasses import dataclass, replace
 from itertools import product
 from pathlib import Path
 
-from modello.kernel.base.errors import Json, ModelloError, listing, quoted
+from modello.kernel.base.errors import Json, ModelloError
 from modello.kernel.document.delta import NOTHING, difference, patched
 from modello.kernel.document.log import Log
 from modello.kernel.workspace.database import Database
 
 _CACHED_LOGS = 24
 _MOST_SPELLINGS = 4096  # with more, a state that reads is trusted
-_NOTICE_SECONDS = 30 * 86400
 _RECORDS = """
 SELECT d.*, now.digest, now.parent, now.redo, saved.digest AS saved_digest FROM documents d
 LEFT JOIN states now ON now.id = d.state LEFT JOIN states saved ON saved.id = d.saved_state
@@ -70,8 +69,7 @@ class Journal:
         self._logs: OrderedDict[str, Log] = OrderedDict()
 
     def records(self, where: str = "", *values: object) -> list[Record]:
-        with self.transaction() as sql:
-            rows = sql.execute(f"{_RECORDS} {where} ORDER BY used_at DESC", values).fetchall()
+        rows = self.database.rows(f"{_RECORDS} {where} ORDER BY used_at DESC", *values)
         try:
             return list(map(_record, rows))
         except IndexError:  # a column has lost its name
@@ -79,9 +77,6 @@ class Journal:
 
     def find(self, handle: str) -> Record | None:
         return next(iter(self.records("WHERE d.handle = ?", handle)), None)
-
-    def at_path(self, path: Path) -> Record | None:
-        return next(iter(self.records("WHERE d.path = ?", str(path))), None)
 
     def log(self, state: int) -> Log:
         """Raises `DamagedState` if it, or one that it is an edit of, cannot be read."""
@@ -102,98 +97,49 @@ class Journal:
                 try:
                     log = patched(log, json.loads(text))
                     if remaining < _CACHED_LOGS // 2:  # the next undos will want these
-                        if log.digest != digest and not (log.version == 1 and _is_respelt(log, digest)):
+                        if log.digest != digest and not (log.version == 1 and _matches_other_spelling(log, digest)):
                             raise ValueError("it is not what was committed")
                         self._remember(log, digest)
                 except (ValueError, TypeError, LookupError, AttributeError):
                     raise DamagedState from None
             return self._remember(log, chain[0][1] if chain else digest)
 
-    def recover(self, handle: str, saved: Log | None) -> None:
-        """Takes a document whose state is damaged back to its latest sound revision, and leaves a notice.
-
-        `saved` is what its file holds, which stands in for the state in which it was saved.
-        """
-        with self.transaction(write=True) as sql:
-            record = self.find(handle)
-            if record is None or self._is_sound(record.state):
-                return
-            query = "SELECT revision, state FROM revisions WHERE handle = ? ORDER BY revision DESC"
-            rows = sql.execute(query, [handle]).fetchall()
-            usable = (row for row in rows if self._is_sound(row[1]) or (saved and row[1] == record.saved_state))
-            revision, state = next(usable, (-1, None))
-            change = Change("journal", f"Recover revision {revision}" if state else "Recover")
-            if state is None or not self._is_sound(state):
-                state = self._add_state(sql, handle, None, NOTHING, saved or Log(), change)
-                self.update(handle, saved_state=state if saved else None)
-            sql.execute("UPDATE states SET redo = NULL WHERE id = ?", [state])
-            sql.execute("DELETE FROM requests WHERE handle = ?", [handle])  # their results may no longer hold
-            self._point(sql, handle, record.revision + 1, state, change)
-            lost = listing(
-                entry["summary"] for entry in self.changes(record) if revision < entry["revision"] <= record.revision
-            )
-            place = f"as it was at revision {revision}" if revision >= 0 else "as it is saved" if saved else "empty"
-            text = f"A record in the journal was damaged, so {record.name} is now {place}. Lost: {lost}."
-            sql.execute("INSERT INTO notices (handle, text, at) VALUES (?, ?, ?)", [handle, text, time.time()])
-
-    def take_notices(self, handle: str | None, author: str) -> list[str]:
-        """Those about a document or the whole journal that this kind of program has not had yet."""
-        untold = "(handle IS NULL OR handle = ?) AND NOT instr(told, ?) AND at > ?"
-        values = [handle, author, time.time() - _NOTICE_SECONDS]
-        with self.transaction() as sql:
-            texts = [text for (text,) in sql.execute(f"SELECT text FROM notices WHERE {untold}", values)]
-        if texts:
-            with self.transaction(write=True) as sql:
-                sql.execute(f"UPDATE notices SET told = told || ' ' || ? WHERE {untold}", [author, *values])
-        return texts
-
     def log_at_revision(self, record: Record, revision: int) -> Log:
-        with self.transaction() as sql:
-            row = sql.execute(
-                "SELECT state FROM revisions WHERE handle = ? AND revision = ?",
-                [record.handle, min(revision, record.revision + 1)],
-            ).fetchone()
-        if row is None:
-            raise ModelloError(
-                "invalid_input", f"There is no revision {revision}; the document is at {record.revision}."
-            )
-        return self.log(row[0])
+        query = "SELECT state FROM revisions WHERE handle = ? AND revision = ?"
+        for (state,) in self.database.rows(query, record.handle, min(revision, record.revision + 1)):
+            return self.log(state)
+        raise ModelloError("invalid_input", f"There is no revision {revision}; the document is at {record.revision}.")
 
     def saved_revision(self, record: Record) -> int:
         """The latest revision at which the document was as it is saved."""
         query = "SELECT max(revision) FROM revisions WHERE handle = ? AND state = ?"
-        with self.transaction() as sql:
-            return sql.execute(query, [record.handle, record.saved_state]).fetchone()[0] or 0
+        return self.database.rows(query, record.handle, record.saved_state)[0][0] or 0
 
     def changes(self, record: Record, most: int = 200) -> list[Json]:
         """The latest revisions, each with its author, summary and time."""
         query = "SELECT revision, author, summary, at FROM revisions WHERE handle = ? ORDER BY revision DESC LIMIT ?"
-        with self.transaction() as sql:
-            return list(map(dict, sql.execute(query, [record.handle, most])))
+        return list(map(dict, self.database.rows(query, record.handle, most)))
 
     def authors(self, record: Record) -> dict[str, str]:
         """Who last made or edited each feature, as far as the journal knows."""
         query = """WITH RECURSIVE line AS (SELECT id, parent, author, touched FROM states WHERE id = ? UNION
             SELECT s.id, s.parent, s.author, s.touched FROM states s JOIN line ON s.id = line.parent)
             SELECT author, touched FROM line ORDER BY id"""
-        with self.transaction() as sql:
-            return {name: author for author, touched in sql.execute(query, [record.state]) for name in _names(touched)}
+        return {name: author for author, touched in self.database.rows(query, record.state) for name in _names(touched)}
 
     def create(self, name: str, root: Path, log: Log, change: Change) -> str:
         handle = f"doc-{secrets.token_hex(4)}"
-        with self.transaction(write=True) as sql:
-            sql.execute(
-                "INSERT INTO documents (handle, name, root, revision, state, used_at) VALUES (?, ?, ?, 0, 0, 0)",
-                [handle, name, str(root)],
-            )
-            self._point(sql, handle, 0, self._add_state(sql, handle, None, NOTHING, log, change), change)
+        statement = "INSERT INTO documents (handle, name, root, revision, state, used_at) VALUES (?, ?, ?, 0, 0, 0)"
+        with self.transaction(write=True):
+            self.database.write(statement, handle, name, str(root))
+            self.add_revision(handle, 0, self.add_state(handle, None, log, change), change)
         return handle
 
     def commit(self, record: Record, log: Log, change: Change) -> int:
         """Returns the new state. The caller holds the write transaction in which it read `record`."""
-        with self.transaction(write=True) as sql:
-            state = self._add_state(sql, record.handle, record.state, self.log(record.state), log, change)
-            self._point(sql, record.handle, record.revision + 1, state, change)
+        with self.transaction(write=True):
+            state = self.add_state(record.handle, record.state, log, change)
+            self.add_revision(record.handle, record.revision + 1, state, change)
         return state
 
     def move(self, record: Record, state: int, author: str) -> str:
@@ -204,84 +150,38 @@ class Journal:
                 sql.execute("UPDATE states SET redo = ? WHERE id = ?", [record.state, state])
             (summary,) = sql.execute("SELECT summary FROM states WHERE id = ?", [max(state, record.state)]).fetchone()
             change = Change(author, f"{'Undo' if backwards else 'Redo'}: {summary}")
-            self._point(sql, record.handle, record.revision + 1, state, change)
+            self.add_revision(record.handle, record.revision + 1, state, change)
         return summary
 
     def update(self, handle: str, **columns: object) -> None:
-        with self.transaction(write=True) as sql:
-            assignments = ", ".join(f"{column} = ?" for column in columns)
-            sql.execute(f"UPDATE documents SET {assignments} WHERE handle = ?", [*columns.values(), handle])
+        assignments = ", ".join(f"{column} = ?" for column in columns)
+        self.database.write(f"UPDATE documents SET {assignments} WHERE handle = ?", *columns.values(), handle)
 
     def delete(self, handle: str) -> None:
-        with self.transaction(write=True) as sql:
-            sql.execute("DELETE FROM documents WHERE handle = ?", [handle])
-
-    def earlier_result(self, handle: str, request_id: str | None, digest: str) -> Json | None:
-        if request_id is None:
-            return None
-        with self.transaction() as sql:
-            row = sql.execute(
-                "SELECT digest, result FROM requests WHERE handle = ? AND id = ?", [handle, request_id]
-            ).fetchone()
-        if row and row["digest"] != digest:
-            raise ModelloError(
-                "invalid_input", f"The request_id {quoted(request_id)} was used for another request. Use a new one."
-            )
-        return row and json.loads(row["result"])
-
-    def store_result(self, handle: str, request_id: str | None, digest: str, result: Json) -> None:
-        if request_id is not None:
-            with self.transaction(write=True) as sql:
-                sql.execute(
-                    "INSERT INTO requests VALUES (?, ?, ?, ?)", [handle, request_id, digest, json.dumps(result)]
-                )
+        self.database.write("DELETE FROM documents WHERE handle = ?", handle)
 
     def count_unknown_command(self, place: Path, command: str) -> None:
-        with self.transaction(write=True) as sql:
-            sql.execute(
-                "INSERT INTO unknown_commands VALUES (?, ?, 1) ON CONFLICT DO UPDATE SET count = count + 1",
-                [str(place), command],
-            )
+        statement = "INSERT INTO unknown_commands VALUES (?, ?, 1) ON CONFLICT DO UPDATE SET count = count + 1"
+        self.database.write(statement, str(place), command)
 
     def unknown_commands(self) -> list[tuple[Path, str, int]]:
         """What models asked for and did not find: the document's file or root, the command, and how often."""
-        with self.transaction() as sql:
-            return [
-                (Path(place), command, count) for place, command, count in sql.execute("SELECT * FROM unknown_commands")
-            ]
+        rows = self.database.rows("SELECT * FROM unknown_commands")
+        return [(Path(place), command, count) for place, command, count in rows]
 
-    def _is_sound(self, state: int) -> bool:
-        try:
-            self.log(state)
-        except DamagedState:
-            return False
-        return True
+    def add_state(self, handle: str, parent: int | None, log: Log, change: Change) -> int:
+        """Stores a log as its difference from its parent's."""
+        delta = json.dumps(difference(NOTHING if parent is None else self.log(parent), log))
+        values = handle, parent, log.digest, delta, change.author, change.summary, json.dumps(list(change.touched))
+        columns = "handle, parent, digest, delta, author, summary, touched"
+        self._remember(log, log.digest)
+        return self.database.write(f"INSERT INTO states ({columns}) VALUES (?, ?, ?, ?, ?, ?, ?)", *values)
 
-    def _add_state(
-        self, sql: sqlite3.Connection, handle: str, parent: int | None, old: Log, new: Log, change: Change
-    ) -> int:
-        cursor = sql.execute(
-            "INSERT INTO states (handle, parent, digest, delta, author, summary, touched) VALUES (?, ?, ?, ?, ?, ?, ?)",
-            [
-                handle,
-                parent,
-                new.digest,
-                json.dumps(difference(old, new)),
-                change.author,
-                change.summary,
-                json.dumps(list(change.touched)),
-            ],
-        )
-        self._remember(new, new.digest)
-        return cursor.lastrowid or 0
-
-    def _point(self, sql: sqlite3.Connection, handle: str, revision: int, state: int, change: Change) -> None:
-        now = time.time()
-        self.update(handle, revision=revision, state=state, used_at=now)
-        sql.execute(
-            "INSERT INTO revisions VALUES (?, ?, ?, ?, ?, ?)",
-            [handle, revision, state, change.author, change.summary, now],
-        )
+    def add_revision(self, handle: str, revision: int, state: int, change: Change) -> None:
+        """Makes a state the document's present one. The caller holds a write transaction."""
+        self.update(handle, revision=revision, state=state, used_at=(now := time.time()))
+        values = handle, revision, state, change.author, change.summary, now
+        self.database.write("INSERT INTO revisions VALUES (?, ?, ?, ?, ?, ?)", *values)
 
     def _remember(self, log: Log, digest: str) -> Log:
         self._logs[digest] = log
@@ -291,7 +191,7 @@ class Journal:
         return log
 
 
-def _is_respelt(log: Log, digest: str) -> bool:
+def _matches_other_spelling(log: Log, digest: str) -> bool:
     """Format 1 stored no change from 10 to 10.0, so a state's digest may be that of another spelling."""
     spellings = [
         (int(value), float(value)) if not isinstance(value, str) and value == int(value) else (value,)

@@ -23,24 +23,21 @@ class Presence:
                 if self._lock is None and (lock := self._lock_of(self._program)):
                     lock.acquire()
                     self._lock = lock
-                sql.execute(
-                    "INSERT OR IGNORE INTO users SELECT handle, ?, ? FROM documents WHERE handle = ?",
-                    [self._program, self._author, handle],
-                )
+                statement = "INSERT OR IGNORE INTO users SELECT handle, ?, ? FROM documents WHERE handle = ?"
+                sql.execute(statement, [self._program, self._author, handle])
             self._joined.add(handle)
 
     def leave(self, handle: str) -> None:
         self._joined.discard(handle)
-        with self._database.transaction(write=True) as sql:
-            sql.execute("DELETE FROM users WHERE handle = ? AND program = ?", [handle, self._program])
+        self._database.write("DELETE FROM users WHERE handle = ? AND program = ?", handle, self._program)
 
     def others(self, handle: str) -> list[str]:
         """The authors of the other running programs that use it."""
         with self._database.transaction() as sql:
-            rows = sql.execute(
-                "SELECT program, author FROM users WHERE handle = ? AND program != ?", [handle, self._program]
+            rows = sql.execute("SELECT program, author FROM users WHERE handle = ?", [handle]).fetchall()
+            return sorted(
+                {author for program, author in rows if program != self._program and self._is_running(program)}
             )
-            return sorted({author for program, author in rows.fetchall() if self._is_running(program)})
 
     def close(self) -> None:
         with contextlib.suppress(ModelloError), self._database.transaction(write=True) as sql:

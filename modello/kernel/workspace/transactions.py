@@ -13,7 +13,8 @@ from modello.kernel.document.pending_log import PendingLog
 from modello.kernel.features.base import step
 from modello.kernel.protocol.queries import DependentsQuery, TransactQuery
 from modello.kernel.workspace.applying import applied
-from modello.kernel.workspace.journal import Change, Record
+from modello.kernel.workspace.journal import Change
+from modello.kernel.workspace.preconditions import Precondition
 from modello.kernel.workspace.worker import Watch
 from modello.kernel.workspace.workspace import Workspace
 
@@ -25,19 +26,6 @@ class Outcome:
     log: Log
     result: Json
     touched: list[str]
-
-
-@dataclass(frozen=True)
-class Guard:
-    """What protects a change from being made on a stale view, or twice."""
-
-    expect_revision: int | None = None
-    request_id: str | None = None
-
-    def check(self, record: Record) -> None:
-        if self.expect_revision not in (None, record.revision):
-            message = f"The document is at revision {record.revision}, not {self.expect_revision}. Read it again first."
-            raise ModelloError("stale_revision", message)
 
 
 def evaluate(
@@ -93,25 +81,25 @@ def _steps(candidate: PendingLog, commands: Sequence[Any], reports: dict[str, Js
     return paging.summary("steps", range(len(commands)), 6000, show)
 
 
-def execute(workspace: Workspace, handle: str, commands: Sequence[Any], guard: Guard, watch: Watch) -> Json:
+def execute(workspace: Workspace, handle: str, commands: Sequence[Any], expected: Precondition, watch: Watch) -> Json:
     journal, request = workspace.journal, digest(["execute", commands])
     while True:
         snapshot = workspace.snapshot(handle, watch)
-        if earlier := journal.earlier_result(handle, guard.request_id, request):
+        if earlier := expected.earlier_result(journal.database, handle, request):
             return earlier
-        guard.check(snapshot.record)
+        expected.check(snapshot.record)
         try:
             outcome = evaluate(workspace, snapshot.log, commands, watch)
         except ModelloError:
             # The same request, sent twice at once, may have been committed meanwhile.
-            if earlier := journal.earlier_result(handle, guard.request_id, request):
+            if earlier := expected.earlier_result(journal.database, handle, request):
                 return earlier
             raise
         with journal.transaction(write=True):
             record = workspace.record(handle)
             if record.revision != snapshot.record.revision:
                 continue  # another program got there first, so apply the commands to its result
-            if earlier := journal.earlier_result(handle, guard.request_id, request):
+            if earlier := expected.earlier_result(journal.database, handle, request):
                 return earlier
             watch.check()
             changed = outcome.log.digest != snapshot.log.digest
@@ -120,25 +108,25 @@ def execute(workspace: Workspace, handle: str, commands: Sequence[Any], guard: G
                     record, outcome.log, Change(workspace.author, _summary(commands, outcome), outcome.touched)
                 )
             result = {"revision": record.revision + changed} | ({} if changed else {"unchanged": True}) | outcome.result
-            journal.store_result(handle, guard.request_id, request, result)
+            expected.store_result(journal.database, handle, request, result)
         return result
 
 
-def travel(workspace: Workspace, handle: str, backwards: bool, guard: Guard) -> Json:
+def travel(workspace: Workspace, handle: str, backwards: bool, expected: Precondition) -> Json:
     """Undo or redo. Every state was checked when it was committed, so nothing needs building."""
     journal, word = workspace.journal, "undo" if backwards else "redo"
     workspace.presence.join(workspace.stored(handle)[0].handle)
     with journal.transaction(write=True):
         record = workspace.record(handle)
-        if earlier := journal.earlier_result(handle, guard.request_id, word):
+        if earlier := expected.earlier_result(journal.database, handle, word):
             return earlier
-        guard.check(record)
+        expected.check(record)
         state = record.undo_state if backwards else record.redo_state
         if state is None:
             raise ModelloError("nothing_to_undo" if backwards else "nothing_to_redo", f"There is nothing to {word}.")
         journal.log(state)  # a damaged one is refused
         result = {"revision": record.revision + 1, f"{word}ne": journal.move(record, state, workspace.author)}
-        journal.store_result(handle, guard.request_id, word, result)
+        expected.store_result(journal.database, handle, word, result)
     return result
 
 

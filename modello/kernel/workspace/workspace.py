@@ -14,7 +14,7 @@ from modello.kernel.base.limits import TIMEOUT
 from modello.kernel.document import file_format
 from modello.kernel.document.log import FORMAT_VERSION, Log, digest
 from modello.kernel.protocol.queries import Query, R, UpgradeQuery
-from modello.kernel.workspace import files
+from modello.kernel.workspace import files, recovery
 from modello.kernel.workspace.files import Roots
 from modello.kernel.workspace.folders import default_root, state_folder
 from modello.kernel.workspace.journal import DamagedState, Journal, Record
@@ -91,7 +91,7 @@ class Workspace:
             with contextlib.suppress(ModelloError):
                 if record.path and digest(data := files.read(record.path)) in record.own_file_digests:
                     saved = file_format.from_bytes(data, record.path.name)
-            self.journal.recover(handle, saved)
+            recovery.recover(self.journal, handle, saved)
         record = self.record(handle)
         return record, self.journal.log(record.state)
 
@@ -113,7 +113,7 @@ class Workspace:
         """What has happened to a document, or to the journal. Those past the budget in bytes wait for the next time."""
         notices = self._notices.pop(handle, []) + self._notices.pop(None, [])
         with contextlib.suppress(ModelloError):
-            notices += self.journal.take_notices(handle, self.author)
+            notices += recovery.take_notices(self.journal.database, handle, self.author)
         taken = paging.take(notices, budget)
         if rest := notices[len(taken) :]:
             self._notices[handle] = rest

@@ -2,11 +2,11 @@
 
 from modello.kernel.base.errors import Json
 from modello.kernel.document.fields import Scope
-from modello.kernel.document.references import Selector
+from modello.kernel.document.references import Selector, Target
 from modello.kernel.document.validation import validate
 from modello.kernel.engine.inspection.summary import problems
 from modello.kernel.engine.regeneration.evaluator import Build
-from modello.kernel.engine.regeneration.resolver import Resolver, Target
+from modello.kernel.engine.regeneration.resolver import Resolver
 
 
 class Lookup(Resolver):

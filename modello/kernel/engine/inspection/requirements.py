@@ -7,7 +7,8 @@ from typing import cast
 from modello.kernel.base.errors import Json, ModelloError
 from modello.kernel.document.fields import Scope
 from modello.kernel.document.log import Entry, Log
-from modello.kernel.engine.regeneration.evaluator import Build, unexpected
+from modello.kernel.engine.regeneration.evaluator import Build
+from modello.kernel.engine.regeneration.faults import unexpected
 from modello.kernel.features.history.requirement import Requirement
 from modello.kernel.features.registry import parse
 
@@ -54,9 +55,7 @@ def _brief(state: State) -> Json:
 
 
 def _state(build: Build, entry: Entry, verdict_only: bool = False) -> State:
-    from modello.kernel.engine.inspection import (
-        readings,  # most documents have no requirement, and need not load the analyses
-    )
+    from modello.kernel.engine.inspection import readings  # it loads the analyses, which most documents never need
 
     requirement = None
     try:

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from modello.kernel.base.errors import Json
 from modello.kernel.base.space import DIRECTIONS, ORIGIN, PLANES, SIDES, Axis, Box, Frame, Vec
 from modello.kernel.document.fields import Input, Point, Scope
-from modello.kernel.document.references import GivenAxis, GivenPlane, Selector
+from modello.kernel.document.references import GivenAxis, GivenPlane, Selector, Target
 from modello.kernel.document.validation import validate
 from modello.kernel.engine.inspection.lookup import Lookup
-from modello.kernel.engine.regeneration.resolver import Resolver, Target
+from modello.kernel.engine.regeneration.resolver import Resolver
 from modello.kernel.geometry.brep.entities import Entity
 from modello.kernel.planar.curves import Sketch, polyline
 

@@ -2,51 +2,38 @@
 
 from __future__ import annotations
 
-import sys
 import time
-import traceback
 from collections import OrderedDict
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
-from typing import TypeVar, cast
+from typing import TypeVar
 
 from modello.kernel.base.errors import Json, ModelloError
-from modello.kernel.document.fields import Scope
 from modello.kernel.document.log import Entry, Log, digest
 from modello.kernel.document.parameters import evaluate_all
 from modello.kernel.document.pending_log import Fresh
 from modello.kernel.document.quantities import Quantity
 from modello.kernel.engine.regeneration.cache import Cache, code_version
+from modello.kernel.engine.regeneration.faults import unexpected
 from modello.kernel.engine.regeneration.model import Model
+from modello.kernel.engine.regeneration.parsing import Parsed, Parser
 from modello.kernel.engine.regeneration.pinning import pinned
-from modello.kernel.engine.regeneration.recording_context import Context
+from modello.kernel.engine.regeneration.recording_context import RecordingContext
 from modello.kernel.engine.regeneration.reuse import Reuse
-from modello.kernel.features.base import Feature
-from modello.kernel.features.registry import parse
-from modello.kernel.geometry.brep.guards import is_from_opencascade
 
 T = TypeVar("T")
 Progress = Callable[[Entry | None, int, int], None]  # the feature now being built, or None; its index; the total
-_PARSED = 10_000
 _BUILDS = 6
 _CHECKPOINT_SECONDS = 3.0  # a long build leaves models on disk, so that a new worker can go on from there
-
-
-@dataclass(frozen=True)
-class Parsed:
-    feature: Feature
-    uses: frozenset[str]  # the parameters that its expressions name
-    key: str  # of its id and its evaluated input, without its choices
 
 
 class Evaluator:
     def __init__(self, cache: Cache, progress: Progress = lambda *_: None) -> None:
         self.cache, self.progress = cache, progress
-        self.version, self.reuse = code_version(), Reuse()
+        self.version, self.reuse, self.parser = code_version(), Reuse(), Parser()
         self.crashing: dict[str, ModelloError] = {}  # features of this request's log that killed an earlier worker
         self._builds: OrderedDict[str, Build] = OrderedDict()
-        self._parsed: dict[str, tuple[Parsed, list[Quantity]]] = {}
 
     def build(self, log: Log, fresh: Fresh | None = None, current: Log | None = None) -> Build:
         """Never raises for a feature that fails: the build stops there and holds the failure.
@@ -62,20 +49,6 @@ class Evaluator:
             if len(self._builds) > _BUILDS:
                 self._builds.popitem(last=False)
         return build
-
-    def parse(self, entry: Entry, parameters: dict[str, Quantity]) -> Parsed:
-        known = self._parsed.get(entry.digest)
-        if known and known[1] == [parameters.get(name) for name in sorted(known[0].uses)]:
-            return known[0]
-        scope = Scope(parameters)
-        feature = cast(Feature, parse(entry, scope))
-        uses = sorted(scope.used & parameters.keys())
-        values = [parameters[name] for name in uses]
-        parsed = Parsed(feature, frozenset(uses), digest(f"{replace(entry, choices={}).digest}{values}".encode()))
-        if len(self._parsed) > _PARSED:
-            self._parsed.clear()
-        self._parsed[entry.digest] = parsed, values
-        return parsed
 
 
 class Build:
@@ -136,22 +109,21 @@ class Build:
 
     def context(
         self, index: int, model: Model | None = None, entry: Entry | None = None, stored: bool = True
-    ) -> Context:
+    ) -> RecordingContext:
         """For building the feature at `index`, or another `entry` in its place."""
 
-        def earlier(name: str) -> Context:
+        def earlier(name: str) -> RecordingContext:
             position = self.log.positions.get(name)
             if position is None or position >= index or self.entries[position].suppressed:
-                cause = (
-                    "does not exist" if position is None else "is not earlier" if position >= index else "is suppressed"
-                )
+                state = "is suppressed" if position is not None and position < index else "is not earlier"
+                cause = "does not exist" if position is None else state
                 raise ModelloError("no_match", f"Feature {name} {cause}.", missing=name)
             return self.context(position)
 
         entry = entry or self.entries[index]
-        parsed = self.evaluator.parse(entry, self.parameters)
+        parsed = self.evaluator.parser.parse(entry, self.parameters)
         model = model or self.model_at(index)
-        return Context(entry, parsed.feature, parsed.key, model, self.log, self.parameters, earlier, stored)
+        return RecordingContext(entry, parsed.feature, parsed.key, model, self.log, self.parameters, earlier, stored)
 
     def attempt(self, index: int, entry: Entry) -> Model:
         """Pins and builds another entry in a feature's place, and keeps nothing."""
@@ -186,9 +158,9 @@ class Build:
             settled = self._guarded(index, lambda: pinned(ctx, fresh[entry.id], previous))
             if settled.digest != entry.digest:
                 entry = self.entries[index] = settled
-        return self.evaluator.parse(entry, self.parameters)
+        return self.evaluator.parser.parse(entry, self.parameters)
 
-    def _previous(self, entry: Entry) -> Context | None:
+    def _previous(self, entry: Entry) -> RecordingContext | None:
         """The context of the version that an edit replaces, if that one was built."""
         index = self._current.positions.get(entry.id) if self._current else None
         if self._current is None or index is None or self._current.features[index].command != entry.command:
@@ -215,17 +187,15 @@ class Build:
         if self._progress_key and time.monotonic() - self._progress_saved > _CHECKPOINT_SECONDS:
             settled = [entry.to_json() for entry in self.entries[: index + 1]]
             self.evaluator.cache.write(self.keys[-1], model)
-            self.evaluator.cache.write(
-                self._progress_key, Model(report={"entries": settled, "reports": self.reports}), True
-            )
+            progress = Model(report={"entries": settled, "reports": self.reports})
+            self.evaluator.cache.write(self._progress_key, progress, replace=True)
             self._progress_saved = time.monotonic()
 
     def _resumed(self, fresh: Fresh) -> Fresh:
-        """What is left to pin, after as much of this very build as an earlier worker had time for."""
+        """Takes over what an earlier worker finished of this same build. Returns the features still to pin."""
         written = {name: None if fields is None else sorted(fields) for name, fields in fresh.items()}
-        self._progress_key = digest(
-            [self.evaluator.version, self.log.digest, self._current and self._current.digest, written]
-        )
+        current = self._current and self._current.digest
+        self._progress_key = digest([self.evaluator.version, self.log.digest, current, written])
         if (progress := self.evaluator.cache.get(self._progress_key)) is None:
             return fresh
         settled = [Entry(**entry) for entry in progress.report["entries"]]
@@ -248,14 +218,3 @@ class Build:
             raise error.with_details(feature=entry.id) from None
         except Exception as error:
             raise unexpected(error, f"build {entry.command}").with_details(feature=entry.id) from None
-
-
-def unexpected(error: Exception, doing: str) -> ModelloError:
-    if isinstance(error, MemoryError) or "OutOfMemory" in type(error).__name__:
-        return ModelloError("limit_exceeded", f"There was not enough memory to {doing}.")
-    if not is_from_opencascade(error):
-        traceback.print_exception(error, file=sys.stderr)
-        return ModelloError(
-            "geometry_failed", f"Modello could not {doing} (internal {type(error).__name__}: {error!s:.200})."
-        )
-    return ModelloError("geometry_failed", f"The geometry library could not {doing}.")

@@ -22,12 +22,14 @@ from modello.kernel.document.references import (
     Selector,
     references,
 )
-from modello.kernel.engine.regeneration.recording_context import Context
+from modello.kernel.engine.regeneration.recording_context import RecordingContext
 
 _NEAR = 30  # degrees
 
 
-def pinned(ctx: Context, fields: frozenset[str] | None, previous: Callable[[], Context | None]) -> Entry:
+def pinned(
+    ctx: RecordingContext, fields: frozenset[str] | None, previous: Callable[[], RecordingContext | None]
+) -> Entry:
     """The entry to store. With `fields`, the references elsewhere in it keep the meaning that they were stored with."""
     stored = dict(ctx.entry.input)
     for path, reference in references(ctx.feature):
@@ -50,7 +52,7 @@ def pinned(ctx: Context, fields: frozenset[str] | None, previous: Callable[[], C
     return ctx.feature.inherited(ctx, entry, previous)
 
 
-def _kept_directions(ctx: Context, entry: Entry, before: Context) -> Iterator[tuple[str, Any]]:
+def _kept_directions(ctx: RecordingContext, entry: Entry, before: RecordingContext) -> Iterator[tuple[str, Any]]:
     """The choices of references that an edit has only spelt another way, or tilted a little."""
     old = dict(references(before.feature))
     for path, reference in references(ctx.feature):
@@ -69,7 +71,7 @@ def _is_live(target: object) -> bool:
     return isinstance(target, Selector) and target.live
 
 
-def _pinned(ctx: Context, reference: Reference, raw: Any, written: bool) -> Any:
+def _pinned(ctx: RecordingContext, reference: Reference, raw: Any, written: bool) -> Any:
     catalog, target = ctx.model.catalog, reference.root
     if isinstance(reference, Entities):
         kept: list[Any] = []

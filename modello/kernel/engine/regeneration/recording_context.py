@@ -2,47 +2,42 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from modello.kernel.base.errors import ModelloError, listing
+from modello.kernel.base.errors import ModelloError
 from modello.kernel.base.space import Axis, Frame, Placement, Vec
 from modello.kernel.base.tolerances import TOUCH
 from modello.kernel.document.inputs import Path, dotted
 from modello.kernel.document.log import WAIVED, Entry, Log, unpack
-from modello.kernel.document.names import makers, qualified
+from modello.kernel.document.names import makers
 from modello.kernel.document.quantities import Quantity
 from modello.kernel.document.references import (
     Destination,
-    Entities,
     GivenPlane,
     Line,
-    OneFace,
     Plane,
-    ProfileId,
     Reference,
     references,
 )
-from modello.kernel.engine.naming.pieces import distinguish
+from modello.kernel.engine.regeneration.bodies import disconnected, named_pieces, worked_body
 from modello.kernel.engine.regeneration.copies import copied
 from modello.kernel.engine.regeneration.model import Body, Model
 from modello.kernel.engine.regeneration.record import Effect, Record, Use, UseKind, reads, writes
 from modello.kernel.engine.regeneration.resolver import Resolver
 from modello.kernel.features.base import Copies, Feature
-from modello.kernel.features.context import BodyId
-from modello.kernel.features.context import Context as FeatureContext
+from modello.kernel.features.context import BodyId, Context
 from modello.kernel.geometry.boolean import booleans
 from modello.kernel.geometry.brep import guards
 from modello.kernel.geometry.brep.solid import Solid
-from modello.kernel.geometry.brep.topology import topology_of
 from modello.kernel.geometry.create.cutting import Target
 from modello.kernel.planar.curves import Sketch
 from modello.kernel.standards.materials import Material
 
 
-class Context(Resolver):
+class RecordingContext(Resolver):
     """Implements `features.context.Context`. `model` stays as it was, and changes gather in `result`."""
 
     def __init__(
@@ -53,7 +48,7 @@ class Context(Resolver):
         model: Model,
         log: Log,
         parameters: Mapping[str, Quantity],
-        earlier: Callable[[str], Context],
+        earlier: Callable[[str], RecordingContext],
         stored: bool = True,
     ) -> None:
         super().__init__(model, getattr(feature, "body", None), stored)
@@ -61,7 +56,7 @@ class Context(Resolver):
         self.key, self.parameters = key, parameters  # the key is of its evaluated input
         self.result = replace(model, report={}, choices={}, effect=None)
         self.record, self.route = Record(), tuple[str, ...]()
-        self._open_earlier, self._earlier = earlier, dict[str, Context]()
+        self._open_earlier, self._earlier = earlier, dict[str, RecordingContext]()
 
     faces, edges = reads(Resolver.faces), reads(Resolver.edges)
     plane, plane_and_face = reads(Resolver.plane), reads(Resolver.plane_and_face)
@@ -101,7 +96,7 @@ class Context(Resolver):
             self.choose(WAIVED, sorted({rule, *self.result.choices.get(WAIVED, ())}))
         return waived
 
-    def earlier(self, name: str) -> Context:
+    def earlier(self, name: str) -> RecordingContext:
         self._earlier_key(name)
         self.used(name, "feature", str(name))
         return self._earlier[name]
@@ -120,25 +115,7 @@ class Context(Resolver):
 
     @reads
     def body(self) -> str:
-        named = self.within and self.body_named(self.within)
-        if len(self.model.bodies) == 1:
-            return next(iter(self.model.bodies))
-        if not self.model.bodies:
-            raise ModelloError(
-                "no_match", "There is no body to work on at this point of the history.", missing=self.within or ""
-            )
-        holding = list(dict.fromkeys(self._referenced_bodies(planes=False)))
-        if named and set(holding) - {named}:
-            raise ModelloError(
-                "invalid_input", f"The body is {named}, but the references lie in {listing(holding)}.", field="body"
-            )
-        settled = [named] if named else holding or list(dict.fromkeys(self._referenced_bodies(planes=True)))
-        settled = settled or self._destination_bodies()
-        if len(settled) != 1:
-            bodies = [topology_of(self.model.bodies[name].solid).body for name in settled or self.model.bodies]
-            message = f"Give `body`: it could be {listing(settled or self.model.bodies)}."
-            raise self._refusal("ambiguous_reference", message, bodies, field="body")
-        return settled[0]
+        return worked_body(self, self.feature)
 
     @reads
     def body_id(self, body: str) -> BodyId:
@@ -167,9 +144,7 @@ class Context(Resolver):
         plane, faces = self.destination(to)
         return Target(plane, tuple(part for entity in faces for part in entity.faces[0].parts))
 
-    def copied(
-        self, original: FeatureContext, copies: Copies, make: Callable[[FeatureContext], list[Solid]]
-    ) -> list[Solid]:
+    def copied(self, original: Context, copies: Copies, make: Callable[[Context], list[Solid]]) -> list[Solid]:
         return copied(self, original, copies, make)
 
     @reads
@@ -181,7 +156,7 @@ class Context(Resolver):
         own = self.body_id(body)
         names = [own, *(name for name in self.model.successors if self._latest(name) == own)]
         poses = {name: self.pose(name).then(placement) for name in names}
-        self.result = replace(self.result, poses={**self.result.poses, **poses})
+        self._change(poses={**self.result.poses, **poses})
 
     def changed(self) -> list[Solid]:
         before = self.model.bodies
@@ -199,11 +174,11 @@ class Context(Resolver):
 
     @writes
     def add_sketch(self, sketch: Sketch) -> None:
-        self.result = replace(self.result, sketches={**self.result.sketches, sketch.id: sketch})
+        self._change(sketches={**self.result.sketches, sketch.id: sketch})
 
     @writes
     def add_datum(self, datum: Frame | Axis) -> None:
-        self.result = replace(self.result, datums={**self.result.datums, self.id: datum})
+        self._change(datums={**self.result.datums, self.id: datum})
 
     @writes
     def add_body(self, name: str, solid: Solid, color: str | None = None) -> None:
@@ -230,7 +205,7 @@ class Context(Resolver):
     @writes
     def set_material(self, body: str | None, material: Material) -> None:
         if body is None:
-            self.result = replace(self.result, material=material)
+            self._change(material=material)
         else:
             self._swap(body, {body: replace(self.result.bodies[body], material=material)})
 
@@ -238,21 +213,19 @@ class Context(Resolver):
     def remove(self, body: str, into: str | None = None) -> None:
         self._swap(body, {})
         if into and into in self.result.bodies:
-            self.result = replace(
-                self.result, successors={**self.result.successors, self.body_id(body): self.body_id(into)}
-            )
+            self._change(successors={**self.result.successors, self.body_id(body): self.body_id(into)})
 
     @writes
     def rename(self, body: str, name: str) -> None:
         if name in self.result.bodies:
             raise ModelloError("invalid_input", f"There is already a body named {name}.", field="name")
         self._swap(body, {name: replace(self.result.bodies[body], named_by=self.id)})
-        self.result = replace(self.result, successors={**self.result.successors, self.body_id(body): (name, self.id)})
+        self._change(successors={**self.result.successors, self.body_id(body): (name, self.id)})
 
-    def unrecorded(self) -> Context:
+    def unrecorded(self) -> RecordingContext:
         """The same context before anything was asked of it."""
         given = self.entry, self.feature, self.key, self.model, self.log, self.parameters
-        return Context(*given, self._open_earlier, self.stored)
+        return RecordingContext(*given, self._open_earlier, self.stored)
 
     def effect(self) -> Effect:
         record, result = self.record, self.result
@@ -309,6 +282,9 @@ class Context(Resolver):
     def _set_solids(self, body: str, solids: dict[str, Solid]) -> None:
         self._swap(body, {name: replace(self.result.bodies[body], solid=solid) for name, solid in solids.items()})
 
+    def _change(self, **parts: Any) -> None:
+        self.result = replace(self.result, **parts)
+
     def _swap(self, old: str | None, new: dict[str, Body]) -> None:
         if taken := [name for name in new if name != old and name in self.result.bodies]:
             raise ModelloError("invalid_input", f"There is already a body named {taken[0]}.")
@@ -317,41 +293,9 @@ class Context(Resolver):
         bodies: dict[str, Body] = {}
         for name, body in self.result.bodies.items():
             bodies |= new if name == old else {name: body}
-        self.result = replace(self.result, bodies=bodies | new)
+        self._change(bodies=bodies | new)
 
     def _named_pieces(self, name: str, solids: Sequence[Solid], source: str | None) -> dict[str, Solid]:
-        if len(solids) == 1:
-            return {name: solids[0]}
-        if not getattr(self.feature, "allow_split", False):
-            places = listing((f"{solid.box.low} to {solid.box.high}" for solid in solids), most=4)
-            fell_apart = source and sum(solid.volume for solid in solids) < self.solid(source).volume
-            advice = (
-                'It cuts the body apart. Set "allow_split": true if that is meant.'
-                if fell_apart
-                else 'Make them overlap, use "operation": "new" for a separate part, or set "allow_split": true.'
-            )
-            raise ModelloError(
-                "disconnected", f"The result would be {len(solids)} separate pieces, spanning {places}. {advice}"
-            )
-        pieces = [topology_of(solid).body for solid in solids]
-        named = {qualified(name, distinguish(piece, pieces)): piece.solid for piece in pieces}
-        if len(named) < len(solids):
-            raise ModelloError("geometry_failed", "The pieces cannot be told apart by name.")
-        return dict(sorted(named.items()))
-
-    def _referenced_bodies(self, planes: bool) -> Iterator[str]:
-        """Faces and edges that are worked on settle the body first; then the faces that sketches and holes lie on."""
-        for _, reference in references(self.feature):
-            if isinstance(reference, Entities) and not planes:
-                yield from map(self.model.catalog.body_of, self.of_kind(reference, reference.kind))
-            elif isinstance(reference, Plane) and planes and not isinstance(reference, Destination):
-                yield from self.bodies_with(self.plane_and_face(reference)[1] or "")
-            elif isinstance(reference, OneFace) and planes:
-                yield from map(self.model.catalog.body_of, self.matches(reference.root, "face"))
-            elif isinstance(reference, ProfileId) and planes:
-                yield from self.bodies_with(self.sketch(reference).face or "")
-
-    def _destination_bodies(self) -> list[str]:
-        ends = (to for _, to in references(self.feature) if isinstance(to, Destination) and not to.is_next)
-        faces = [face for to in ends for face in self.destination(to)[1]]
-        return list(dict.fromkeys(map(self.model.catalog.body_of, faces)))
+        if len(solids) != 1 and not getattr(self.feature, "allow_split", False):
+            raise disconnected(solids, self.solid(source) if source else None)
+        return named_pieces(name, solids)

@@ -20,6 +20,7 @@ from modello.kernel.document.references import (
     OneFace,
     Plane,
     Selector,
+    Target,
 )
 from modello.kernel.engine.naming import selectors
 from modello.kernel.engine.naming.catalog import merged_names
@@ -28,8 +29,6 @@ from modello.kernel.engine.regeneration.record import UseKind
 from modello.kernel.geometry.brep.entities import EdgeEntity, Entity, FaceEntity
 from modello.kernel.geometry.brep.topology import topology_of
 from modello.kernel.planar.curves import Segment, Sketch
-
-Target = str | Selector
 
 
 class Resolver:
@@ -59,19 +58,15 @@ class Resolver:
 
     def entities(self, target: Target, kind: Kind | None = None) -> list[Entity]:
         """At least one entity, and for a name exactly one."""
-        if isinstance(target, Selector):
-            return self._selected(target, kind, required=True)
-        found = self.matches(target, kind)
-        if len(found) > 1 and target not in SIDES:
-            raise self._refusal(
-                "ambiguous_reference", f"{target} is in {len(found)} pieces. Name those that you mean.", found
-            )
+        found = self._required(target, kind)
+        if len(found) > 1 and isinstance(target, str) and target not in SIDES:
+            raise self.ambiguous(f"{target} is in {len(found)} pieces. Name those that you mean.", found)
         return found
 
     def faces(self, reference: Faces | OneFace) -> list[FaceEntity]:
         found = cast(list[FaceEntity], self.of_kind(reference, "face"))
         if isinstance(reference, OneFace) and len(found) > 1:
-            raise self._refusal("ambiguous_reference", f"One face is needed, but {len(found)} match.", found)
+            raise self.ambiguous(f"One face is needed, but {len(found)} match.", found)
         return found
 
     def edges(self, reference: Edges) -> list[EdgeEntity]:
@@ -96,10 +91,8 @@ class Resolver:
                 yield entity
             elif entity.kind in ("edge", "vertex", "body"):
                 article = "an" if entity.kind == "edge" else "a"
-                raise ModelloError(
-                    "invalid_input",
-                    f"{self.model.catalog.name(entity)} is {article} {entity.kind}, but {kind}s are needed.",
-                )
+                message = f"{self.model.catalog.name(entity)} is {article} {entity.kind}, but {kind}s are needed."
+                raise ModelloError("invalid_input", message)
             else:
                 yield from entity.faces if kind == "face" else (edge for face in entity.faces for edge in face.edges)
 
@@ -127,22 +120,14 @@ class Resolver:
             alone = len(self.bodies_with(whole)) == 1
             if frame and (alone or target not in SIDES):
                 return frame, whole if alone else target
-        faces = (
-            self._selected(target, "face", required=True)
-            if isinstance(target, Selector)
-            else self.matches(target, "face")
-        )
+        faces = self._required(target, "face")
         if not (frame := Frame.common([face.form.frame for face in faces])):
             if len(faces) == 1:
                 raise self._refusal("invalid_input", f"{self.model.catalog.name(faces[0])} is not a flat face.", faces)
-            raise self._refusal(
-                "ambiguous_reference", f"The {len(faces)} faces that match are not in one plane.", faces
-            )
+            raise self.ambiguous(f"The {len(faces)} faces that match are not in one plane.", faces)
         face = min(cast(list[FaceEntity], faces), key=lambda face: face.age)
         if len({face.solid for face in faces}) > 1 and not self.stored:
-            raise self._refusal(
-                "ambiguous_reference", "The faces that match belong to several bodies. Name one.", faces
-            )
+            raise self.ambiguous("The faces that match belong to several bodies. Name one.", faces)
         pieces = face.solid.planes_named(face.names[0])
         alone = bool(Frame.common(pieces)) and len(self.bodies_with(face.names[0])) == 1
         return frame, face.names[0] if alone else self.model.catalog.name(face)
@@ -152,11 +137,11 @@ class Resolver:
         target = reference.root
         if isinstance(target, GivenPlane) or (isinstance(target, str) and self._named_plane(target)):
             return self.plane(reference), []
-        faces = self._selected(target, "face", True) if isinstance(target, Selector) else self.matches(target, "face")
+        faces = self._required(target, "face")
         if all(face.form.type == "plane" for face in faces):
             return self.plane(reference), faces
         if not all(face is faces[0] or face.form.is_same_surface(faces[0].form) for face in faces):
-            raise self._refusal("ambiguous_reference", f"The {len(faces)} faces that match are not one surface.", faces)
+            raise self.ambiguous(f"The {len(faces)} faces that match are not one surface.", faces)
         self.used(reference, "entity", *(face.aliases[0] for face in faces))
         return None, faces
 
@@ -177,9 +162,8 @@ class Resolver:
     def bodies_with(self, face: str) -> list[str]:
         """The bodies that have a face of this name."""
         if "{" in face:
-            return list(
-                dict.fromkeys(map(self.model.catalog.body_of, self.model.catalog.matches(names.parse(face))))
-            ) or self.bodies_with(face.partition("{")[0])
+            holders = map(self.model.catalog.body_of, self.model.catalog.matches(names.parse(face)))
+            return list(dict.fromkeys(holders)) or self.bodies_with(face.partition("{")[0])
         return [name for name, body in self.model.bodies.items() if body.solid.planes_named(face)]
 
     def axis(self, reference: Line) -> Axis:
@@ -198,15 +182,13 @@ class Resolver:
                 return line, None
             if target.upper() in DIRECTIONS:
                 return Axis(ORIGIN, DIRECTIONS[target.upper()]), None
-        found = self._selected(target, None, required=True) if isinstance(target, Selector) else self.matches(target)
+        found = self._required(target, None)
         axes = [entity.form.axis for entity in found if entity.form.type not in ("plane", "sphere")]
         if len(axes) < len(found) or axes[0] is None:
             raise self._refusal("invalid_input", "An axis needs a straight or round edge, or a round face.", found)
         if not all(axis and axis.is_collinear(axes[0]) for axis in axes):
-            raise self._refusal(
-                "ambiguous_reference", f"The {len(found)} entities that match have different axes.", found
-            )
-        # The library's sense of an edge is arbitrary, so axes point up, else back, else right.
+            raise self.ambiguous(f"The {len(found)} entities that match have different axes.", found)
+        # OpenCascade's sense of an edge is arbitrary, so axes point up, else back, else right.
         way = axes[0].direction
         self.used(reference, "entity", found[0].aliases[0])
         forward = next(value for value in reversed(way) if abs(value) > 1e-9) > 0
@@ -224,7 +206,7 @@ class Resolver:
             return str(name)
         if pieces := [body for body in self.model.bodies if body.startswith(name + "{")]:
             entities = [topology_of(self.model.bodies[piece].solid).body for piece in pieces]
-            raise self._refusal("ambiguous_reference", f"Body {name} is in {len(pieces)} pieces. Name one.", entities)
+            raise self.ambiguous(f"Body {name} is in {len(pieces)} pieces. Name one.", entities)
         raise unknown("no_match", "body", name, self.model.bodies, missing=name)
 
     def _scope(self) -> str | None:
@@ -244,6 +226,10 @@ class Resolver:
                 start, end = sketch.frame.point(*curve.start), sketch.frame.point(*curve.end)
                 return Axis(start, (end - start).unit())
         return None
+
+    def _required(self, target: Target, kind: Kind | None) -> list[Entity]:
+        """As `matches`, but a selector too must match something."""
+        return self._selected(target, kind, True) if isinstance(target, Selector) else self.matches(target, kind)
 
     def _selected(self, selector: Selector, kind: Kind | None, required: bool) -> list[Entity]:
         kind = selector.kind or kind or selectors.implied_kind(selector)
@@ -265,7 +251,7 @@ class Resolver:
             others := merged_names(entity) - {n for t in names.parse(text).terms for n in t.names}
         ):
             message = f"{text} has merged with {listing(sorted(others))} and grown. Pick it again."
-            raise self._refusal("ambiguous_reference", message, [entity])
+            raise self.ambiguous(message, [entity])
 
     def _missing(self, text: str) -> ModelloError:
         catalog, name = self.model.catalog, names.parse(text)
@@ -288,6 +274,9 @@ class Resolver:
         found = [entity for other in related[:20] for entity in catalog.pieces(names.parse(other))]
         suggestion = {"suggestion": [face, right]} if right else {}
         return self._refusal("no_match", f"There is no face {quoted(face)}.{hint}", found, missing=text, **suggestion)
+
+    def ambiguous(self, message: str, candidates: Sequence[Entity], **details: object) -> ModelloError:
+        return self._refusal("ambiguous_reference", message, candidates, **details)
 
     def _refusal(self, code: Code, message: str, candidates: Sequence[Entity], **details: object) -> ModelloError:
         return ModelloError(code, message, candidates=self.model.catalog.candidates(candidates), **details)

@@ -5,7 +5,7 @@ from weakref import ref
 from modello.kernel.base.errors import ModelloError
 from modello.kernel.engine.regeneration.model import Model
 from modello.kernel.engine.regeneration.record import Effect
-from modello.kernel.engine.regeneration.recording_context import Context
+from modello.kernel.engine.regeneration.recording_context import RecordingContext
 
 _VERSIONS = 6  # effects kept of one feature
 _FEATURES = 20_000
@@ -17,7 +17,7 @@ class Reuse:
     def __init__(self) -> None:
         self._effects: dict[str, list[ref[Effect]]] = {}
 
-    def built(self, ctx: Context) -> Model:
+    def built(self, ctx: RecordingContext) -> Model:
         known = [effect for kept in self._effects.get(ctx.key, ()) if (effect := kept())]
         if effect := next((effect for effect in known if _still_holds(effect, ctx.unrecorded())), None):
             return ctx.applied(effect)
@@ -29,7 +29,7 @@ class Reuse:
         return ctx.finished(effect)
 
 
-def _still_holds(effect: Effect, ctx: Context) -> bool:
+def _still_holds(effect: Effect, ctx: RecordingContext) -> bool:
     """Solids and entities count by identity, the rest by value."""
     try:
         return all(read.repeated(ctx) == read.answer for read in effect.reads)
