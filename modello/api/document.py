@@ -1,28 +1,14 @@
 """An open document. Each method is the tool of that name, and raises `ModelloError` where the tool fails."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 from modello.kernel.base.errors import Json
 from modello.kernel.features.base import step
+from modello.kernel.protocol import results
 from modello.kernel.protocol.queries import RawTarget
-from modello.kernel.protocol.results import (
-    Checked,
-    Compared,
-    Described,
-    Executed,
-    Inspected,
-    Match,
-    Measured,
-    Result,
-    Saved,
-)
-
-if TYPE_CHECKING:
-    from modello.api.session import Session
+from modello.kernel.protocol.results import Match
 
 FilePath = str | os.PathLike[str]
 
@@ -32,26 +18,30 @@ def command(name: str, id: str | None = None, /, *, before: str | None = None, *
     return step(name, input.pop("id", id), **input) | ({"before": before} if before else {})
 
 
+class Caller(Protocol):
+    def call(self, tool: str, **arguments: Any) -> Json: ...
+
+
 class Document:
-    def __init__(self, session: Session, handle: str) -> None:
+    def __init__(self, session: Caller, handle: str) -> None:
         self.session, self.handle = session, handle
 
     def execute(
         self, *commands: Json | Sequence[Json], expect_revision: int | None = None, request_id: str | None = None
-    ) -> Executed:
+    ) -> results.Executed:
         """One transaction, of commands or lists of them."""
         return self._call("execute", commands=_flat(commands), expect_revision=expect_revision, request_id=request_id)
 
-    def preview(self, *commands: Json | Sequence[Json]) -> Executed:
+    def preview(self, *commands: Json | Sequence[Json]) -> results.Executed:
         return self._call("preview", commands=_flat(commands))
 
-    def undo(self, *, expect_revision: int | None = None, request_id: str | None = None) -> Result:
+    def undo(self, *, expect_revision: int | None = None, request_id: str | None = None) -> results.Result:
         return self._call("undo", expect_revision=expect_revision, request_id=request_id)
 
-    def redo(self, *, expect_revision: int | None = None, request_id: str | None = None) -> Result:
+    def redo(self, *, expect_revision: int | None = None, request_id: str | None = None) -> results.Result:
         return self._call("redo", expect_revision=expect_revision, request_id=request_id)
 
-    def describe(self, offset: int = 0) -> Described:
+    def describe(self, offset: int = 0) -> results.Described:
         """The `get_document` tool."""
         return self._call("get_document", offset=offset)
 
@@ -64,25 +54,25 @@ class Document:
             matches += page["matches"]
         return matches
 
-    def inspect(self, target: RawTarget, **options: Any) -> Inspected:
+    def inspect(self, target: RawTarget, **options: Any) -> results.Inspected:
         return self._call("inspect", target=target, **options)
 
     def measure(
         self, of: RawTarget | None = None, to: RawTarget | Sequence[float] | None = None, **options: Any
-    ) -> Measured:
+    ) -> results.Measured:
         return self._call("measure", of=of, to=to, **options)
 
-    def check(self, *, min_wall: float | None = None, **options: Any) -> Checked:
+    def check(self, *, min_wall: float | None = None, **options: Any) -> results.Checked:
         return self._call("check", min_wall=min_wall, **options)
 
     def render(self, views: Sequence[str] | None = None, **options: Any) -> bytes:
         """A PNG."""
         return self._call("render", views=views, **options)["image"]
 
-    def compare(self, *, revision: int | None = None, path: FilePath | None = None, **options: Any) -> Compared:
+    def compare(self, *, revision: int | None = None, path: FilePath | None = None, **options: Any) -> results.Compared:
         return self._call("compare", revision=revision, path=path and os.fspath(path), **options)
 
-    def save(self, path: FilePath | None = None, *, overwrite: bool = False, **options: Any) -> Saved:
+    def save(self, path: FilePath | None = None, *, overwrite: bool = False, **options: Any) -> results.Saved:
         """An extension other than .modello exports."""
         return self._call("save", path=path and os.fspath(path), overwrite=overwrite, **options)
 

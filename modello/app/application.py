@@ -10,7 +10,7 @@ from PySide6.QtCore import QMessageLogContext, QObject, QTimer, QtMsgType, qInst
 from PySide6.QtGui import QOpenGLContext
 from PySide6.QtWidgets import QApplication
 
-from modello.app.launch import library_advice, refuse
+from modello.app.refusal import library_advice, refuse
 from modello.app.session import Session
 from modello.app.window import Window
 from modello.kernel.base.errors import ModelloError

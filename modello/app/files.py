@@ -6,12 +6,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QObject, QSettings, Qt, Signal
+from PySide6.QtCore import QObject, QSettings, Signal
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from modello.app.jobs import ignore
 from modello.app.modelling import Modelling
-from modello.app.widgets import ask
+from modello.app.widgets import ask, pop_up
 from modello.kernel.base.errors import Json, ModelloError, listing
 from modello.kernel.document.file_format import EXTENSION
 from modello.kernel.exchange.formats import DRAWINGS, READABLE, WRITABLE
@@ -175,7 +175,6 @@ class Files(QObject):
         record = self.session.document and self.session.document.record
         folder = record and (record.path.parent if record.path else record.root)
         dialog = QFileDialog(self.window, title, str(folder or ""))
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         dialog.setNameFilters(filters)
         if writing:
             dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
@@ -201,8 +200,7 @@ class Files(QObject):
                     return
             chosen(path)
 
-        dialog.fileSelected.connect(finish)
-        dialog.open()
+        pop_up(dialog, dialog.fileSelected, finish)
 
 
 def _extensions(filter: str) -> list[str]:

@@ -5,10 +5,7 @@ import os
 import sys
 from pathlib import Path
 
-LINUX_LIBRARIES = (
-    "libgl1 libegl1 libglib2.0-0 libdbus-1-3 libfontconfig1 libxkbcommon-x11-0 libxcb-cursor0 libxcb-icccm4 "
-    "libxcb-keysyms1 libxcb-shape0"
-)
+from modello.app.refusal import library_advice, refuse
 
 
 def run(file: Path | None) -> int:
@@ -26,12 +23,3 @@ def run(file: Path | None) -> int:
     except ImportError as error:
         return refuse(f"A library did not load: {error}.{library_advice()}")
     return main(file)
-
-
-def library_advice() -> str:
-    return f"\nOn Debian and Ubuntu it needs: apt-get install {LINUX_LIBRARIES}" * (sys.platform == "linux")
-
-
-def refuse(reason: str) -> int:
-    print(f"The Modello app cannot start. {reason}", file=sys.stderr, flush=True)
-    return 1

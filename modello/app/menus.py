@@ -1,24 +1,20 @@
 """The window's actions, with their menus and shortcuts."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QObject, QPoint, Qt, Signal
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
-from PySide6.QtWidgets import QCompleter, QLineEdit, QMenu
+from PySide6.QtWidgets import QCompleter, QLineEdit, QMainWindow, QMenu
 
 from modello.app import commands, theme
+from modello.app.files import Files
+from modello.app.panels.bodies import Bodies
 from modello.app.view.camera import HOME, VIEWS
 from modello.app.view.picking import Hit
 from modello.app.widgets import literal, tip
 from modello.kernel.features.manual import summary
 from modello.kernel.features.registry import commands as definitions
-
-if TYPE_CHECKING:
-    from modello.app.window import Window
 
 Key = QKeySequence.StandardKey
 _OFFERED = {
@@ -27,10 +23,14 @@ _OFFERED = {
 }
 
 
-class Menus:
-    def __init__(self, window: Window) -> None:
-        self.window, bar = window, window.menuBar()
-        files, modelling, viewport = window.files, window.modelling, window.viewport
+class Menus(QObject):
+    close_wanted = Signal()  # of the current tab
+    theme_chosen = Signal(str)
+
+    def __init__(self, window: QMainWindow, files: Files, bodies: Bodies, theme_choice: str) -> None:
+        super().__init__(window)
+        self.window, self.files, self.bodies, self.modelling = window, files, bodies, files.modelling
+        bar, modelling, viewport = window.menuBar(), self.modelling, self.modelling.viewport
         self.file = menu = bar.addMenu("&File")
         self.new = self._add(menu, "&New", files.new, "file-outline", Key.New)
         self.open = self._add(menu, "&Open…", files.choose_to_open, "folder-open-outline", Key.Open)
@@ -43,7 +43,7 @@ class Menus:
         self._add(menu, "&Import…", files.choose_to_import, "file-import-outline", "Ctrl+I")
         self._add(menu, "&Export…", files.export, "file-export-outline", "Ctrl+E")
         menu.addSeparator()
-        self._add(menu, "&Close", lambda: window.close_tab(window.tabs.currentIndex()), "", "Ctrl+W")
+        self._add(menu, "&Close", self.close_wanted.emit, "", "Ctrl+W")
         self._add(menu, "&Quit", window.close, "", "Ctrl+Q")
 
         menu = bar.addMenu("&Edit")
@@ -72,31 +72,31 @@ class Menus:
         self.edges.setCheckable(True)
         self.edges.setChecked(True)
         self.section.setCheckable(True)
-        self._add(menu, "Show &All Bodies", partial(window.scenery.hide, frozenset()), "eye-outline")
+        self._add(menu, "Show &All Bodies", partial(modelling.scenery.hide, frozenset()), "eye-outline")
         menu.addSeparator()
         themes, exclusive = menu.addMenu("&Theme"), QActionGroup(window)
         self.themes = {
-            c: self._add(themes, f"&{c.capitalize()}", partial(window.choose_theme, c)) for c in theme.CHOICES
+            c: self._add(themes, f"&{c.capitalize()}", partial(self.theme_chosen.emit, c)) for c in theme.CHOICES
         }
         for choice, action in self.themes.items():
             action.setCheckable(True)
-            action.setChecked(choice == window.theme_choice)
+            action.setChecked(choice == theme_choice)
             exclusive.addAction(action)
         self.search = self._search_box()
 
     def show_for(self, hit: Hit | None, place: QPoint) -> None:
         """The context menu of the view."""
-        window, menu = self.window, QMenu(self.window)
+        modelling, menu = self.modelling, QMenu(self.window)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        if hit and window.modelling.task is None:
-            if hit.pick not in window.selection.picks:
-                window.selection.set([hit.pick])
+        if hit and modelling.task is None:
+            if hit.pick not in modelling.selection.picks:
+                modelling.selection.set([hit.pick])
             menu.addActions([self.commands[name] for name in _OFFERED.get(hit.pick.kind, ()) if name in self.commands])
             menu.addSeparator()
-            if maker := window.scenery.shapes.maker(hit.pick):
-                menu.addAction(literal(f"Edit {maker}…"), partial(window.modelling.edit, maker))
-            menu.addAction(literal(f"Hide {hit.pick.body}"), partial(window.bodies.toggle, hit.pick.body))
-            menu.addAction(literal(f"Colour {hit.pick.body}…"), partial(window.bodies.choose_color, hit.pick.body))
+            if maker := modelling.scenery.shapes.maker(hit.pick):
+                menu.addAction(literal(f"Edit {maker}…"), partial(modelling.edit, maker))
+            menu.addAction(literal(f"Hide {hit.pick.body}"), partial(self.bodies.toggle, hit.pick.body))
+            menu.addAction(literal(f"Colour {hit.pick.body}…"), partial(self.bodies.choose_color, hit.pick.body))
             menu.addSeparator()
         menu.addActions([self.fit, self.home, self.section])
         menu.popup(place)
@@ -116,7 +116,7 @@ class Menus:
         return action
 
     def _command(self, menu: QMenu, name: str) -> QAction:
-        start = partial(self.window.modelling.start, name)
+        start = partial(self.modelling.start, name)
         action = self._add(
             menu, commands.title(name), start, commands.icon(name), commands.shortcut(name), color="accent"
         )
@@ -151,7 +151,7 @@ class Menus:
 
     def _list_recent(self) -> None:
         self.recent.clear()
-        for path in self.window.files.recent:
-            self.recent.addAction(literal(f"{path.name}  ({path.parent})"), partial(self.window.files.open, path))
+        for path in self.files.recent:
+            self.recent.addAction(literal(f"{path.name}  ({path.parent})"), partial(self.files.open, path))
         if self.recent.isEmpty():
             self.recent.addAction("Nothing yet").setEnabled(False)

@@ -26,12 +26,8 @@ class Modelling(QObject):
 
     def __init__(self, selection: Selection, viewport: Viewport) -> None:
         super().__init__(selection)
-        self.selection, self.scenery, self.session, self.viewport = (
-            selection,
-            selection.scenery,
-            selection.session,
-            viewport,
-        )
+        self.selection, self.viewport = selection, viewport
+        self.scenery, self.session = selection.scenery, selection.session
         self.task: Task | None = None
         self.canvas: Canvas | None = None
         self._next: Callable[[], object] | None = None  # what waits for the open sketch to be committed
@@ -76,9 +72,7 @@ class Modelling(QObject):
         if self.task is None:
             self.selection.clear()
             self.viewport.point_at(None)
-        elif not (
-            self.canvas and (self.canvas.escape() or self.task.touched)
-        ):  # one Esc too many must not lose a sketch
+        elif not (self.canvas and (self.canvas.escape() or self.task.touched)):  # a stray Esc must not lose a sketch
             self.task.close()
 
     def travel(self, backwards: bool) -> None:

@@ -6,8 +6,8 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStatusBar
 
 from modello.app.selection import Described, Selection
-from modello.app.widgets import button, figure, framed, label, row
-from modello.kernel.base.errors import Json
+from modello.app.widgets import button, framed, label, row
+from modello.kernel.base.errors import Json, figure
 from modello.kernel.protocol.results import Match
 
 _PATIENCE_MILLISECONDS = 350  # shorter work shows no progress, which would only flicker

@@ -3,11 +3,14 @@
 import html
 from collections.abc import Callable, Mapping, Sequence
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtCore import QSize, Qt, SignalInstance
+from PySide6.QtGui import QColor, QKeySequence, QShortcut, QWheelEvent
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QBoxLayout,
+    QColorDialog,
+    QComboBox,
+    QDialog,
     QFrame,
     QHeaderView,
     QLabel,
@@ -34,10 +37,6 @@ def tip(text: str) -> str:
 def literal(text: str) -> str:
     """For a button, a menu or a tab."""
     return text.replace("&", "&&")
-
-
-def figure(value: float, digits: int = 6) -> str:
-    return f"{round(value, digits) + 0.0:.{digits}f}".rstrip("0").rstrip(".")
 
 
 def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
@@ -67,6 +66,19 @@ def icon_button(icon: str, text: str, action: Callable[[], object], size: int = 
     made.clicked.connect(lambda: action())
     theme.follow(made, lambda: made.setIcon(theme.icon(icon)))
     return made
+
+
+class _Combo(QComboBox):
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # scrolling a form must not change what passes under the cursor
+
+
+def combo() -> QComboBox:
+    box = _Combo()
+    box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    box.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+    box.setMaxVisibleItems(20)
+    return box
 
 
 def key(widget: QWidget, keys: str, action: Callable[[], object], focused: bool = True) -> None:
@@ -188,14 +200,24 @@ class Notice(QFrame):
         self.show()
 
 
+def pop_up(dialog: QDialog, chosen: SignalInstance, action: Callable[..., object]) -> None:
+    """Shows a dialog once, while the window goes on running."""
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    chosen.connect(action)
+    dialog.open()
+
+
+def choose_color(parent: QWidget, start: str, action: Callable[[str], object]) -> None:
+    dialog = QColorDialog(QColor(start), parent)
+    pop_up(dialog, dialog.colorSelected, lambda color: action(color.name()))
+
+
 def ask(parent: QWidget, text: str, choices: Mapping[QMessageBox.StandardButton, Callable[[], object]]) -> None:
-    """The first choice is the default, and Cancel does nothing. The window goes on running meanwhile."""
+    """The first choice is the default, and Cancel does nothing."""
     box = QMessageBox(QMessageBox.Icon.NoIcon, "Modello", "", QMessageBox.StandardButton.Cancel, parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setText(text)
     for choice in choices:
         box.addButton(choice)
     box.setDefaultButton(next(iter(choices)))
-    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    box.finished.connect(lambda _: choices.get(box.standardButton(box.clickedButton()), lambda: None)())
-    box.open()
+    pop_up(box, box.finished, lambda _: choices.get(box.standardButton(box.clickedButton()), lambda: None)())

@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QSettings, Qt
+from PySide6.QtCore import QByteArray, QSettings, QSignalBlocker, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QKeyEvent
 from PySide6.QtWidgets import QMainWindow, QMessageBox, QSplitter, QStackedWidget, QTabBar, QTabWidget, QWidget
 
@@ -47,12 +47,9 @@ class Window(QMainWindow):
         self.selection = Selection(self.scenery)
         self.modelling = Modelling(self.selection, self.viewport)
         self.files = Files(self, self.modelling, self.settings)
-        self.menus, self.banners = Menus(self), Banners(self.scenery)
-        self.history, self.bodies, self.parameters = (
-            History(self.selection),
-            Bodies(self.selection),
-            Parameters(session),
-        )
+        self.history, self.bodies = History(self.selection), Bodies(self.selection)
+        self.menus, self.banners = Menus(self, self.files, self.bodies, self.theme_choice), Banners(self.scenery)
+        self.parameters = Parameters(session)
         self.live, self.checks = Live(session), Checks(self.selection, self.viewport)
         self.status = Status(self.selection)
         self.tabs = QTabBar(tabsClosable=True, expanding=False, documentMode=True)
@@ -157,6 +154,8 @@ class Window(QMainWindow):
         modelling.task_changed.connect(self._show_form)
         self.scenery.changed.connect(self.controls.cut)
         self.viewport.menu_wanted.connect(self.menus.show_for)
+        self.menus.close_wanted.connect(lambda: self.close_tab(self.tabs.currentIndex()))
+        self.menus.theme_chosen.connect(self.choose_theme)
         self.history.edit_wanted.connect(modelling.edit)
         self.history.clicked.connect(partial(modelling.offer, ("feature", "plane", "axis")))
         self.bodies.clicked.connect(partial(modelling.offer, ("body", "entity")))
@@ -209,18 +208,17 @@ class Window(QMainWindow):
             return
         record, sketching = document.record, self.modelling.canvas is not None
         records = {item.record.handle: item.record for item in self.session.listing} | {record.handle: record}
-        self.tabs.blockSignals(True)
-        while self.tabs.count() > len(self.session.handles):
-            self.tabs.removeTab(0)
-        for index, handle in enumerate(self.session.handles):
-            if index == self.tabs.count():
-                self.tabs.addTab("")
-            if shown := records.get(handle):
-                self.tabs.setTabText(index, literal(shown.name[:40]) + " •" * shown.has_unsaved_work)
-                self.tabs.setTabToolTip(index, tip(str(shown.path or "Not saved yet")))
-            if handle == record.handle:
-                self.tabs.setCurrentIndex(index)
-        self.tabs.blockSignals(False)
+        with QSignalBlocker(self.tabs):
+            while self.tabs.count() > len(self.session.handles):
+                self.tabs.removeTab(0)
+            for index, handle in enumerate(self.session.handles):
+                if index == self.tabs.count():
+                    self.tabs.addTab("")
+                if shown := records.get(handle):
+                    self.tabs.setTabText(index, literal(shown.name[:40]) + " •" * shown.has_unsaved_work)
+                    self.tabs.setTabToolTip(index, tip(str(shown.path or "Not saved yet")))
+                if handle == record.handle:
+                    self.tabs.setCurrentIndex(index)
         self.setWindowTitle(f"{record.name.replace('[*]', '[*][*]')}[*] – Modello")
         self.setWindowModified(record.has_unsaved_work)
         self.menus.undo.setEnabled(sketching or record.undo_state is not None)

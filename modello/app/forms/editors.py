@@ -7,21 +7,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from PySide6.QtCore import QObject, Qt, Signal
-from PySide6.QtGui import QColor, QWheelEvent
-from PySide6.QtWidgets import (
-    QCheckBox,
-    QColorDialog,
-    QComboBox,
-    QCompleter,
-    QFileDialog,
-    QLineEdit,
-    QPlainTextEdit,
-    QWidget,
-)
+from PySide6.QtCore import QObject, QSignalBlocker, Signal
+from PySide6.QtWidgets import QCheckBox, QCompleter, QFileDialog, QLineEdit, QPlainTextEdit, QWidget
 
-from modello.app.widgets import figure, icon_button, label, row
-from modello.kernel.base.errors import Json, ModelloError
+from modello.app.widgets import choose_color, combo, icon_button, label, pop_up, row
+from modello.kernel.base.errors import Json, ModelloError, figure
 from modello.kernel.document.expressions import evaluate
 from modello.kernel.document.quantities import Quantity
 from modello.kernel.document.references import Kind
@@ -175,9 +165,7 @@ class PathEditor(TextEditor):
     def _browse(self) -> None:
         dialog = QFileDialog(self, "Choose a file")
         dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        dialog.fileSelected.connect(self.choose)
-        dialog.open()
+        pop_up(dialog, dialog.fileSelected, self.choose)
 
 
 class ColorEditor(TextEditor):
@@ -186,10 +174,7 @@ class ColorEditor(TextEditor):
         return [icon_button("palette-outline", "Choose a colour", self._browse)]
 
     def _browse(self) -> None:
-        dialog = QColorDialog(QColor(self.line.text()), self)
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        dialog.colorSelected.connect(lambda color: self.choose(color.name()))
-        dialog.open()
+        choose_color(self, self.line.text(), self.choose)
 
 
 class FlagEditor(Editor):
@@ -207,19 +192,6 @@ class FlagEditor(Editor):
     def put(self, value: Any) -> None:
         self._given = value
         self.box.setChecked(bool(self.schema.get("default") if value is None else value))
-
-
-class _Combo(QComboBox):
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        event.ignore()  # scrolling a form must not change what passes under the cursor
-
-
-def combo() -> QComboBox:
-    box = _Combo()
-    box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-    box.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-    box.setMaxVisibleItems(20)
-    return box
 
 
 class ChoiceEditor(Editor):
@@ -270,9 +242,8 @@ class JsonEditor(Editor):
         return json_or_text(self.box.toPlainText())
 
     def put(self, value: Any) -> None:
-        self.box.blockSignals(True)
-        self.box.setPlainText("" if value is None else json.dumps(value, ensure_ascii=False))
-        self.box.blockSignals(False)
+        with QSignalBlocker(self.box):
+            self.box.setPlainText("" if value is None else json.dumps(value, ensure_ascii=False))
 
 
 class Held(Editor):

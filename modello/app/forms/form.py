@@ -27,7 +27,7 @@ _SUGGESTED = ("size", "length", "angle", "count", "number", "direction", "color"
 def described(command: str) -> Json:
     description = manual.describe(command_named(command))
     fields, required = description["schema"]["properties"], description["schema"].get("required", ())
-    last = [name for name in ("operation", "body", "allow_split") if name in fields]
+    last = [name for name in manual.COMMON_FIELDS if name in fields]
     first = [name for name in last if name in required]
     order = [*first, *(name for name in fields if name not in last), *last]
     description["schema"]["properties"] = {name: fields[name] for name in order}
@@ -85,11 +85,8 @@ class Form(QWidget):
         self.required: list[str] = description["schema"].get("required", [])
         self.root = ObjectEditor(description["schema"], context, nested=False, held=held)
         self.active: Editor | None = None
-        self.title, self.name, self.outcome = (
-            label(commands.title(command), "title"),
-            QLineEdit(),
-            label(role="muted", wrap=True),
-        )
+        self.title, self.outcome = label(commands.title(command), "title"), label(role="muted", wrap=True)
+        self.name = QLineEdit()
         self.name.setAccessibleName("Name")
         self.name.setToolTip(tip("Names the feature and its faces."))
         self.name.setMaximumWidth(120)

@@ -1,10 +1,7 @@
 """What a form offers: names to choose from, values to start with, and remedies for an error."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from modello.app.forms.editors import as_text, words
 from modello.app.forms.form import Form, suggestions
@@ -17,9 +14,6 @@ from modello.kernel.document.fields import as_list
 from modello.kernel.document.log import Log
 from modello.kernel.document.references import Kind
 from modello.kernel.protocol.scene import Scene
-
-if TYPE_CHECKING:
-    from modello.app.forms.task import Task
 
 # The x-kinds that name faces or edges, each with the kind that a selector there means.
 ON_ENTITIES: dict[str, Kind | None] = {
@@ -77,10 +71,10 @@ def starting_values(form: Form, scene: Scene, selected: Described, feature: str 
     return values
 
 
-def remedies(error: ModelloError, task: Task) -> tuple[str | None, list[Choice]]:
+def remedies(error: ModelloError, form: Form, id: str, commit: Callable[..., None]) -> tuple[str | None, list[Choice]]:
     """The field that an error belongs to, and buttons for its tried fix and its candidates."""
-    form, details = task.form, error.details
-    own = details.get("feature") in (None, task.id)
+    details = error.details
+    own = details.get("feature") in (None, id)
     field, values = details.get("field") if own else None, form.values()
     choices: list[Choice] = []
 
@@ -90,13 +84,13 @@ def remedies(error: ModelloError, task: Task) -> tuple[str | None, list[Choice]]
 
     if fix := details.get("fix"):
         given = fix.get("input", {})
-        if fix["command"] == task.command:
+        if fix["command"] == form.command:
             changes = {name: given.get(name) for name in differing(values, given)}
-        elif given.get("feature") == task.id:
+        elif given.get("feature") == id:
             changes = {name: value for name, value in given["input"].items() if value != values.get(name)}
         else:  # a later feature has to give way, in the same transaction
             changes = {}
-            choices += fix_choice(error, [], lambda extra: task.commit(*extra))
+            choices += fix_choice(error, [], lambda extra: commit(*extra))
         if changes:
             choices.append((f"Use {summary(changes)}", partial(change, changes)))
             field = field or next(iter(changes))

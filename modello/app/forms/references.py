@@ -6,9 +6,9 @@ from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtWidgets import QComboBox, QHeaderView, QTreeWidgetItem
 
 from modello.app import theme
-from modello.app.forms.editors import Context, Editor, NumberEditor, Picked, Unfit, as_text, combo, json_or_text
+from modello.app.forms.editors import Context, Editor, NumberEditor, Picked, Unfit, as_text, json_or_text
 from modello.app.view.picking import KINDS
-from modello.app.widgets import column, icon_button, key, restyle, row, rows, tip
+from modello.app.widgets import column, combo, icon_button, key, restyle, row, rows, tip
 from modello.kernel.base.errors import Json
 from modello.kernel.document.references import Kind
 

@@ -7,9 +7,9 @@ from typing import Any
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from modello.app.forms import editors
-from modello.app.forms.editors import Context, Editor, FlagEditor, Held, JsonEditor, Picked, Unfit, combo, words
+from modello.app.forms.editors import Context, Editor, FlagEditor, Held, JsonEditor, Picked, Unfit, words
 from modello.app.forms.references import NAMED, NameEditor, NamesEditor, PointEditor
-from modello.app.widgets import Notice, button, column, empty, framed, icon_button, label, row, tip
+from modello.app.widgets import Notice, button, column, combo, empty, framed, icon_button, label, row, tip
 from modello.kernel.base.errors import Json
 from modello.kernel.document.references import GivenAxis, GivenPlane
 from modello.kernel.features.manual import schema_of

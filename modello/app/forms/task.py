@@ -1,6 +1,5 @@
 """An open form at work: picks from the view, a live preview, and the commit."""
 
-import contextlib
 from collections.abc import Callable, Collection
 from functools import partial
 from typing import Any
@@ -16,10 +15,9 @@ from modello.app.scenery import Scenery
 from modello.app.session import WHO
 from modello.app.view.shapes import Shapes
 from modello.app.view.viewport import Viewport
-from modello.app.widgets import figure
-from modello.kernel.base.errors import Json, ModelloError
+from modello.kernel.base.errors import Json, ModelloError, figure
 from modello.kernel.document.log import Entry, Log
-from modello.kernel.document.parameters import evaluate_all
+from modello.kernel.document.parameters import known_values
 from modello.kernel.document.pending_log import PendingLog
 from modello.kernel.features.base import Feature, Stored, step
 from modello.kernel.features.registry import command_named
@@ -41,7 +39,6 @@ class Task(QObject):
         super().__init__(scenery)
         self.scenery, self.session, self.viewport = scenery, scenery.session, viewport
         self.command, self.entry, self.definition = command, entry, command_named(command)
-        self.base = scenery.shapes  # the model that the command's references mean
         self.preview: Shapes | None = None
         self.shows_preview = True
         self.open, self.committing, self.touched = True, False, False
@@ -49,14 +46,14 @@ class Task(QObject):
         self._timer = QTimer(self, singleShot=True, interval=_TYPING_MILLISECONDS)
         self._timer.timeout.connect(self._preview)
         self.context = Context()
-        self._offer_names()
+        self._offer_names(scenery.shapes)
         self.form = Form(command, self.context, held)
         self.form.put(entry.input if entry else {})
         self.merge = Merge(entry.input if entry else {}, self.form.values())
         self.form.name.setVisible(issubclass(self.definition, Stored))
         self.form.name.setText(entry.id if entry else "")
         self.form.name.setEnabled(entry is None)
-        self.picks = Picks(self)
+        self.picks = Picks(self.form, scenery, viewport, self.if_open)
         self.form.edited.connect(self._edited)
         self.form.accepted.connect(self.commit)
         self.form.rejected.connect(self.close)
@@ -105,8 +102,8 @@ class Task(QObject):
             self.session.lane.submit(work, self.if_open(self._take_base), self.if_open(self._complain), key="base")
 
     def display(self) -> None:
-        shown = self.preview if self.preview and self.shows_preview else self.base
-        self.viewport.display(shown, self.base)
+        shown = self.preview if self.preview and self.shows_preview else self.picks.base
+        self.viewport.display(shown, self.picks.base)
         self.viewport.mark("new", shown, [], self.id if shown is self.preview else None)
 
     def commit(self, *also: Json) -> None:
@@ -157,15 +154,14 @@ class Task(QObject):
         self._timer.start()
 
     def _take_base(self, shapes: Shapes) -> None:
-        self.base = shapes
-        self._offer_names()
+        self.picks.base = shapes
+        self._offer_names(shapes)
         self.display()
         self._preview()
 
-    def _offer_names(self) -> None:
-        self.context.names = offers.names(self.session.log, self.base.scene, self.before)
-        with contextlib.suppress(ModelloError):  # a broken document says so elsewhere
-            self.context.parameters = evaluate_all(self.session.log.parameters)
+    def _offer_names(self, base: Shapes) -> None:
+        self.context.names = offers.names(self.session.log, base.scene, self.before)
+        self.context.parameters = known_values(self.session.log.parameters)
 
     def _preview(self) -> None:
         self.picks.mark()
@@ -188,7 +184,7 @@ class Task(QObject):
         def done(shapes: Shapes) -> None:
             if turn == self._turn:
                 self.form.clear_complaints()
-                self._show(shapes, _outcome(self.base, shapes) if self.shows_preview else "")
+                self._show(shapes, _outcome(self.picks.base, shapes) if self.shows_preview else "")
 
         def failed(error: ModelloError) -> None:
             if turn == self._turn:
@@ -210,7 +206,7 @@ class Task(QObject):
 
     def _complain(self, error: ModelloError) -> None:
         self._show(None, "")
-        field, choices = offers.remedies(error, self)
+        field, choices = offers.remedies(error, self.form, self.id, self.commit)
         self.form.complain(error.message.removeprefix(f"{self.command}: "), field, choices)
 
     def _document_changed(self) -> None:

@@ -1,13 +1,13 @@
 """The bodies, to hide, colour and select."""
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QColorDialog, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import QTreeWidgetItem, QWidget
 
 from modello.app import theme
 from modello.app.selection import Selection
 from modello.app.view.shapes import BODY_COLOR
-from modello.app.widgets import column, heading, rows, tip
+from modello.app.widgets import choose_color, column, heading, rows, tip
 from modello.kernel.features.base import step
 from modello.kernel.protocol.scene import Pick
 
@@ -32,12 +32,8 @@ class Bodies(QWidget):
         self.scenery.hide(self.scenery.hidden ^ {body})
 
     def choose_color(self, body: str) -> None:
-        dialog = QColorDialog(QColor(self.scenery.shapes.scene.bodies[body].color or BODY_COLOR), self)
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        dialog.colorSelected.connect(
-            lambda color: self.selection.session.execute([step("body.color", body=body, color=color.name())])
-        )
-        dialog.open()
+        present, execute = self.scenery.shapes.scene.bodies[body].color or BODY_COLOR, self.selection.session.execute
+        choose_color(self, present, lambda color: execute([step("body.color", body=body, color=color)]))
 
     def _clicked(self, item: QTreeWidgetItem, part: int) -> None:
         body = item.text(NAME)

@@ -12,8 +12,8 @@ from modello.app.forms.editors import Context, as_text, words
 from modello.app.forms.structures import ObjectEditor
 from modello.app.selection import Selection
 from modello.app.view.viewport import Viewport
-from modello.app.widgets import button, column, empty, figure, heading, icon_button, label, restyle, row, scrolling
-from modello.kernel.base.errors import Json, ModelloError
+from modello.app.widgets import button, column, empty, heading, icon_button, label, restyle, row, scrolling
+from modello.kernel.base.errors import Json, ModelloError, figure
 from modello.kernel.document.log import Entry
 from modello.kernel.features.base import step
 

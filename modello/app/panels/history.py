@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QPoint, Qt, QTimer, Signal
+from PySide6.QtCore import QPoint, QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QDropEvent
 from PySide6.QtWidgets import QAbstractItemView, QMenu, QSlider, QTreeWidget, QTreeWidgetItem, QWidget
 
@@ -116,37 +116,34 @@ class History(QWidget):
         picks, entities = self.selection.picks, self.selection.described.entities
         maker = entities[-1]["created_by"] if entities else self.scenery.shapes.maker(picks[-1]) if picks else None
         index = self.session.log.positions.get(self.selection.feature or maker or "")
-        self.list.blockSignals(True)
-        self.list.clearSelection()
-        if index is not None and (item := self.list.topLevelItem(index)):
-            self.list.setCurrentItem(item)
-        self.list.blockSignals(False)
+        with QSignalBlocker(self.list):
+            self.list.clearSelection()
+            if index is not None and (item := self.list.topLevelItem(index)):
+                self.list.setCurrentItem(item)
 
     def _refresh(self) -> None:
         log, authors = self.session.log, self.session.document.authors if self.session.document else {}
         problem = self.scenery.shapes.scene.problem or {}
         shown = log.positions.get(self.scenery.before or "", len(log.features))
         built = min(shown, log.positions.get(problem.get("feature", ""), shown))
-        self.list.blockSignals(True)
-        while self.list.topLevelItemCount() > len(log.features):
-            self.list.takeTopLevelItem(self.list.topLevelItemCount() - 1)
-        del self._shown[len(log.features) :]
-        room, theme_name = _ROWS_AT_ONCE, theme.current().name
-        for index, entry in enumerate(log.features):
-            failure = problem["message"] if entry.id == problem.get("feature") else ""
-            look = authors.get(entry.id, ""), index >= built, failure
-            state: list[object] = [(entry.id, entry.command, entry.suppressed, look, theme_name)]
-            if self._shown[index : index + 1] != state:  # a long history redraws only what has changed
-                self._shown[index : index + 1] = state
-                _fill(self.list.topLevelItem(index) or QTreeWidgetItem(self.list), entry, *look)
-                if not (room := room - 1):
-                    self._more.start()
-                    break
-        self.list.blockSignals(False)
-        self.slider.blockSignals(True)
-        self.slider.setRange(0, len(log.features))
-        self.slider.setValue(shown)
-        self.slider.blockSignals(False)
+        with QSignalBlocker(self.list):
+            while self.list.topLevelItemCount() > len(log.features):
+                self.list.takeTopLevelItem(self.list.topLevelItemCount() - 1)
+            del self._shown[len(log.features) :]
+            room, theme_name = _ROWS_AT_ONCE, theme.current().name
+            for index, entry in enumerate(log.features):
+                failure = problem["message"] if entry.id == problem.get("feature") else ""
+                look = authors.get(entry.id, ""), index >= built, failure
+                state: list[object] = [(entry.id, entry.command, entry.suppressed, look, theme_name)]
+                if self._shown[index : index + 1] != state:  # a long history redraws only what has changed
+                    self._shown[index : index + 1] = state
+                    _fill(self.list.topLevelItem(index) or QTreeWidgetItem(self.list), entry, *look)
+                    if not (room := room - 1):
+                        self._more.start()
+                        break
+        with QSignalBlocker(self.slider):
+            self.slider.setRange(0, len(log.features))
+            self.slider.setValue(shown)
         self.slider.setVisible(bool(log.features))
         self.count.setText(f"{shown} / {len(log.features)}" if log.features else "No features yet.")
         self._mark()

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QFileDialog, QFrame, QLineEdit, QTreeWidgetItem, Q
 
 from modello.app import commands, theme
 from modello.app.session import WHO, Session
-from modello.app.widgets import button, column, heading, label, row, rows, scrolling, tip
+from modello.app.widgets import button, column, heading, label, pop_up, row, rows, scrolling, tip
 from modello.kernel.document.log import Entry
 from modello.kernel.features.base import step
 from modello.kernel.features.history.note import is_question, open_questions
@@ -135,6 +135,4 @@ class Live(QWidget):
     def _choose_folder(self) -> None:
         dialog = QFileDialog(self, "The folder that the AI works in")
         dialog.setFileMode(QFileDialog.FileMode.Directory)
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        dialog.fileSelected.connect(lambda folder: self.session.move_to(Path(folder)))
-        dialog.open()
+        pop_up(dialog, dialog.fileSelected, lambda folder: self.session.move_to(Path(folder)))

@@ -1,6 +1,5 @@
 """The table of parameters. A cell that is being typed in is never touched by an edit from elsewhere."""
 
-import contextlib
 from functools import partial
 
 from PySide6.QtCore import QAbstractItemModel, QModelIndex, QPersistentModelIndex, Qt, Signal
@@ -19,11 +18,10 @@ from modello.app import theme
 from modello.app.forms.editors import as_text, number_or_text
 from modello.app.forms.offers import fix_choice
 from modello.app.session import Session
-from modello.app.widgets import Notice, column, figure, heading, icon_button, key, rows, tip
-from modello.kernel.base.errors import Json, ModelloError
+from modello.app.widgets import Notice, column, heading, icon_button, key, rows, tip
+from modello.kernel.base.errors import Json, ModelloError, figure
 from modello.kernel.document.log import Log
-from modello.kernel.document.parameters import evaluate_all
-from modello.kernel.document.quantities import Quantity
+from modello.kernel.document.parameters import known_values
 from modello.kernel.features.base import step
 
 NAME, EXPRESSION, VALUE = range(3)
@@ -115,9 +113,7 @@ class Parameters(QWidget):
         self.notice.say(error.message, [*fix_choice(error, commands, self._run), ("Dismiss", self.notice.hide)])
 
     def _refresh(self) -> None:
-        parameters, values = self.session.log.parameters, dict[str, Quantity]()
-        with contextlib.suppress(ModelloError):  # a broken document says so over the view
-            values = evaluate_all(parameters)
+        values = known_values(parameters := self.session.log.parameters)
         for name in self.items.keys() - parameters.keys():
             self.list.takeTopLevelItem(self.list.indexOfTopLevelItem(self.items.pop(name)))
         for name, source in parameters.items():

@@ -58,7 +58,9 @@ class Canvas(QObject):
     @property
     def sheet(self) -> Sheet:
         assert self.sketcher.frame
-        return Sheet(self.sketcher.frame, self.viewport.camera, self.sketcher.layout, self.sketcher.task.base.corners)
+        return Sheet(
+            self.sketcher.frame, self.viewport.camera, self.sketcher.layout, self.sketcher.task.picks.base.corners
+        )
 
     def use(self, tool: str) -> None:
         self.tool, self._clicks, self._snap = tool, [], None

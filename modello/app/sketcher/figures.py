@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 from modello.app.sketcher.drawing import number, written
 from modello.app.sketcher.sheet import Snap
-from modello.app.widgets import figure
-from modello.kernel.base.errors import Json
+from modello.kernel.base.errors import Json, figure
 from modello.kernel.base.limits import MIN_SIZE
 from modello.kernel.planar.curves import sweep_through
 

@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from modello.app.sketcher.drawing import Drawing
-from modello.app.view.shapes import Array, strip
+from modello.app.view.shapes import Array
 from modello.kernel.base.errors import Json, ModelloError
+from modello.kernel.base.mesh import segments_of
 from modello.kernel.base.space import Frame
 from modello.kernel.document.fields import Scope
 from modello.kernel.document.log import Entry
@@ -83,7 +84,7 @@ def lay_out(
     for entity in sketch.entities:
         if entity.type not in _FOLLOWERS:
             points |= _points(entity.id or "", entity.type, by_entity[entity.id or ""])
-    strips = [strip(np.array(curve.points())) for curve in solution.curves]
+    strips = [segments_of(curve.points()) for curve in solution.curves]
     return Layout(
         drawing,
         {curve.id: curve for curve in solution.curves},

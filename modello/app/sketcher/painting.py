@@ -12,8 +12,7 @@ from modello.app.sketcher.dimensions import SIGNS, span
 from modello.app.sketcher.layout import Layout
 from modello.app.sketcher.sheet import Sheet, Snap
 from modello.app.view.shapes import Array
-from modello.app.widgets import figure
-from modello.kernel.base.errors import Json
+from modello.kernel.base.errors import Json, figure
 from modello.kernel.document.fields import as_list
 
 RELATIONS = {

@@ -156,7 +156,7 @@ class Sketcher(QObject):
         self._solve()  # a parameter or a face's outline may have changed
 
     def _find_plane(self) -> None:
-        plane, base, workspace = self.task.picks.plane(), self.task.base, self.task.session.workspace
+        plane, base, workspace = self.task.picks.plane(), self.task.picks.base, self.task.session.workspace
         asked = plane and plane | {"log": base.log.digest}
         if asked != self._plane:
             self._plane = asked

@@ -1,6 +1,5 @@
 """An orthographic camera. Screen positions are in the widget's own pixels, with y down."""
 
-import itertools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -8,6 +7,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from modello.app.view.shapes import Array
+from modello.kernel.base.mesh import box_corners
 
 VIEWS = {
     "Isometric": (1, -1, 1), "Front": (0, -1, 0), "Back": (0, 1, 0), "Left": (-1, 0, 0), "Right": (1, 0, 0),
@@ -23,10 +23,6 @@ def axes_from(toward_eye: Sequence[float], right: Sequence[float] | None = None)
     across = np.array(right, float) if right else np.cross((0, 0, 1), back)
     across = across / np.linalg.norm(across) if np.linalg.norm(across) > 1e-9 else np.array([1.0, 0, 0])
     return np.array([across, np.cross(back, across), back])
-
-
-def box_corners(bounds: Array) -> Array:
-    return np.array(list(itertools.product(*bounds.T)))
 
 
 @dataclass(frozen=True, eq=False)

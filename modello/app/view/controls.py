@@ -6,10 +6,10 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QSlider, QToolButton
 
-from modello.app.forms.editors import combo
 from modello.app.view.section import Section
 from modello.app.view.viewport import Viewport
-from modello.app.widgets import figure, framed, icon_button, label, row
+from modello.app.widgets import combo, framed, icon_button, label, row
+from modello.kernel.base.errors import figure
 
 _STEPS = 200
 

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from modello.kernel.base.errors import Json
+from modello.kernel.base.mesh import segments_of
 from modello.kernel.document.log import Log
 from modello.kernel.document.references import Kind
 from modello.kernel.planar.curves import polyline
@@ -111,12 +112,7 @@ class Shapes:
 
     def _lines_of(self, name: str) -> Array:
         sketch = self.scene.sketches[name]
-        return _joined([strip(np.array(polyline(curve, sketch.frame))) for curve in sketch.curves], np.float64, 2, 3)
-
-
-def strip(points: Array) -> Array:
-    """The segments between consecutive points."""
-    return np.stack([points[:-1], points[1:]], axis=1)
+        return _joined([segments_of(polyline(curve, sketch.frame)) for curve in sketch.curves], np.float64, 2, 3)
 
 
 def _starts(counts: Iterable[int]) -> Array:

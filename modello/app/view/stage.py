@@ -10,10 +10,11 @@ from vtkmodules.vtkCommonDataModel import vtkPlane
 from vtkmodules.vtkRenderingCore import vtkLight, vtkRenderer
 
 from modello.app.theme import Theme
-from modello.app.view.camera import Camera, box_corners, grid_step
+from modello.app.view.camera import Camera, grid_step
 from modello.app.view.layer import Layer, Piece
 from modello.app.view.section import Section
-from modello.app.view.shapes import Array, Shapes, strip
+from modello.app.view.shapes import Array, Shapes
+from modello.kernel.base.mesh import box_corners, segments_of
 from modello.kernel.base.space import Axis, Frame
 from modello.kernel.protocol.scene import Pick
 
@@ -136,13 +137,13 @@ class Stage:
         )
         if isinstance(datum, Axis):
             way = np.array(datum.direction)
-            return strip(
+            return segments_of(
                 np.array(datum.origin) + np.outer((middle - datum.origin) @ way + np.array([-reach, reach]), way)
             )
         if isinstance(datum, Frame):
             axes = np.array([datum.u, datum.v])
             square = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1), (-1, -1)]) * reach
-            return strip(np.array(datum.origin) + (axes @ (middle - datum.origin) + square) @ axes)
+            return segments_of(np.array(datum.origin) + (axes @ (middle - datum.origin) + square) @ axes)
         return NO_LINES
 
     def _lay_grid(self) -> None:
@@ -151,7 +152,7 @@ class Stage:
         step = grid_step(1, max(np.ptp(bounds, axis=0).max(), 1e-2) * 1.1 / _GRID_CELLS)
         middle = (bounds.mean(axis=0)[:2] / step).round()
         marks = np.arange(-_GRID_CELLS, _GRID_CELLS + 1)
-        along_x = np.concatenate([strip(np.column_stack([marks, np.full(len(marks), row)])) for row in marks])
+        along_x = np.concatenate([segments_of(np.column_stack([marks, np.full(len(marks), row)])) for row in marks])
         cells = np.concatenate([along_x, along_x[..., ::-1]])
         ink = np.tile(_rgb(self._theme.grid), (len(cells), 2, 1))
         for axis in (0, 1):

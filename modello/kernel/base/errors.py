@@ -61,6 +61,11 @@ def quoted(value: object, most: int = 80) -> str:
     return text if len(text) <= most else text[:most] + "…"
 
 
+def figure(value: float, digits: int = 3) -> str:
+    """A number without trailing zeros."""
+    return f"{round(value, digits) + 0.0:.{digits}f}".rstrip("0").rstrip(".")
+
+
 def unknown(code: Code, what: str, name: str, known: Iterable[str], **details: Any) -> ModelloError:
     """For a name that is not among the known ones. `suggestion` lets the transaction try the nearest as a fix."""
     known = list(known)

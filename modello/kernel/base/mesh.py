@@ -1,10 +1,11 @@
 """Triangles and lines for drawing and picking, as arrays that pass cheaply between processes."""
 
 from dataclasses import dataclass
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
@@ -42,6 +43,17 @@ def runs(counts: Ints) -> tuple[Ints, Ints]:
     """For runs of these lengths laid end to end: the run that each item is in, and its place there."""
     owner = np.repeat(np.arange(len(counts)), counts)
     return owner, np.arange(len(owner)) - (np.cumsum(counts) - counts)[owner]
+
+
+def segments_of(points: ArrayLike) -> Floats:
+    """A polyline as separate lines."""
+    array = np.asarray(points, float)
+    return np.stack([array[:-1], array[1:]], axis=1)
+
+
+def box_corners(bounds: ArrayLike) -> Floats:
+    """The eight corners of a box that is given by its lowest and its highest."""
+    return np.array(list(product(*np.transpose(bounds))))
 
 
 def crossing(start: Floats, end: Floats, start_height: Floats, end_height: Floats) -> Floats:

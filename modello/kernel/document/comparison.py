@@ -1,25 +1,14 @@
 """What differs between two logs, in a reviewer's terms."""
 
-import contextlib
 import difflib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
-from modello.kernel.base.errors import Json, ModelloError
+from modello.kernel.base.errors import Json
 from modello.kernel.document import inputs
 from modello.kernel.document.inputs import Path
 from modello.kernel.document.log import Entry, Log
-from modello.kernel.document.parameters import evaluate_all
-from modello.kernel.document.quantities import Quantity
-
-Values = Mapping[str, Quantity]
-
-
-def values_in(log: Log) -> Values:
-    """No values if a stored document's parameters are broken, which its problems say."""
-    with contextlib.suppress(ModelloError):
-        return evaluate_all(log.parameters)
-    return {}
+from modello.kernel.document.parameters import Values, known_values
 
 
 def shown_parameter(log: Log, values: Values, name: str) -> Json | None:
@@ -31,7 +20,7 @@ def shown_parameter(log: Log, values: Values, name: str) -> Json | None:
 
 def compared(old: Log, new: Log) -> dict[str, list]:
     """Feature ids `added`, `removed` and `changed`; the `changes` field by field; and the `parameters` that differ."""
-    was, now = values_in(old), values_in(new)
+    was, now = known_values(old.parameters), known_values(new.parameters)
     parameters = [
         {"name": name, "old": before, "new": after}
         for name in {**new.parameters, **old.parameters}

@@ -9,6 +9,7 @@ from modello.kernel.document.expressions import evaluate, names_in
 from modello.kernel.document.quantities import CONSTANTS, Quantity
 
 Parameters = Mapping[str, float | str]
+Values = Mapping[str, Quantity]
 
 
 def check_name(name: str) -> str:
@@ -34,6 +35,14 @@ def evaluate_all(parameters: Parameters) -> dict[str, Quantity]:
         except ModelloError as error:
             raise ModelloError(error.code, f"Parameter {name}: {error.message}", parameters=[name]) from None
     return values
+
+
+def known_values(parameters: Parameters) -> dict[str, Quantity]:
+    """No values if they cannot be evaluated, which the build reports."""
+    try:
+        return evaluate_all(parameters)
+    except ModelloError:
+        return {}
 
 
 def with_sources(names: set[str], parameters: Parameters) -> set[str]:

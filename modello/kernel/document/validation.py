@@ -12,9 +12,9 @@ from modello.kernel.base.errors import Code, ModelloError, closest, listing, quo
 from modello.kernel.base.limits import MAX_NESTING
 from modello.kernel.document.expressions import evaluate, names_in
 from modello.kernel.document.fields import InputProblem, Scope
+from modello.kernel.document.inputs import Path
 
 M = TypeVar("M", bound=BaseModel)
-Path = list[str | int]
 
 
 def validate(model: type[M], data: object, scope: Scope | None = None, subject: str = "") -> M:
@@ -25,11 +25,11 @@ def validate(model: type[M], data: object, scope: Scope | None = None, subject: 
         # A misspelt key also shows as a missing one, so it goes first.
         errors = sorted(failure.errors(include_url=False)[:50], key=lambda error: error["type"] != "extra_forbidden")
     first, path = errors[0], _path(errors[0], data)
-    details: dict[str, Any] = {"field": dotted(path)} if path else {}
+    details: dict[str, Any] = {"field": field_name(path)} if path else {}
     details |= getattr(first.get("ctx", {}).get("error"), "details", {})
     if first["type"] == "extra_forbidden" and (right := closest(str(path[-1]), _fields_beside(model, first))):
         details["suggestion"] = [str(path[-1]), right]
-    sentences = dict.fromkeys(_sentence(model, error, dotted(_path(error, data)), scope) for error in errors[:4])
+    sentences = dict.fromkeys(_sentence(model, error, field_name(_path(error, data)), scope) for error in errors[:4])
     raise ModelloError(_code(first), f"{subject}: " * bool(subject) + " ".join(sentences), **details)
 
 
@@ -53,19 +53,20 @@ def check_plain(data: object) -> None:
     raise ModelloError("limit_exceeded", f"Input may nest at most {MAX_NESTING} deep.")
 
 
-def dotted(path: Path) -> str:
+def field_name(path: Path) -> str:
+    """As a user writes it, such as entities[0].radius."""
     return "".join(f"[{step}]" if isinstance(step, int) else f".{step[:60]}" for step in path).lstrip(".")
 
 
 def _path(error: ErrorDetails, data: Any) -> Path:
     """The error's place in the data, without pydantic's labels for the arms of unions."""
-    path: Path = []
+    path: list[str | int] = []
     for step in error["loc"]:
         in_list = isinstance(data, list | tuple) and isinstance(step, int) and step < len(data)
         if in_list or (isinstance(data, dict) and step in data):
             path.append(step)
             data = data[step]
-    return [*path, error["loc"][-1]] if error["type"] == "missing" else path
+    return (*path, error["loc"][-1]) if error["type"] == "missing" else tuple(path)
 
 
 def _code(error: ErrorDetails) -> Code:

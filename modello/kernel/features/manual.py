@@ -8,6 +8,8 @@ from pydantic import BaseModel
 from modello.kernel.base.errors import Json
 from modello.kernel.features.base import Command
 
+COMMON_FIELDS = ("operation", "body", "allow_split")  # they come first in a class, but matter least
+
 
 def schema_of(model: type[BaseModel]) -> Json:
     """Compact and with no $ref, which several clients cannot follow."""
@@ -22,9 +24,7 @@ def summary(command: type[Command]) -> str:
 
 def describe(command: type[Command]) -> Json:
     schema = schema_of(command)
-    # Inherited options come first in the class, but matter least.
-    last = ("operation", "body", "allow_split")
-    schema["properties"] = dict(sorted(schema["properties"].items(), key=lambda item: item[0] in last))
+    schema["properties"] = dict(sorted(schema["properties"].items(), key=lambda item: item[0] in COMMON_FIELDS))
     shown = {"name": command.command, "description": " ".join((command.__doc__ or "").split()), "schema": schema}
     return shown | ({"faces": roles} if (roles := getattr(command, "roles", "")) else {}) | {"example": command.example}
 

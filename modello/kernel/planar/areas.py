@@ -10,8 +10,8 @@ from modello.kernel.planar.curves import Arc, Curve, Segment, Sketch
 from modello.kernel.planar.joining import Network, OpenOutline, drawn, is_closed, turned_round
 from modello.kernel.planar.lineage import Lineages, Stored
 from modello.kernel.planar.loops import Loop, loops
-from modello.kernel.planar.nesting import PROBE, Nesting, Piece
-from modello.kernel.planar.points import BoxTree, rounded, shown
+from modello.kernel.planar.nesting import Nesting, Piece
+from modello.kernel.planar.points import PROBE, BoxTree, rounded, shown
 from modello.kernel.planar.projection import distance
 from modello.kernel.planar.roles import Roles
 

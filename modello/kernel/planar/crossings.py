@@ -9,7 +9,7 @@ from functools import cached_property
 from modello.kernel.base.tolerances import TOUCH
 from modello.kernel.planar import bspline
 from modello.kernel.planar.curves import Arc, Conic, Curve, Segment, Spline
-from modello.kernel.planar.points import UV, Bounds, BoxTree, bounds_of, cross, dot, heading, uv
+from modello.kernel.planar.points import UV, Bounds, BoxTree, bounds_of, cross, dot, heading, uv, within
 from modello.kernel.planar.projection import distance, nearest
 
 
@@ -20,7 +20,7 @@ def contacts(a: Curve, b: Curve) -> list[UV]:
         end
         for one, other in ((a, b), (b, a))
         for end in (one.start, one.end)
-        if _near(other.bounds, end)
+        if within(other.bounds, end, TOUCH)
         and all(math.dist(end, known) > TOUCH for known in shared)
         and distance(other, end) <= TOUCH
     ]
@@ -81,13 +81,12 @@ def carrier_crossings(a: Segment | Arc, b: Segment | Arc) -> list[complex]:
 def _overlap(a: Curve, b: Curve) -> bool:
     """Whether one curve lies wholly on the other, where halving would find no end of contacts."""
     return any(
-        all(_near(other.bounds, p) and distance(other, p) <= TOUCH for p in map(one.at, (0.47, 0, 0.13, 0.79, 1)))
+        all(
+            within(other.bounds, p, TOUCH) and distance(other, p) <= TOUCH
+            for p in map(one.at, (0.47, 0, 0.13, 0.79, 1))
+        )
         for one, other in ((a, b), (b, a))
     )
-
-
-def _near(bounds: Bounds, point: UV) -> bool:
-    return bounds[0] - TOUCH <= point[0] <= bounds[2] + TOUCH and bounds[1] - TOUCH <= point[1] <= bounds[3] + TOUCH
 
 
 def _one_contact(a: Curve, b: Curve, first: UV, second: UV) -> bool:

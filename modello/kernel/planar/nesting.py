@@ -10,12 +10,11 @@ from modello.kernel.base.tolerances import TOUCH
 from modello.kernel.planar.crossings import contacts
 from modello.kernel.planar.curves import Curve
 from modello.kernel.planar.loops import Loop
-from modello.kernel.planar.points import UV, BoxTree, dot
+from modello.kernel.planar.points import PROBE, UV, BoxTree, dot
 from modello.kernel.planar.projection import direction, nearest
 from modello.kernel.planar.splitting import cut
 
 Stops = dict[tuple[int, int], list[UV]]  # by the numbers of a loop and of a curve in it
-PROBE = 0.4371  # along a curve; off its middle, where symmetric drawings tend to touch
 
 
 @dataclass

@@ -10,12 +10,11 @@ from modello.kernel.base.tolerances import TOUCH
 from modello.kernel.planar.crossings import self_contact
 from modello.kernel.planar.curves import Conic, Curve, Segment, Spline
 from modello.kernel.planar.joining import JOIN, Network
-from modello.kernel.planar.points import UV, BoxTree, cross, uv
+from modello.kernel.planar.points import PROBE, UV, BoxTree, cross, uv, within
 from modello.kernel.planar.projection import direction, extent
 from modello.kernel.planar.splitting import cut_where_they_meet, originals
 
 Windings = dict[int, int]  # by a region's number, how often its outline goes round a place; never 0
-_PROBE = 0.4371  # along a curve; off its middle, where symmetric drawings tend to touch
 _ASIDE = 1e-8  # mm: how far beside a curve its side is probed
 
 
@@ -82,7 +81,7 @@ class Overlay:
     def _stretch(self, chain: list[int]) -> Stretch:
         curves = self._joined
         longest = max(chain, key=lambda piece: math.dist(curves[piece].start, curves[piece].end))
-        point = uv(complex(*curves[longest].at(_PROBE)) + 1j * _ASIDE * direction(curves[longest], _PROBE))
+        point = uv(complex(*curves[longest].at(PROBE)) + 1j * _ASIDE * direction(curves[longest], PROBE))
         left: Counter[int] = Counter()
         for met in (self._distinct[i] for i in self._tree.meeting((*point, math.inf, point[1]))):
             # Parted beside the point, its own curve need not be halved over and over to tell which side that is on.
@@ -125,7 +124,7 @@ def _uncrossed(curve: Curve, depth: int = 4) -> list[Curve]:
     """In parts, if it crosses itself."""
     if not depth or not self_contact(curve):
         return [curve]
-    return [part for half in (curve.part(0, _PROBE), curve.part(_PROBE, 1)) for part in _uncrossed(half, depth - 1)]
+    return [part for half in (curve.part(0, PROBE), curve.part(PROBE, 1)) for part in _uncrossed(half, depth - 1)]
 
 
 def _runs_with(curve: Curve, twin: Curve) -> bool:
@@ -136,8 +135,7 @@ def _runs_with(curve: Curve, twin: Curve) -> bool:
 
 def rise(curve: Curve, point: UV, depth: int = 48) -> int:
     """How often the curve crosses the ray from `point` along u going up, less how often going down."""
-    left, bottom, right, top = curve.bounds
-    if depth and not isinstance(curve, Segment) and left <= point[0] <= right and bottom <= point[1] <= top:
+    if depth and not isinstance(curve, Segment) and within(curve.bounds, point):
         return rise(curve.part(0, 0.5), point, depth - 1) + rise(curve.part(0.5, 1), point, depth - 1)
     (u0, v0), (u1, v1) = curve.start, curve.end
     if (v0 > point[1]) == (v1 > point[1]) or u0 + (u1 - u0) * (point[1] - v0) / (v1 - v0) <= point[0]:

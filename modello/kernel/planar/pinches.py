@@ -13,7 +13,7 @@ from modello.kernel.planar.crossings import contacts
 from modello.kernel.planar.curves import Arc, Curve, Segment
 from modello.kernel.planar.joining import JOIN
 from modello.kernel.planar.overlay import rise
-from modello.kernel.planar.points import UV, BoxTree, Points, dot, uv
+from modello.kernel.planar.points import PROBE, UV, BoxTree, Points, dot, uv
 from modello.kernel.planar.projection import direction, extent
 from modello.kernel.planar.splitting import cut
 
@@ -84,7 +84,7 @@ def _chords(circle: Arc, ends: list[tuple[float, UV, str]], border: Sequence[Cur
     if len(ends) > 2:
         # Material and air alternate round the circle, and the widest stretch is the surest to probe.
         width, after = max(((ends[i][0] - ends[i - 1][0]) % math.tau, i) for i in range(len(ends)))
-        probe = uv(complex(*circle.center) + cmath.rect(circle.radius, ends[after][0] - 0.4371 * width))
+        probe = uv(complex(*circle.center) + cmath.rect(circle.radius, ends[after][0] - PROBE * width))
         is_material = sum(rise(border[i], probe) for i in tree.meeting((*probe, math.inf, probe[1]))) % 2
         ends = ends if after % 2 == is_material else [*ends[1:], ends[0]]
     return [Segment(f"{min(a[2], b[2])}_tip", a[1], b[1]) for a, b in zip(ends[::2], ends[1::2], strict=True)]

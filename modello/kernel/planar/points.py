@@ -9,6 +9,7 @@ from modello.kernel.base.tolerances import TOUCH
 
 UV = tuple[float, float]
 Bounds = tuple[float, float, float, float]  # least u, least v, greatest u, greatest v
+PROBE = 0.4371  # along a curve; off its middle, where symmetric sketches tend to touch
 
 
 def uv(point: complex) -> UV:
@@ -51,6 +52,10 @@ def bounds_of(points: Iterable[UV]) -> Bounds:
 def united(boxes: Iterable[Bounds]) -> Bounds:
     left, bottom, right, top = zip(*boxes, strict=True)
     return min(left), min(bottom), max(right), max(top)
+
+
+def within(bounds: Bounds, point: UV, gap: float = 0.0) -> bool:
+    return bounds[0] - gap <= point[0] <= bounds[2] + gap and bounds[1] - gap <= point[1] <= bounds[3] + gap
 
 
 class Affine(NamedTuple):

@@ -6,7 +6,7 @@ import math
 
 from modello.kernel.planar import bspline
 from modello.kernel.planar.curves import Arc, Conic, Curve, Segment, Spline
-from modello.kernel.planar.points import UV, bounds_of, cross, degrees_of, dot, heading
+from modello.kernel.planar.points import UV, bounds_of, cross, degrees_of, dot, heading, within
 
 
 def direction(curve: Curve, t: float) -> complex:
@@ -82,18 +82,13 @@ def swept_area(curve: Curve, origin: UV) -> float:
 def passes(curve: Curve, point: UV) -> int:
     """How often the curve crosses the ray from `point` along u; only whether that is odd counts."""
     if isinstance(curve, Spline):
-        if not _within(curve.poles, point):
+        if not within(curve.bounds, point):
             return _chord_passes(curve.start, curve.end, point)
         joints = [curve.start, *(bspline.place(poles[0]) for _, _, poles in curve.beziers[1:]), curve.end]
         return sum(_bezier_passes(span[2], joints[i], joints[i + 1], point) for i, span in enumerate(curve.beziers))
     if isinstance(curve, Conic):
         return _conic_passes(curve, point)
     return _chord_passes(curve.start, curve.end, point)
-
-
-def _within(points: tuple[UV, ...], point: UV) -> bool:
-    left, bottom, right, top = bounds_of(points)
-    return left <= point[0] <= right and bottom <= point[1] <= top
 
 
 def _chord_passes(start: UV, end: UV, point: UV) -> int:
@@ -118,10 +113,8 @@ def _conic_passes(curve: Conic, point: UV) -> int:
 
 
 def _bezier_passes(poles: list[bspline.Pole], start: UV, end: UV, point: UV, depth: int = 40) -> int:
-    if not depth or not _within(tuple(map(bspline.place, poles)), point):
+    if not depth or not within(bounds_of(map(bspline.place, poles)), point):
         return _chord_passes(start, end, point)
     first, second = bspline.halves(poles)
     middle = bspline.place(second[0])
-    return _bezier_passes(first, start, middle, point, depth - 1) + _bezier_passes(
-        second, middle, end, point, depth - 1
-    )
+    return sum(_bezier_passes(*half, point, depth - 1) for half in ((first, start, middle), (second, middle, end)))

@@ -11,7 +11,7 @@ from modello.kernel.planar.corners import arc_about, beside
 from modello.kernel.planar.curves import Arc, Curve, Segment, bent
 from modello.kernel.planar.joining import is_closed, with_ends
 from modello.kernel.planar.points import UV, cross, degrees_of, dot, shown, uv
-from modello.kernel.planar.projection import direction, distance, length
+from modello.kernel.planar.projection import direction, distance, extent, length
 
 _FIT = 0.002  # of the width: how closely arcs follow a spline or an ellipse
 _LOOSEST_FIT = 0.01  # mm
@@ -127,7 +127,7 @@ def _lines_and_arcs(curve: Curve, fit: float, depth: int = 8) -> Iterator[Segmen
     if isinstance(curve, Segment | Arc):
         yield curve
         return
-    if math.dist(curve.bounds[:2], curve.bounds[2:]) < MIN_SIZE:
+    if extent(curve) < MIN_SIZE:
         return
     pair = _biarc(curve)
     strays = not pair or any(min(distance(arc, curve.at(i / 8)) for arc in pair) > fit for i in range(1, 8))

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
+from modello.kernel.base.errors import figure
 from modello.kernel.base.fonts import font_file
 from modello.kernel.base.space import Box
 from modello.kernel.render.colors import legible
@@ -23,10 +24,6 @@ Rectangle = tuple[float, float, float, float]
 @functools.cache
 def font(size: int = 14, bold: bool = False) -> ImageFont.FreeTypeFont:
     return ImageFont.truetype(font_file("DejaVuSans" + "-Bold" * bold), size)
-
-
-def number(value: float) -> str:
-    return f"{value + 0.0:.3f}".rstrip("0").rstrip(".").replace("-0", "0", abs(value) < 5e-4)
 
 
 def fitted(text: str, width: float, size: int = 14) -> str:
@@ -65,7 +62,7 @@ def dimensions(image: Image.Image, camera: Camera, box: Box) -> list[Rectangle]:
     across, down = abs(camera.axes[:2]).argmax(axis=1)
     written: list[Rectangle] = []
     for axis, start, end, upright in ((across, left, right, False), (down, top, bottom, True)):
-        size, span = number(box.size[axis]), f"  {'XYZ'[axis]} {number(box.low[axis])} to {number(box.high[axis])}"
+        size, span = figure(box.size[axis]), f"  {'XYZ'[axis]} {figure(box.low[axis])} to {figure(box.high[axis])}"
         # Drawn on a strip, which is turned for the upright one.
         strip = Image.new("RGBA", (image.height if upright else image.width, 36))
         draw = ImageDraw.Draw(strip)

@@ -55,9 +55,3 @@ class Scene:
     section: Frame | None = None  # what lies on its normal's side is cut away
     title: str = ""
     hidden_lines: bool = False
-
-
-def segments_of(points: Sequence[Vec]) -> Floats:
-    """A polyline as separate lines."""
-    array = np.array(points, float).reshape(-1, 3)
-    return np.stack([array[:-1], array[1:]], axis=1)

@@ -4,19 +4,16 @@ import io
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from itertools import product
 
 import numpy as np
 from PIL import Image, ImageDraw
 
-from modello.kernel.base.mesh import Floats
-from modello.kernel.base.space import Box
+from modello.kernel.base.mesh import Floats, box_corners
 from modello.kernel.render import lettering
-from modello.kernel.render.scene import Scene, Shape, View
+from modello.kernel.render.scene import Scene, View
 from modello.kernel.render.shading import Painter
 from modello.kernel.render.views import STANDARD, Camera, screen_axes
 
-MOST_VIEWS = 6
 _LAYOUTS = {1: (1, 1000, 760), 2: (2, 660, 600), 3: (2, 600, 450), 4: (2, 600, 450), 5: (3, 480, 420), 6: (3, 480, 420)}
 _HEADER = 34
 _MOST_BYTES = 600_000  # a third more once it is base64
@@ -27,11 +24,6 @@ class Picture:
     png: bytes
     seen: frozenset[int]  # the marks that are in sight in some view
     edge_on: frozenset[int]  # those of them that show only as an outline
-
-
-def draw_shapes(shapes: Sequence[Shape], title: str = "", views: Sequence[View] = STANDARD) -> bytes:
-    """Meshes in their colours on the usual sheet, with their names as its legend."""
-    return draw(Scene(shapes, title=title), views).png
 
 
 def draw(scene: Scene, views: Sequence[View] = STANDARD) -> Picture:
@@ -87,15 +79,11 @@ def _png(image: Image.Image) -> bytes:
     return stream.getvalue()
 
 
-def _corners(box: Box) -> Floats:
-    return np.array(list(product(*zip(box.low, box.high, strict=True))))
-
-
 def _framed(painter: Painter, whole: bool) -> Floats:
     """The points that must be in the picture. Unless `whole`, what a section removes needs no room."""
     scene = painter.scene
     if scene.focus:
-        return _corners(scene.focus)
+        return box_corners([scene.focus.low, scene.focus.high])
     parts = [shape.mesh.points for shape in scene.shapes]
     if scene.section and not whole:
         parts = [painter.soup.corners[..., :3].reshape(-1, 3)]

@@ -5,8 +5,9 @@ from modello.kernel.base.abridging import abridged
 from modello.kernel.base.errors import Json, ModelloError, listing, quoted
 from modello.kernel.base.limits import MAX_REPLY_BYTES
 from modello.kernel.document import inputs
-from modello.kernel.document.comparison import shown_parameter, values_in
+from modello.kernel.document.comparison import shown_parameter
 from modello.kernel.document.log import Entry, Log, no_such_feature
+from modello.kernel.document.parameters import known_values
 from modello.kernel.features.history.note import is_open, is_question
 from modello.kernel.protocol.queries import BodiesQuery, OverviewQuery
 from modello.kernel.tools.arguments import Offset
@@ -83,7 +84,7 @@ def _page(workspace: Workspace, snapshot: Snapshot, watch: Watch, name: str, off
     if name == "selection":
         return paging.page(name, items, offset, budget, lambda item: abridged(item, budget))
     if name == "parameters":
-        values = values_in(log)
+        values = known_values(log.parameters)
         page = paging.page(name, items, offset, budget, lambda p: (p, abridged(shown_parameter(log, values, p), 1500)))
         return page | {name: dict(page[name])}
     return paging.page(name, items, offset, budget, lambda entry: _entry(entry, budget))

@@ -8,7 +8,7 @@ from itertools import cycle
 import numpy as np
 
 from modello.kernel.base.errors import Json
-from modello.kernel.base.mesh import Floats, Mesh
+from modello.kernel.base.mesh import Floats, Mesh, segments_of
 from modello.kernel.base.space import Axis, Box, Frame, Vec
 from modello.kernel.engine.inspection.lookup import Lookup
 from modello.kernel.engine.inspection.subjects import Subject, subject
@@ -17,7 +17,7 @@ from modello.kernel.geometry.brep.solid import Solid
 from modello.kernel.geometry.brep.topology import topology_of
 from modello.kernel.planar.curves import Sketch, polyline
 from modello.kernel.render.colors import rgb
-from modello.kernel.render.scene import MARK_COLORS, Mark, segments_of
+from modello.kernel.render.scene import MARK_COLORS, Mark
 
 _MOST_LABELS = 12
 _SKETCH_COLOR = "#1257d6"

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import cycle
 
 from modello.kernel.base.abridging import abridged
-from modello.kernel.base.errors import Json, ModelloError, listing, quoted
+from modello.kernel.base.errors import Json, ModelloError, figure, listing, quoted
 from modello.kernel.base.mesh import Mesh
 from modello.kernel.base.space import ORIGIN, PLANES, SIDES, Box, Frame, Vec
 from modello.kernel.base.tolerances import PARALLEL, TOUCH
@@ -25,7 +25,6 @@ from modello.kernel.protocol.queries import RenderQuery
 from modello.kernel.protocol.results import Rendered, typed
 from modello.kernel.render import sheet
 from modello.kernel.render.colors import told_apart
-from modello.kernel.render.lettering import number
 from modello.kernel.render.scene import BODY_COLORS, MARK_COLORS, Scene, Shape, View
 from modello.kernel.render.views import ALL_ROUND, ISO, STANDARD, named_view, named_views
 
@@ -57,7 +56,7 @@ def answer(evaluator: Evaluator, query: RenderQuery) -> Rendered:
     drawn = [highlights.sketch_mark(sketch) for sketch in sketches if sketch.id not in (query.highlight or [])]
     drawn[_MOST_SKETCH_LABELS:] = [replace(mark, label="") for mark in drawn[_MOST_SKETCH_LABELS:]]
 
-    size = " × ".join(map(number, box.size)) + " mm" if boxes else "Empty"
+    size = " × ".join(map(figure, box.size)) + " mm" if boxes else "Empty"
     title = size + (f", cut at {_place(plane)}" if plane else "") + (f", before {query.before}" if query.before else "")
     title += ", BUILT ONLY IN PART" * bool(lookup.problems)
     sunken = overlaid_faces(list(solids.values()))
@@ -165,5 +164,5 @@ def _section_views(plane: Frame) -> list[View]:
 def _place(plane: Frame) -> str:
     for name, share, at in zip("XYZ", plane.normal, plane.origin, strict=True):
         if abs(share) > 1 - 1e-9:
-            return f"{name} = {number(at)}"
+            return f"{name} = {figure(at)}"
     return f"{plane.origin} across {plane.normal}"

@@ -6,7 +6,7 @@ import graphlib
 import math
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
 
 from modello.kernel.base.errors import Json, ModelloError, quoted
@@ -14,12 +14,12 @@ from modello.kernel.document import inputs
 from modello.kernel.document.expressions import NUMBER, TYPOGRAPHY, UNIT, evaluate, names_in
 from modello.kernel.document.fields import Scope
 from modello.kernel.document.log import FORMAT_VERSION, Entry, Log, LogSection, digest
+from modello.kernel.document.parameters import Values
 from modello.kernel.document.pending_log import retire
 from modello.kernel.document.quantities import UNITS, Quantity
 from modello.kernel.engine.upgrading.drawings import with_options
 from modello.kernel.features.registry import parse
 
-Values = Mapping[str, Quantity]
 # In format 1 a unit belonged to the one number or unspaced fraction before it.
 _FRACTION = r"(?<![/^])(?<![/^] )(?<!\*\*)(?:(?P<whole>\d+)\s+)?(?P<over>\d+)/(?P<under>\d+)"
 _MEASURE = re.compile(rf"(?:(?<![\w.])(?:{_FRACTION}|{NUMBER})|(?P<bracket>\)))\s*{UNIT}")

@@ -15,7 +15,7 @@ from modello.kernel.planar import bspline
 from modello.kernel.planar.corners import rounded_run
 from modello.kernel.planar.curves import Arc, Curve, EllipseArc, Segment, Spline, bent, sweep_through
 from modello.kernel.planar.points import UV, degrees_of, heading, uv
-from modello.kernel.planar.projection import direction
+from modello.kernel.planar.projection import direction, extent
 from modello.kernel.sketch.entities.drawn import Drawn, Sheet
 
 
@@ -237,7 +237,7 @@ def smooth_pieces(spline: Spline) -> list[Curve]:
     inner = itertools.groupby(spline.knots[spline.degree + 1 : -spline.degree - 1])
     stops = [0.0, *(spline.share(knot) for knot, same in inner if len(list(same)) >= spline.degree), 1.0]
     parts = [spline.part(*stretch) for stretch in itertools.pairwise(stops)] if stops[2:] else [spline]
-    pieces = [_straightened(part) for part in parts if math.dist(part.bounds[:2], part.bounds[2:]) >= MIN_SIZE]
+    pieces = [_straightened(part) for part in parts if extent(part) >= MIN_SIZE]
     if len(pieces) == 1:
         return pieces
     return [replace(piece, id=f"{spline.id}.{i}of{len(pieces)}") for i, piece in enumerate(pieces, 1)]

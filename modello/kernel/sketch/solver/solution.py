@@ -6,7 +6,7 @@ from typing import Any
 
 from modello.kernel.base.errors import ModelloError
 from modello.kernel.document.inputs import Path
-from modello.kernel.document.validation import dotted
+from modello.kernel.document.validation import field_name
 from modello.kernel.sketch.choices import HELD_PLACES, HELD_SIZES, Choices
 from modello.kernel.sketch.constraints import Rule
 from modello.kernel.sketch.entities.drawn import Drawn, Sheet
@@ -86,7 +86,7 @@ class _Solver:
     def hold(self, name: str, entity: Drawn, driven: Mapping[Path, str]) -> None:
         for path, text in driven.items():
             if equation := self.unknowns.as_drawn(name, entity, path):
-                self.words[equation] = f"{name}.{dotted(list(path))} = {text[:40]}"
+                self.words[equation] = f"{name}.{field_name(path)} = {text[:40]}"
                 if path[0] in entity.sizes:
                     self.sizes[min(equation.unknowns)] = len(self.constraints) + len(self.sizes), equation
                     self.words[equation] += f" = {getattr(entity, str(path[0])):g}"
