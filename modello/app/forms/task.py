@@ -253,5 +253,5 @@ def _after(log: Log, feature: str) -> str | None:
 
 def _outcome(base: Shapes, preview: Shapes) -> str:
     change = preview.scene.volume - base.scene.volume
-    sign = f" ({'+' if change > 0 else '−'}{figure(abs(change), 3)})" if abs(change) > 5e-4 else ""
+    sign = f" ({'+' if change > 0 else '−'}{figure(abs(change), 3)})" if round(change, 3) else ""
     return f"Volume {figure(preview.scene.volume, 3)} mm³{sign}" if preview.scene.bodies else ""

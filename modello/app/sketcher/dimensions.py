@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from modello.app.sketcher.drawing import number
 from modello.app.sketcher.layout import Layout
 from modello.kernel.base.errors import Json
+from modello.kernel.base.tolerances import SQUARE
 from modello.kernel.document.fields import as_list
 from modello.kernel.planar.curves import Arc
 
@@ -22,7 +23,7 @@ def dimension_of(names: Sequence[str], layout: Layout) -> Json | None:
         rule |= size
     elif len(names) == 1 and lines:
         rule |= {"type": "length", "value": abs(lines[0][1] - lines[0][0])}
-    elif len(names) == len(lines) == 2 and abs(math.sin(turn := _turn(*lines))) > 1e-6:
+    elif len(names) == len(lines) == 2 and abs(math.sin(turn := _turn(*lines))) > SQUARE:
         rule |= {"type": "angle", "value": math.degrees(turn)}
     elif len(names) == 2 and (ends := span(rule, layout)):
         rule["value"] = abs(ends[1] - ends[0])

@@ -11,6 +11,7 @@ from modello.app.view.camera import Camera, grid_step
 from modello.app.view.picking import nearest_on
 from modello.app.view.shapes import Array
 from modello.kernel.base.space import Frame
+from modello.kernel.base.tolerances import ROUND_OFF
 from modello.kernel.planar.curves import Arc, Segment
 
 Alignment = Literal["horizontal", "vertical"]
@@ -65,10 +66,10 @@ class Sheet:
             return None if place is None else Snap(place)
         if name := self.point_at(pixel):
             point = self.layout.points[name]
-            return Snap(point, name, _alignment(point, previous, 1e-9), exact=True)
+            return Snap(point, name, _alignment(point, previous, ROUND_OFF), exact=True)
         if (index := _nearest(self.pixels(self._corners), pixel)) is not None:
             point = complex(*self._corners[index])
-            return Snap(point, None, _alignment(point, previous, 1e-9), exact=True)
+            return Snap(point, None, _alignment(point, previous, ROUND_OFF), exact=True)
         curve, gridded = self.layout.curves.get(self.curve_at(pixel) or ""), self.on_grid(place)
         if isinstance(curve, Segment):
             start, way = complex(*curve.start), complex(*curve.end) - complex(*curve.start)

@@ -8,20 +8,22 @@ import numpy as np
 
 from modello.app.view.shapes import Array
 from modello.kernel.base.mesh import box_corners
+from modello.kernel.base.tolerances import EDGE_ON, ROUND_OFF, SQUARE
 
 VIEWS = {
     "Isometric": (1, -1, 1), "Front": (0, -1, 0), "Back": (0, 1, 0), "Left": (-1, 0, 0), "Right": (1, 0, 0),
     "Top": (0, 0, 1), "Bottom": (0, 0, -1),
 }  # fmt: skip
 HOME = (0.75, -1, 0.72)  # a little off isometric, where a cube's edges would hide each other
-_SCALES = 1e-4, 1e5
+_SCALES = 1e-4, 1e5  # the least and the most pixels per millimetre
+_LEAST_SPAN = 1e-3  # mm: what is flatter is framed as if it were this thick
 
 
 def axes_from(toward_eye: Sequence[float], right: Sequence[float] | None = None) -> Array:
     """The rows right, up and toward the eye. Z is up unless `right` is given."""
     back = np.array(toward_eye, float) / np.linalg.norm(toward_eye)
     across = np.array(right, float) if right else np.cross((0, 0, 1), back)
-    across = across / np.linalg.norm(across) if np.linalg.norm(across) > 1e-9 else np.array([1.0, 0, 0])
+    across = across / np.linalg.norm(across) if np.linalg.norm(across) > ROUND_OFF else np.array([1.0, 0, 0])
     return np.array([across, np.cross(back, across), back])
 
 
@@ -48,7 +50,7 @@ class Camera:
     def on_plane(self, x: float, y: float, origin: Sequence[float], normal: Sequence[float]) -> Array | None:
         """None if the plane is seen edge on."""
         start, slope = self.unproject(x, y), self.axes[2] @ normal
-        return start + self.axes[2] * ((np.array(origin) - start) @ normal) / slope if abs(slope) > 1e-3 else None
+        return start + self.axes[2] * ((np.array(origin) - start) @ normal) / slope if abs(slope) > EDGE_ON else None
 
     def panned(self, dx: float, dy: float) -> "Camera":
         return replace(self, center=self.center - (self.axes[0] * dx - self.axes[1] * dy) / self.scale)
@@ -60,14 +62,14 @@ class Camera:
 
     def orbited(self, dx: float, dy: float, pivot: Array) -> "Camera":
         """Like a turntable about Z. The pivot stays where it is on the screen."""
-        spin = -dx * 0.008 * (1 if self.axes[1][2] > -1e-6 else -1)
+        spin = -dx * 0.008 * (1 if self.axes[1][2] > -SQUARE else -1)
         turn = _rotation(np.array([0, 0, 1.0]), spin) @ _rotation(self.axes[0], -dy * 0.008)
         return replace(self, axes=self.axes @ turn.T, center=pivot + turn @ (self.center - pivot))
 
     def fitted(self, bounds: Array | None, share: float = 0.72) -> "Camera":
         if bounds is None:
             return replace(self, center=np.zeros(3), scale=min(self.size) / 120)
-        spans = np.maximum(np.ptp(box_corners(bounds) @ self.axes.T, axis=0)[:2], 1e-3)
+        spans = np.maximum(np.ptp(box_corners(bounds) @ self.axes.T, axis=0)[:2], _LEAST_SPAN)
         scale = float(np.clip(share * min(np.array(self.size) / spans), *_SCALES))
         return replace(self, center=bounds.mean(axis=0), scale=scale)
 

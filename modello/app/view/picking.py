@@ -9,6 +9,7 @@ import numpy as np
 from modello.app.view.camera import Camera
 from modello.app.view.section import Section
 from modello.app.view.shapes import Array, Shapes
+from modello.kernel.base.tolerances import NEAR_ZERO, ROUND_OFF, TOUCH
 from modello.kernel.document.references import Kind
 from modello.kernel.protocol.scene import Pick
 
@@ -62,7 +63,7 @@ class Picker:
         a, b, c = self.camera.project(self.shapes.points[self.shapes.triangles[near].T]) - (x, y, 0)
         weights = np.array([_cross(b, c), _cross(c, a), _cross(a, b)])
         area = weights.sum(axis=0)
-        inside = (np.abs(area) > 1e-9) & (weights * np.sign(area) >= -1e-9).all(axis=0)
+        inside = (np.abs(area) > ROUND_OFF) & (weights * np.sign(area) >= -ROUND_OFF).all(axis=0)
         heights = (weights * [a[:, 2], b[:, 2], c[:, 2]]).sum(axis=0)[inside] / area[inside]
         for index in np.lexsort((area[inside] > 0, -heights.round(6))):
             if self.section is None or self.section.keeps(self.camera.unproject(x, y, heights[index])):
@@ -83,7 +84,7 @@ class Picker:
 def nearest_on(segments: Array, x: float, y: float) -> Array:
     """The point of each projected segment that is nearest to x, y on the screen."""
     start, way = segments[:, 0], segments[:, 1] - segments[:, 0]
-    share = (((x, y) - start[:, :2]) * way[:, :2]).sum(axis=1) / np.maximum((way[:, :2] ** 2).sum(axis=1), 1e-12)
+    share = (((x, y) - start[:, :2]) * way[:, :2]).sum(axis=1) / np.maximum((way[:, :2] ** 2).sum(axis=1), NEAR_ZERO)
     return start + way * share.clip(0, 1)[:, None]
 
 
@@ -98,4 +99,4 @@ def _spans(xs: Array, corners: Iterable[Array | slice]) -> tuple[Array, Array]:
 
 
 def _within(spans: tuple[Array, Array], x: float, reach: float) -> Array:
-    return np.flatnonzero((spans[0] <= x + reach + 1e-6) & (spans[1] >= x - reach - 1e-6))
+    return np.flatnonzero((spans[0] <= x + reach + TOUCH) & (spans[1] >= x - reach - TOUCH))

@@ -9,6 +9,7 @@ from vtkmodules.vtkFiltersGeneral import vtkContourTriangulator
 from modello.app.view.polydata import polydata
 from modello.app.view.shapes import Array, Shapes
 from modello.kernel.base.mesh import Mesh
+from modello.kernel.base.tolerances import TOUCH
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ class Section:
         return [self.side * (axis == self.axis) for axis in range(3)]
 
     def keeps(self, point: Array) -> bool:
-        return bool((point[self.axis] - self.position) * self.side >= -1e-6)
+        return bool((point[self.axis] - self.position) * self.side >= -TOUCH)
 
     def cap(self, shapes: Shapes) -> tuple[Array, Array]:
         """The cut's outline and its triangles. Bodies are filled one by one, since they may touch or overlap."""
@@ -39,7 +40,7 @@ class Section:
     def _outline(self, mesh: Mesh) -> Array:
         """Where the triangles cross the plane, as segments that all run the same way round the material."""
         heights = (mesh.points[:, self.axis] - self.position) * self.side
-        kept = heights[mesh.triangles] > 1e-7
+        kept = heights[mesh.triangles] > TOUCH / 10
         crossing = kept.any(axis=1) & ~kept.all(axis=1)
         triangles, kept = mesh.triangles[crossing], kept[crossing]
         following, next_kept = np.roll(triangles, -1, axis=1), np.roll(kept, -1, axis=1)

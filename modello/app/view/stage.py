@@ -24,6 +24,7 @@ Marking = Literal["new", "selected", "hover"]  # each is drawn over those before
 MARKS = get_args(Marking)
 NO_LINES = np.empty((0, 2, 3))
 _GRID_CELLS = 12
+_LEAST_FLOOR = 0.01  # mm
 _FAR_BELOW = (0, 0, -1e8)
 
 
@@ -149,7 +150,7 @@ class Stage:
     def _lay_grid(self) -> None:
         """A floor under the model that fades into the background, with the X and Y axes coloured."""
         bounds = self._shapes.bounds if self._shapes.bounds is not None else np.array([[-30, -30, 0], [30, 30, 0]])
-        step = grid_step(1, max(np.ptp(bounds, axis=0).max(), 1e-2) * 1.1 / _GRID_CELLS)
+        step = grid_step(1, max(np.ptp(bounds, axis=0).max(), _LEAST_FLOOR) * 1.1 / _GRID_CELLS)
         middle = (bounds.mean(axis=0)[:2] / step).round()
         marks = np.arange(-_GRID_CELLS, _GRID_CELLS + 1)
         along_x = np.concatenate([segments_of(np.column_stack([marks, np.full(len(marks), row)])) for row in marks])

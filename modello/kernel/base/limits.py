@@ -2,6 +2,9 @@
 
 MAX_COORDINATE = 1e6  # mm; beyond a kilometre, doubles no longer resolve OpenCascade's tolerance
 MIN_SIZE = 1e-4  # mm
+MIN_ANGLE = 1e-3  # degrees, of a revolution
+MIN_TURNS = 1e-4  # of a helix
+MAX_SCALE = 1e4  # of one transform, up or down
 MAX_COMMANDS = 10_000  # in one call
 MAX_FEATURES = 50_000  # in one document
 MAX_COPIES = 5_000  # in one pattern, or holes in one feature

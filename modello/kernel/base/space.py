@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from modello.kernel.base.errors import ModelloError
-from modello.kernel.base.tolerances import PARALLEL, TOUCH
+from modello.kernel.base.tolerances import LAST_DIGITS, NEAR_ZERO, ON_PLANE, PARALLEL, TOUCH
 
 _STEEP = 0.9  # a normal's z; the plane then slopes by more than about 26°
 _new = tuple.__new__  # a NamedTuple's own constructor takes twice as long
@@ -127,7 +127,7 @@ class Frame:
         """The (u, v) of a point given as such, or as a world point on the plane."""
         if len(point) == 2:
             return point[0], point[1]
-        if abs(height := self.height(Vec(*point))) > 1e-3:
+        if abs(height := self.height(Vec(*point))) > ON_PLANE:
             raise ModelloError("invalid_input", f"The point {Vec(*point)} lies {abs(height):.4g} mm off the plane.")
         return self.uv(Vec(*point))
 
@@ -148,7 +148,7 @@ class Frame:
         The conventional u jumps near the horizontal. Between two steep normals it is sound, and keeps v upright.
         """
         turn = first.cross(self.normal)
-        if turn.length < 1e-11 or max(abs(first.z), abs(self.normal.z)) < _STEEP:
+        if turn.length < 10 * NEAR_ZERO or max(abs(first.z), abs(self.normal.z)) < _STEEP:
             return self
         u = Placement.rotation(Axis(ORIGIN, turn.unit()), first.degrees_to(self.normal)).vector(
             Frame.at(ORIGIN, first).u
@@ -254,12 +254,12 @@ class Placement:
 
     @property
     def is_rigid(self) -> bool:
-        return abs(self.x.length - 1) < 1e-12
+        return abs(self.x.length - 1) < NEAR_ZERO
 
     @property
     def keeps_axes(self) -> bool:
         """Whether an upright box stays one."""
-        return all(sorted(map(abs, axis))[1] < 1e-14 for axis in (self.x, self.y, self.z))
+        return all(sorted(map(abs, axis))[1] < LAST_DIGITS for axis in (self.x, self.y, self.z))
 
     @property
     def mirrors(self) -> bool:

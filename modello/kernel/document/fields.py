@@ -21,6 +21,7 @@ from pydantic import (
 from modello.kernel.base.errors import ModelloError, quoted
 from modello.kernel.base.limits import MAX_COORDINATE, MIN_SIZE
 from modello.kernel.base.space import DIRECTIONS, Vec
+from modello.kernel.base.tolerances import NEAR_ZERO, ROUND_OFF
 from modello.kernel.document.expressions import evaluate_as, names_in
 from modello.kernel.document.quantities import Quantity
 
@@ -91,7 +92,7 @@ def _size(source: object, info: ValidationInfo) -> float:
 
 def _count(source: object, info: ValidationInfo) -> int:
     value = number_in(source, info)
-    if abs(value - round(value)) > 1e-9 or value < 0:
+    if abs(value - round(value)) > ROUND_OFF or value < 0:
         raise InputProblem(ModelloError("invalid_input", f"must be a whole number, but is {value:g}", whole=True))
     return round(value)
 
@@ -110,7 +111,7 @@ def _direction(source: object, info: ValidationInfo) -> Vec:
     if isinstance(source, str) and (word := source.upper().removeprefix("+")) in DIRECTIONS:
         return DIRECTIONS[word]
     vector = Vec(*_coordinates(source, info, f"one of {', '.join(DIRECTIONS)} or a vector [x, y, z]", 3))
-    if vector.length < 1e-12:
+    if vector.length < NEAR_ZERO:
         raise ValueError("a direction cannot be zero")
     return vector.unit()
 

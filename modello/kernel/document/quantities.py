@@ -4,6 +4,8 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple
 
+from modello.kernel.base.tolerances import ROUND_OFF
+
 
 class Quantity(NamedTuple):
     """In millimetres and degrees. A bare number fits any field."""
@@ -27,7 +29,7 @@ class Quantity(NamedTuple):
 
     @property
     def may_be_radians(self) -> bool:
-        return self.pi == 1 and 0 < abs(self.value) <= 2 * math.pi + 1e-9
+        return self.pi == 1 and 0 < abs(self.value) <= 2 * math.pi + ROUND_OFF
 
     @property
     def kind(self) -> str:

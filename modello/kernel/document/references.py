@@ -21,6 +21,7 @@ from pydantic import (
 
 from modello.kernel.base.limits import MAX_NAME_LENGTH
 from modello.kernel.base.space import ORIGIN, Axis, Frame
+from modello.kernel.base.tolerances import AS_SHOWN, SAME_SIZE
 from modello.kernel.document.fields import Area, Count, Direction, Input, Length, Point, as_list
 from modello.kernel.document.inputs import Path
 
@@ -73,7 +74,7 @@ class Range(Input, Generic[N]):
     def holds(self, value: float | None) -> bool:
         if value is None:
             return False
-        slack = 1e-4 + 1e-6 * abs(value)  # lets a size copied from a rounded reply match
+        slack = AS_SHOWN + SAME_SIZE * abs(value)  # lets a size copied from a rounded reply match
         return (self.min is None or value >= self.min - slack) and (self.max is None or value <= self.max + slack)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from modello.kernel.base.errors import ModelloError
-from modello.kernel.base.tolerances import TOUCH
+from modello.kernel.base.tolerances import ROUND_OFF, TOUCH
 from modello.kernel.planar.curves import Arc, Curve, Segment, Sketch
 from modello.kernel.planar.joining import Network, OpenOutline, drawn, is_closed, turned_round
 from modello.kernel.planar.lineage import Lineages, Stored
@@ -122,7 +122,7 @@ def _as_one(a: Curve, b: Curve) -> list[Curve]:
         return [whole] if distance(whole, a.end) <= TOUCH else [a, b]
     if a.id == b.id and isinstance(a, Arc) and isinstance(b, Arc) and math.dist(a.center, b.center) <= TOUCH:
         sweep = a.sweep + b.sweep
-        return [Arc(a.id, a.center, a.radius, a.start_angle, round(sweep) if abs(sweep) > 360 - 1e-9 else sweep)]
+        return [Arc(a.id, a.center, a.radius, a.start_angle, round(sweep) if abs(sweep) > 360 - ROUND_OFF else sweep)]
     return [a, b]
 
 

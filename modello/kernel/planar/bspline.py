@@ -2,9 +2,9 @@
 
 import bisect
 import itertools
-import math
 from collections.abc import Sequence
 
+from modello.kernel.base.tolerances import ROUND_OFF
 from modello.kernel.planar.points import UV, uv
 
 Pole = tuple[complex, float]
@@ -50,7 +50,7 @@ def clamped(
     poles: Sequence[Pole], knots: Sequence[float], degree: int, low: float, high: float
 ) -> tuple[list[Pole], list[float]]:
     """The poles and clamped knots of the stretch from `low` to `high`."""
-    hair = 1e-10 * (knots[-1] - knots[0])
+    hair = ROUND_OFF / 10 * (knots[-1] - knots[0])
     low, high = (knot if (knot := knots[bisect.bisect_left(knots, t - hair)]) < t + hair else t for t in (low, high))
     inner = knots[bisect.bisect_right(knots, low) : bisect.bisect_left(knots, high)]
     kept = [*[low] * (degree + 1), *inner, *[high] * (degree + 1)]
@@ -71,7 +71,7 @@ def through(points: Sequence[UV], ends: tuple[complex, complex] = (0, 0)) -> tup
     places = [complex(*point) for point in points]
     steps = [abs(b - a) for a, b in itertools.pairwise(places)]
     chords = [(b - a) / step for (a, b), step in zip(itertools.pairwise(places), steps, strict=True)]
-    closed, count = math.isclose(abs(places[0] - places[-1]), 0, abs_tol=1e-9), len(steps)
+    closed, count = abs(places[0] - places[-1]) <= ROUND_OFF, len(steps)
     slopes = [ends[0] or chords[0], *chords[1:], ends[1] or chords[-1]]
     # Each slope's equation is twice as heavy on the diagonal as off it, so every pass at least halves the error.
     for _ in range(56):

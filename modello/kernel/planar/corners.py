@@ -5,14 +5,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from modello.kernel.base.limits import MIN_SIZE
-from modello.kernel.base.tolerances import TOUCH
+from modello.kernel.base.tolerances import NO_TURN, TOUCH
 from modello.kernel.planar.crossings import carrier_crossings
 from modello.kernel.planar.curves import Arc, Curve, Segment
 from modello.kernel.planar.joining import is_closed
 from modello.kernel.planar.points import UV, degrees_of, dot, shown, uv
 from modello.kernel.planar.projection import direction, length
-
-SMOOTH = 1e-5  # degrees; a smaller turn is no corner
 
 
 def turn_between(a: Curve, b: Curve) -> float:
@@ -45,7 +43,7 @@ def rounded_run(run: Sequence[Curve], radii: Sequence[float | None], default: fl
         after = (i + 1) % len(run)
         if not (radius := default if given is None else given):
             continue
-        if (after or is_closed(run)) and abs(turn_between(curve, run[after])) > SMOOTH:
+        if (after or is_closed(run)) and abs(turn_between(curve, run[after])) > NO_TURN:
             stretches[i][1], roundings[i], stretches[after][0] = _rounding(curve, run[after], radius)
         elif given:
             raise ValueError(f"there is no corner to round at {shown(curve.end)}")

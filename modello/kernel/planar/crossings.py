@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterator
 from functools import cached_property
 
-from modello.kernel.base.tolerances import TOUCH
+from modello.kernel.base.tolerances import NEAR_ZERO, TOUCH
 from modello.kernel.planar import bspline
 from modello.kernel.planar.curves import Arc, Conic, Curve, Segment, Spline
 from modello.kernel.planar.points import UV, Bounds, BoxTree, bounds_of, cross, dot, heading, uv, within
@@ -118,7 +118,7 @@ class _Span:
     @property
     def is_monotone(self) -> bool:
         steps = (b - a for a, b in itertools.pairwise(self.points))
-        return bool(self.chord) and all(dot(step, self.way) >= 0.1 * abs(step) - 1e-12 for step in steps)
+        return bool(self.chord) and all(dot(step, self.way) >= 0.1 * abs(step) - NEAR_ZERO for step in steps)
 
     @cached_property
     def halves(self) -> list["_Span"]:
@@ -140,7 +140,7 @@ class _Span:
                 apart = cmath.rect(1, cmath.phase(mine[-1] - mine[0]))
                 apart -= cmath.rect(1, cmath.phase(theirs[-1] - theirs[0]))
                 return all(
-                    dot(point - points[0], apart) * side > 0.01 * abs(point - points[0]) - 1e-12
+                    dot(point - points[0], apart) * side > 0.01 * abs(point - points[0]) - NEAR_ZERO
                     for points, side in ((mine, 1), (theirs, -1))
                     for point in points[1:]
                 )

@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
 from modello.kernel.base.space import Frame, Vec
-from modello.kernel.base.tolerances import TOUCH
+from modello.kernel.base.tolerances import NEAR_ZERO, NO_TURN, ROUND_OFF, TOUCH
 from modello.kernel.planar import bspline
 from modello.kernel.planar.lineage import Lineages, Stored
 from modello.kernel.planar.points import UV, Affine, Bounds, bounds_of, cross, degrees_of, dot, heading, uv
@@ -177,7 +177,7 @@ class Spline(Curve):
     @staticmethod
     def of(id: str, poles: Sequence[bspline.Pole], knots: Sequence[float], construction: bool = False) -> Spline:
         weights = tuple(weight for _, weight in poles)
-        rational = weights if max(weights) - min(weights) > 1e-12 else None
+        rational = weights if max(weights) - min(weights) > NEAR_ZERO else None
         places = tuple(map(bspline.place, poles))
         return Spline(id, places, len(knots) - len(poles) - 1, tuple(knots), rational, construction=construction)
 
@@ -250,7 +250,7 @@ def conic(id: str, basis: Affine, start: float, sweep: float, construction: bool
     a, b, center = basis
     if cross(a, b) < 0:
         b, start, sweep = -b, -start, -sweep
-    if abs(a * 1j - b) < 1e-9 * abs(a):
+    if abs(a * 1j - b) < ROUND_OFF * abs(a):
         return Arc(id, uv(center), abs(a), start + degrees_of(a), sweep, construction=construction)
     lead = math.degrees(math.atan2(2 * dot(a, b), dot(a, a) - dot(b, b))) / 2  # the parameter of the major axis
     major, minor = (Affine(a, b).vector(heading(lead + turn)) for turn in (0, 90))
@@ -261,7 +261,7 @@ def conic(id: str, basis: Affine, start: float, sweep: float, construction: bool
 def bent(id: str, start: UV, end: UV, sweep: float) -> Curve:
     """The arc between two points that turns left by `sweep` degrees; a line if that is next to nothing."""
     first, chord = complex(*start), complex(*end) - complex(*start)
-    if abs(chord * math.tan(math.radians(sweep) / 4)) < TOUCH or abs(sweep) < 1e-5:
+    if abs(chord * math.tan(math.radians(sweep) / 4)) < TOUCH or abs(sweep) < NO_TURN:
         return Segment(id, start, end)
     half = heading(sweep / 2)
     spoke = -chord / 2 * (1 + 1j * half.real / half.imag)

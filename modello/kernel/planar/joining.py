@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from modello.kernel.base.errors import ModelloError, listing
 from modello.kernel.base.limits import MIN_SIZE
-from modello.kernel.base.tolerances import TOUCH
+from modello.kernel.base.tolerances import ROUND_OFF, TOUCH
 from modello.kernel.planar.curves import Arc, Curve, EllipseArc, Segment, Spline, bent, sweep_through
 from modello.kernel.planar.points import UV, Affine, Points, rounded, shown
 
@@ -26,7 +26,7 @@ class GapInOutline(OpenOutline):
 
 def with_ends(curve: Curve, start: UV, end: UV) -> Curve:
     """The curve, bent the least that takes it to these ends."""
-    if math.dist(start, curve.start) < 1e-9 > math.dist(end, curve.end):
+    if math.dist(start, curve.start) < ROUND_OFF > math.dist(end, curve.end):
         return curve
     if isinstance(curve, Segment):
         return replace(curve, start=start, end=end)
@@ -107,7 +107,7 @@ def closed_figures(curves: Iterable[Curve]) -> tuple[list[list[Curve]], list[Cur
         figures[curve.id.rpartition(".")[0] or curve.id].append(curve)
     runs = []
     for members in figures.values():
-        in_order = all(math.dist(a.end, b.start) < 1e-9 for a, b in itertools.pairwise(members))
+        in_order = all(math.dist(a.end, b.start) < ROUND_OFF for a, b in itertools.pairwise(members))
         runs += [members] if in_order else Network(members).runs()
     return _sorted_out(runs)
 

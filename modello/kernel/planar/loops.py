@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from modello.kernel.base.errors import ModelloError
-from modello.kernel.base.tolerances import TOUCH
+from modello.kernel.base.tolerances import ROUND_OFF, TOUCH
 from modello.kernel.planar.crossings import contacts, self_contact
 from modello.kernel.planar.curves import Curve
 from modello.kernel.planar.forks import untangled
@@ -42,9 +42,9 @@ class Loop:
         while True:
             level = point[1]
             met = [self.curves[i] for i in self.tree.meeting((*point, math.inf, level))]
-            if all(abs(end[1] - level) > 2e-9 for curve in met for end in (curve.start, curve.end)):
+            if all(abs(end[1] - level) > 2 * ROUND_OFF for curve in met for end in (curve.start, curve.end)):
                 return sum(passes(curve, point) for curve in met) % 2 == 1
-            point = point[0], level + 5e-9
+            point = point[0], level + 5 * ROUND_OFF
 
     def check_simple(self, subject: str) -> None:
         count = len(self.curves)

@@ -5,7 +5,7 @@ import math
 from collections.abc import Sequence
 
 from modello.kernel.base.limits import MIN_SIZE
-from modello.kernel.base.tolerances import TOUCH
+from modello.kernel.base.tolerances import NO_TURN, OFFSET_FIT, TOUCH
 from modello.kernel.planar import bspline
 from modello.kernel.planar.corners import arc_about, beside, carried_to, turn_between
 from modello.kernel.planar.crossings import carrier_crossings
@@ -17,7 +17,6 @@ from modello.kernel.planar.projection import descend, direction, distance, lengt
 from modello.kernel.planar.splitting import cut_where_they_meet, originals
 
 Mitre = tuple[Loop, list[str]]  # the ground that a sharp corner takes, and the ids of the curves that bound it
-FIT = 1e-5  # mm: how closely the offset of a spline or an ellipse is followed
 
 
 def offset(runs: Sequence[Sequence[Curve]], left: float, sharp: bool) -> list[Curve]:
@@ -26,7 +25,7 @@ def offset(runs: Sequence[Sequence[Curve]], left: float, sharp: bool) -> list[Cu
     raw = [curve for run in runs for curve in _raw(run, left, mitres if sharp else None)]
     sources = [curve for run in runs for curve in run]
     tree = BoxTree([curve.bounds for curve in sources])
-    least = abs(left) - (TOUCH if all(isinstance(curve, Segment | Arc) for curve in sources) else 4 * FIT)
+    least = abs(left) - (TOUCH if all(isinstance(curve, Segment | Arc) for curve in sources) else 4 * OFFSET_FIT)
 
     def is_clear(point: UV) -> bool:
         return all(distance(sources[i], point) >= least for i in tree.meeting((*point, *point), least))
@@ -80,7 +79,7 @@ def _raw(run: Sequence[Curve], left: float, mitres: list[Mitre] | None) -> list[
             if first and second and first is not second:
                 moved[i] = with_ends(first, first.start, second.start)
             continue
-        if turn * left > 0 and abs(turn) < 180 - 1e-6:
+        if turn * left > 0 and abs(turn) < 180 - NO_TURN:
             continue
         name = ".".join(sorted((run[i].id, run[j].id)))
         if mitres is None or not (first and second) or abs(turn) > 179:
@@ -137,4 +136,4 @@ def _fitted(curve: Curve, left: float) -> Curve:
 
 def _strays(fit: Curve, t: float, curve: Curve, low: float, high: float, left: float) -> bool:
     point = fit.at(t)
-    return abs(math.dist(curve.at(descend(curve, point, low, high)), point) - abs(left)) > FIT / 2
+    return abs(math.dist(curve.at(descend(curve, point, low, high)), point) - abs(left)) > OFFSET_FIT / 2

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from modello.kernel.base.tolerances import TOUCH
+from modello.kernel.base.tolerances import BESIDE, TOUCH
 from modello.kernel.planar.crossings import self_contact
 from modello.kernel.planar.curves import Conic, Curve, Segment, Spline
 from modello.kernel.planar.joining import JOIN, Network
@@ -15,7 +15,6 @@ from modello.kernel.planar.projection import direction, extent
 from modello.kernel.planar.splitting import cut_where_they_meet, originals
 
 Windings = dict[int, int]  # by a region's number, how often its outline goes round a place; never 0
-_ASIDE = 1e-8  # mm: how far beside a curve its side is probed
 
 
 @dataclass
@@ -81,7 +80,7 @@ class Overlay:
     def _stretch(self, chain: list[int]) -> Stretch:
         curves = self._joined
         longest = max(chain, key=lambda piece: math.dist(curves[piece].start, curves[piece].end))
-        point = uv(complex(*curves[longest].at(PROBE)) + 1j * _ASIDE * direction(curves[longest], PROBE))
+        point = uv(complex(*curves[longest].at(PROBE)) + 1j * BESIDE * direction(curves[longest], PROBE))
         left: Counter[int] = Counter()
         for met in (self._distinct[i] for i in self._tree.meeting((*point, math.inf, point[1]))):
             # Parted beside the point, its own curve need not be halved over and over to tell which side that is on.

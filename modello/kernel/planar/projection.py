@@ -4,9 +4,12 @@ import cmath
 import itertools
 import math
 
+from modello.kernel.base.tolerances import LAST_DIGITS, ROUND_OFF
 from modello.kernel.planar import bspline
 from modello.kernel.planar.curves import Arc, Conic, Curve, Segment, Spline
 from modello.kernel.planar.points import UV, bounds_of, cross, degrees_of, dot, heading, within
+
+_STEP = 1e-6  # of a curve's parameter, for finite differences
 
 
 def direction(curve: Curve, t: float) -> complex:
@@ -15,9 +18,9 @@ def direction(curve: Curve, t: float) -> complex:
         along = curve.basis.vector(heading(curve.start_angle + t * curve.sweep + 90)) * curve.sweep
     elif isinstance(curve, Spline) and t in (0, 1):
         poles = [complex(*pole) for pole in curve.poles[:: -1 if t else 1]]
-        along = next(pole - poles[0] for pole in poles if abs(pole - poles[0]) > 1e-9) * (-1 if t else 1)
+        along = next(pole - poles[0] for pole in poles if abs(pole - poles[0]) > ROUND_OFF) * (-1 if t else 1)
     else:
-        step = 1 if isinstance(curve, Segment) else 1e-6
+        step = 1 if isinstance(curve, Segment) else _STEP
         along = complex(*curve.at(min(t + step, 1))) - complex(*curve.at(max(t - step, 0)))
     return along / abs(along)
 
@@ -52,14 +55,14 @@ def nearest(curve: Curve, point: UV) -> float:
 
 def descend(curve: Curve, point: UV, low: float, high: float) -> float:
     """Newton's method towards the foot of the perpendicular, kept inside a shrinking bracket."""
-    t, step = (low + high) / 2, (high - low) * 1e-6
+    t, step = (low + high) / 2, (high - low) * _STEP
     for _ in range(50):
         here = complex(*curve.at(t))
         nudge = step if t < 0.5 else -step
         speed = (complex(*curve.at(t + nudge)) - here) / nudge
         move = dot(complex(*point) - here, speed) / (dot(speed, speed) or 1)
         low, high = (t, high) if move > 0 else (low, t)
-        if abs(move * speed) < 1e-11 or high - low < 1e-14:
+        if abs(move * speed) < ROUND_OFF / 100 or high - low < LAST_DIGITS:
             break
         t = t + move if low < t + move < high else (low + high) / 2
     return t

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from modello.kernel.base.limits import MIN_SIZE
-from modello.kernel.base.tolerances import TOUCH
+from modello.kernel.base.tolerances import NO_TURN, ROUND_OFF, TOUCH
 from modello.kernel.planar.corners import arc_about, beside
 from modello.kernel.planar.curves import Arc, Curve, Segment, bent
 from modello.kernel.planar.joining import is_closed, with_ends
@@ -79,9 +79,9 @@ def _join(leg: _Leg, after: _Leg, pen: Pen) -> Iterator[Curve]:
     gap, shorter = math.dist(start, end), min(length(leg.curve), length(after.curve))
     if gap < 4 * MIN_SIZE or (leg.last == after.first and gap < min(_KINK * leg.last, shorter / 10)):
         return
-    if abs(turn) < 1e-6:  # only the width changes
+    if abs(turn) < NO_TURN:  # only the width changes
         yield Segment("", start, end)
-    elif 0 < turn < 180 - 1e-6:  # on the inside, where the two sides cross
+    elif 0 < turn < 180 - NO_TURN:  # on the inside, where the two sides cross
         yield from _lines([start, pivot, end])
     elif pen.join == "round":
         yield arc_about("", complex(*pivot), start, end, -1)
@@ -117,7 +117,7 @@ def _tidied(curves: Iterable[Curve]) -> list[Curve]:
 def _straight_on(a: Curve, b: Curve) -> list[Curve]:
     if isinstance(a, Segment) and isinstance(b, Segment):
         into, out = direction(a, 0), direction(b, 0)
-        if abs(cross(into, out)) < 1e-9 < dot(into, out):
+        if abs(cross(into, out)) < ROUND_OFF < dot(into, out):
             return [Segment("", a.start, b.end)]
     return [a, b]
 

@@ -10,6 +10,7 @@ from PIL import Image, ImageDraw, ImageFont
 from modello.kernel.base.errors import figure
 from modello.kernel.base.fonts import font_file
 from modello.kernel.base.space import Box
+from modello.kernel.base.tolerances import PARALLEL
 from modello.kernel.render.colors import legible
 from modello.kernel.render.scene import Mark, Shape
 from modello.kernel.render.shading import Anchor
@@ -56,7 +57,7 @@ def axes(image: Image.Image, camera: Camera) -> Rectangle:
 
 def dimensions(image: Image.Image, camera: Camera, box: Box) -> list[Rectangle]:
     """The overall sizes, below and to the right of a view along an axis. Returns where their text is."""
-    if abs(camera.axes).max(axis=1).min() < 1 - 1e-9:
+    if abs(camera.axes).max(axis=1).min() < 1 - PARALLEL:
         return []
     (left, top, _), (right, bottom, _) = np.sort(camera.project(np.array([box.low, box.high])), axis=0)
     across, down = abs(camera.axes[:2]).argmax(axis=1)

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from modello.kernel.base.mesh import Floats, Ints, runs
+from modello.kernel.base.tolerances import NEAR_ZERO, NO_PIXELS, ROUND_OFF
 
 Mask = NDArray[np.bool_]
 _BATCH = 1_000_000  # rows or pixels at a time, which bounds memory however many triangles overlap
@@ -28,7 +29,7 @@ def facing(corners: Floats, width: int, height: int) -> Ints:
     inside = np.ones(len(corners), bool)
     for (p, q, r), size in (((x0, x1, x2), width), ((y0, y1, y2), height)):
         inside &= (np.maximum(np.maximum(p, q), r) >= 0) & (np.minimum(np.minimum(p, q), r) < size)
-    return np.flatnonzero(inside & ((x1 - x0) * (y2 - y0) - (x2 - x0) * (y1 - y0) < -1e-7))
+    return np.flatnonzero(inside & ((x1 - x0) * (y2 - y0) - (x2 - x0) * (y1 - y0) < -NO_PIXELS))
 
 
 class Buffer:
@@ -75,7 +76,7 @@ class Buffer:
     def trace(self, lines: Floats) -> tuple[Ints, Ints, Mask]:
         """The pixels along lines, each the upper left of the four round its point, and whether it is in sight."""
         start, way = lines[:, 0], lines[:, 1] - lines[:, 0]
-        pace = np.where(abs(way[:, :2]) < 1e-9, 1e-9, way[:, :2])
+        pace = np.where(abs(way[:, :2]) < ROUND_OFF, ROUND_OFF, way[:, :2])
         entry, exit = -start[:, :2] / pace, ([self.width - 2, self.height - 2] - start[:, :2]) / pace
         low, high = np.minimum(entry, exit).max(axis=1).clip(0), np.maximum(entry, exit).min(axis=1).clip(None, 1)
         counts = np.where(low <= high, np.ceil((high - low) * abs(way[:, :2]).max(axis=1)) + 1, 0).astype(int)
@@ -120,9 +121,9 @@ def _spans(corners: Floats, width: int, height: int) -> Iterator[tuple[Ints, Int
     order = np.argsort(corners[..., 1], axis=1)
     (x0, x1, x2), (y0, y1, y2) = (np.take_along_axis(corners[..., n], order, axis=1).T for n in (0, 1))
     top, middle, bottom = (np.ceil(y).clip(0, height).astype(int) for y in (y0, y1, y2))
-    long = (x2 - x0) / np.maximum(y2 - y0, 1e-12)
+    long = (x2 - x0) / np.maximum(y2 - y0, NEAR_ZERO)
     for first, last, xa, ya, xb, yb in ((top, middle, x0, y0, x1, y1), (middle, bottom, x1, y1, x2, y2)):
-        short = (xb - xa) / np.maximum(yb - ya, 1e-12)
+        short = (xb - xa) / np.maximum(yb - ya, NEAR_ZERO)
         for batch in _batches(last - first):
             t, step = runs((last - first)[batch])
             t += batch.start

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageFilter
 
 from modello.kernel.base.mesh import Floats, Ints, cut_triangles
+from modello.kernel.base.tolerances import EDGE_ON
 from modello.kernel.render import raster
 from modello.kernel.render.colors import legible, rgb
 from modello.kernel.render.scene import HATCHES, Scene
@@ -15,7 +16,7 @@ from modello.kernel.render.views import Camera
 
 _FINE = 2  # samples to the pixel, each way
 _INK = rgb("#1c2430")
-_EDGE_ON = 0.1  # the sine of the angle at which a face is no more than a line
+_THIN = 0.1  # the sine of the angle at which a face is no more than a line
 _KEY_LIGHT = np.array([-0.55, -0.58, 0.60])  # from the upper left, so that the three sides of a box all differ
 _STEEPEST = 12  # a sunken face that slopes more than this sinks no further
 _COARSE = 6  # samples to one of the shadows'
@@ -74,7 +75,7 @@ class Painter:
     def _hidden_lines(self, pixels: Pixels, buffer: raster.Buffer, camera: Camera) -> None:
         """Edges, and the lines along which a curved face turns away, such as the two sides of a hole."""
         corners = self.soup.corners
-        turning = cut_triangles(corners[..., :3], corners[..., 3:] @ camera.axes[2] - 1e-3).rims
+        turning = cut_triangles(corners[..., :3], corners[..., 3:] @ camera.axes[2] - EDGE_ON).rims
         lines = camera.project(np.concatenate([self.soup.edges, turning]))
         across, down = abs(lines[:, 1, :2] - lines[:, 0, :2]).T
         for is_steep in (False, True):
@@ -85,7 +86,7 @@ class Painter:
         """Whether a good part of a mark's faces is."""
         corners = self.soup.corners[self.soup.marks == number]
         areas = np.linalg.norm(np.cross(*(corners[:, n, :3] - corners[:, 0, :3] for n in (1, 2))), axis=1)
-        return bool(areas @ (abs(corners[..., 3:] @ camera.axes[2]).max(axis=1) < _EDGE_ON) > areas.sum() / 4)
+        return bool(areas @ (abs(corners[..., 3:] @ camera.axes[2]).max(axis=1) < _THIN) > areas.sum() / 4)
 
     def _mark(self, number: int, pixels: Pixels, buffer: raster.Buffer, camera: Camera, marks: Ints) -> Anchor | None:
         mark = self.scene.marks[number]
@@ -112,7 +113,7 @@ class Painter:
 
 def _cap(scene: Scene, soup: Soup, camera: Camera) -> tuple[Floats, list[int]]:
     """The section's plane on the screen, and the shapes whose caps face the viewer."""
-    if scene.section is None or (normal := camera.axes @ scene.section.normal)[2] < 1e-4:
+    if scene.section is None or (normal := camera.axes @ scene.section.normal)[2] < EDGE_ON / 10:
         return np.zeros(3), []
     origin = camera.project(np.array(scene.section.origin))
     return np.array([-normal[0], -normal[1], normal @ origin]) / normal[2], list(soup.rims)

@@ -9,6 +9,7 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from modello.kernel.base.mesh import Floats, box_corners
+from modello.kernel.base.tolerances import EDGE_ON, PARALLEL
 from modello.kernel.render import lettering
 from modello.kernel.render.scene import Scene, View
 from modello.kernel.render.shading import Painter
@@ -70,7 +71,7 @@ def closest_span(box: Box, views: Sequence[View]) -> float:
 
 
 def _is_square(view: View) -> bool:
-    return max(map(abs, view.eye)) > 1 - 1e-9
+    return max(map(abs, view.eye)) > 1 - PARALLEL
 
 
 def _png(image: Image.Image) -> bytes:
@@ -100,7 +101,7 @@ def _cameras(painter: Painter, views: Sequence[View], width: int, height: int) -
         spread = axes @ _framed(painter, whole=is_square).T
         low, high = spread.min(axis=1), spread.max(axis=1)
         room = np.array([width - 130, height - 100] if is_square else [width - 90, height - 50])
-        scale = float((room / np.maximum((high - low)[:2], 1e-3 * (high - low).max() or 1.0)).min())
+        scale = float((room / np.maximum((high - low)[:2], EDGE_ON * (high - low).max() or 1.0)).min())
         cameras.append(
             Camera(axes, (low + high) / 2 @ axes, scale * (0.7 if painter.scene.focus else 1), width, height)
         )

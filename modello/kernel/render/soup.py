@@ -6,6 +6,7 @@ import numpy as np
 
 from modello.kernel.base.mesh import Floats, Ints, crossing, cut_triangles
 from modello.kernel.base.space import Frame
+from modello.kernel.base.tolerances import SECTION_LIFT
 from modello.kernel.render.scene import Scene
 
 
@@ -42,7 +43,7 @@ def cut_lines(lines: Floats, plane: Frame | None) -> Floats:
     """The parts of lines that lie behind a plane."""
     if plane is None:
         return lines
-    heights = _heights(lines, plane) - 2e-5  # those in the plane stay
+    heights = _heights(lines, plane) - 2 * SECTION_LIFT  # those in the plane stay
     lines, heights = lines[kept := heights.min(axis=1) < 0], heights[kept]
     for end in (0, 1):
         out = heights[:, end] > 0
@@ -51,8 +52,7 @@ def cut_lines(lines: Floats, plane: Frame | None) -> Floats:
 
 
 def _heights(points: Floats, plane: Frame) -> Floats:
-    # Slightly raised, so that a face in the plane is cut away and does not fight with the cap.
-    return (points[..., :3] - plane.origin) @ np.array(plane.normal) + 1e-5
+    return (points[..., :3] - plane.origin) @ np.array(plane.normal) + SECTION_LIFT
 
 
 def _cut(soup: Soup, plane: Frame) -> Soup:

@@ -8,6 +8,7 @@ from modello.kernel import geometry
 from modello.kernel.base.errors import Json
 from modello.kernel.base.limits import MAX_COORDINATE
 from modello.kernel.base.space import ORIGIN, Axis, Box, Frame, Vec
+from modello.kernel.base.tolerances import NO_TURN
 from modello.kernel.engine.inspection.measures import sketch_edges
 from modello.kernel.engine.inspection.subjects import Subject
 from modello.kernel.geometry.brep.shapes import vertex_at
@@ -57,9 +58,9 @@ def angles(first: Subject, second: Subject) -> Json:
     result = {"angle": 90 - acute if planes[0] != planes[1] else acute}
     if all(planes):
         result["angle_between_normals"] = turn
-    elif not any(planes) and math.isclose(acute, 0, abs_tol=1e-6):
+    elif not any(planes) and math.isclose(acute, 0, abs_tol=NO_TURN):
         result["axis_distance"] = one.axis.distance(other.axis.origin)
-    elif any(planes) and math.isclose(acute, 90, abs_tol=1e-6):
+    elif any(planes) and math.isclose(acute, 90, abs_tol=NO_TURN):
         normal = (one.axis if planes[0] else other.axis).direction
         result["axis_distance"] = abs((one.axis.origin - other.axis.origin).dot(normal))
     return {name: round(value, 9) for name, value in result.items()}

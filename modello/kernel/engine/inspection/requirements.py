@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import cast
 
 from modello.kernel.base.errors import Json, ModelloError
+from modello.kernel.base.tolerances import ROUND_OFF
 from modello.kernel.document.fields import Scope
 from modello.kernel.document.log import Entry, Log
 from modello.kernel.engine.regeneration.evaluator import Build
@@ -68,7 +69,7 @@ def _state(build: Build, entry: Entry, verdict_only: bool = False) -> State:
         return State(entry, requirement, None, f"Requirement {entry.id} cannot be evaluated. {cause.message}")
 
     value, low, high = reading.value, requirement.min, requirement.max
-    slack = reading.slack + 1e-9 * (abs(value) if math.isfinite(value) else 0)
+    slack = reading.slack + ROUND_OFF * (abs(value) if math.isfinite(value) else 0)
     if reading.clash or (low is not None and value < low - slack):
         limit = f"at least {_amount(low or 0, requirement)}"
     elif high is not None and value > high + slack:

@@ -3,10 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from modello.kernel.base.space import DIRECTIONS, PLANES, Frame, Vec
+from modello.kernel.base.tolerances import AS_SHOWN
 from modello.kernel.document.names import Clause, owner
 from modello.kernel.geometry.brep.entities import EdgeEntity, Entity, FaceEntity
-
-_CLEAR = 1e-4  # mm by which a centre must be on one side
 
 
 def distinguish(entity: Entity, pieces: Sequence[Entity]) -> list[Clause]:
@@ -35,10 +34,12 @@ def holds(clause: Clause, entity: Entity, pieces: Sequence[Entity]) -> bool:
     center = entity.extent.center
     if verb in ("above", "below"):
         plane = _plane(entity, subject)
-        return plane is not None and plane.height(center) * (1 if verb == "above" else -1) > _CLEAR
+        return plane is not None and plane.height(center) * (1 if verb == "above" else -1) > AS_SHOWN
     if verb == "toward":
         way = DIRECTIONS.get(subject)
-        return way is not None and all((center - p.extent.center).dot(way) > _CLEAR for p in pieces if p is not entity)
+        return way is not None and all(
+            (center - p.extent.center).dot(way) > AS_SHOWN for p in pieces if p is not entity
+        )
     return subject == _place(center)
 
 

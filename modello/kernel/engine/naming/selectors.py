@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from modello.kernel.base.errors import ModelloError, quoted
 from modello.kernel.base.space import SIDES, Box, Vec
-from modello.kernel.base.tolerances import TOUCH
+from modello.kernel.base.tolerances import SQUARE, TOUCH
 from modello.kernel.document.names import owner
 from modello.kernel.document.references import Kind, Selector
 from modello.kernel.engine.naming.catalog import Catalog
@@ -94,7 +94,7 @@ def _runs_along(entity: Entity, way: Vec) -> bool:
     form = entity.form
     if form.axis is None or form.type in ("circle", "ellipse", "sphere", "torus"):
         return False
-    return abs(form.axis.direction.dot(way)) < 1e-6 if form.type == "plane" else form.axis.direction.is_parallel(way)
+    return abs(form.axis.direction.dot(way)) < SQUARE if form.type == "plane" else form.axis.direction.is_parallel(way)
 
 
 def _nearest(entities: list[Entity], point: Vec) -> list[Entity]:

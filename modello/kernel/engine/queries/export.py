@@ -4,6 +4,7 @@ from modello.kernel import exchange
 from modello.kernel.base import paging
 from modello.kernel.base.errors import Json, ModelloError, listing
 from modello.kernel.base.space import Box, Frame
+from modello.kernel.base.tolerances import DRAWING_FIT
 from modello.kernel.document.fields import Input, Scope, Size
 from modello.kernel.document.validation import validate
 from modello.kernel.engine.inspection.lookup import Lookup
@@ -13,8 +14,6 @@ from modello.kernel.exchange.formats import DRAWINGS, MESHES
 from modello.kernel.geometry.brep.face import Face
 from modello.kernel.planar.curves import Curve
 from modello.kernel.protocol.queries import ExportQuery
-
-_CURVE_TOLERANCE = 1e-3  # mm
 
 
 class _Options(Input):
@@ -30,7 +29,7 @@ def answer(evaluator: Evaluator, query: ExportQuery) -> tuple[bytes, Json]:
     names = list(dict.fromkeys(map(lookup.body_named, query.body))) or list(lookup.model.bodies)
     if query.kind in DRAWINGS.values():
         lookup.within = names[0] if len(query.body) == 1 else None
-        return _drawing(query.kind, *_outline(lookup, names, query.of, query.section), limit or _CURVE_TOLERANCE)
+        return _drawing(query.kind, *_outline(lookup, names, query.of, query.section), limit or DRAWING_FIT)
     if not names:
         raise ModelloError("no_match", "The document has no body to export.")
     bodies = {name: lookup.model.bodies[name] for name in names}

@@ -7,6 +7,7 @@ import numpy as np
 from modello.kernel.base import paging
 from modello.kernel.base.errors import Json, ModelloError
 from modello.kernel.base.space import Axis, Box, Frame, Vec
+from modello.kernel.base.tolerances import ROUND_OFF
 from modello.kernel.engine.inspection import measures
 from modello.kernel.engine.inspection.lookup import Lookup
 from modello.kernel.engine.inspection.section_planes import section_plane
@@ -82,7 +83,7 @@ def _inertia(model: Model, bodies: Sequence[str], center: Vec) -> Json:
     solids, has_mass = [model.bodies[name].solid for name in bodies], not measures.no_mass(model, bodies)
     densities = [(model.mass(name) or 0) / model.bodies[name].solid.volume if has_mass else 1.0 for name in bodies]
     tensor = inertia.tensor(solids, densities, center)
-    tensor[abs(tensor) < 1e-9 * tensor.trace()] = 0.0
+    tensor[abs(tensor) < ROUND_OFF * tensor.trace()] = 0.0
     values, axes = np.linalg.eigh(tensor)
     return {
         "unit": "g·mm²" if has_mass else "mm⁵: multiply by the density",

@@ -8,7 +8,7 @@ from modello.kernel.base.abridging import abridged
 from modello.kernel.base.errors import Json, ModelloError, figure, listing, quoted
 from modello.kernel.base.mesh import Mesh
 from modello.kernel.base.space import ORIGIN, PLANES, SIDES, Box, Frame, Vec
-from modello.kernel.base.tolerances import PARALLEL, TOUCH
+from modello.kernel.base.tolerances import EDGE_ON, PARALLEL, TOUCH
 from modello.kernel.document.fields import Direction, Input, Scope
 from modello.kernel.document.validation import validate
 from modello.kernel.engine.inspection import highlights
@@ -149,7 +149,7 @@ def _cut(lookup: Lookup, raw: str | Json, box: Box, focus: Box, views: Sequence[
             raise ModelloError("invalid_input", message, field="section")
         plane = Frame.at(focus.center, plane.normal)  # it would show nothing, so only its direction can be meant
     slants = [view.eye.dot(plane.normal) for view in views]
-    is_away = next((slant < 0 for slant in slants if abs(slant) > 1e-3), False)
+    is_away = next((slant < 0 for slant in slants if abs(slant) > EDGE_ON), False)
     return Frame.at(plane.origin, -plane.normal) if is_away else plane
 
 
@@ -163,6 +163,6 @@ def _section_views(plane: Frame) -> list[View]:
 
 def _place(plane: Frame) -> str:
     for name, share, at in zip("XYZ", plane.normal, plane.origin, strict=True):
-        if abs(share) > 1 - 1e-9:
+        if abs(share) > 1 - PARALLEL:
             return f"{name} = {figure(at)}"
     return f"{plane.origin} across {plane.normal}"

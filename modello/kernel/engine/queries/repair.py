@@ -6,6 +6,8 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from modello.kernel.base.errors import Json, ModelloError
+from modello.kernel.base.limits import MIN_SIZE
+from modello.kernel.base.tolerances import SAME_SIZE
 from modello.kernel.engine.regeneration.evaluator import Evaluator
 from modello.kernel.features.base import Feature, Shrink
 from modello.kernel.protocol.queries import RepairQuery
@@ -41,7 +43,7 @@ def answer(evaluator: Evaluator, query: RepairQuery) -> Json | None:
 def _tidy(value: float, digits: int = 3) -> float:
     """Rounded down to a few significant digits."""
     places = digits - 1 - math.floor(math.log10(value))
-    return round(math.floor(value * 10**places + 1e-6) / 10**places, max(places, 0))
+    return round(math.floor(value * 10**places + SAME_SIZE) / 10**places, max(places, 0))
 
 
 def _largest(shrink: Shrink, works: Callable[[Json], bool]) -> float | None:
@@ -52,7 +54,7 @@ def _largest(shrink: Shrink, works: Callable[[Json], bool]) -> float | None:
             if works({shrink.field: sign * size}):
                 return sign * size
         bad = shrink.bound
-    while bad - good > _CLOSE_ENOUGH * bad and bad > 1e-3 and time.monotonic() < deadline:
+    while bad - good > _CLOSE_ENOUGH * bad and bad > 10 * MIN_SIZE and time.monotonic() < deadline:
         size = _tidy((good + bad) / 2 if good else bad / 3)
         if size <= good:
             break

@@ -15,6 +15,7 @@ from modello.kernel.geometry.brep.solid import Solid
 from modello.kernel.planar.curves import Sketch
 from modello.kernel.standards.materials import Material
 
+_GRAMS = 1e-6  # in a cubic millimetre at 1 kg/m³
 # The last feature's id and uses, and the trail before it. Linked, so that models share all but their own.
 Trail = tuple[str, tuple[Use, ...], "Trail"] | None
 
@@ -79,4 +80,4 @@ class Model:
     def mass(self, body: str) -> float | None:
         """In grams; None without a material."""
         material = self.material_of(body)
-        return self.bodies[body].solid.volume * material.density * 1e-6 if material else None
+        return self.bodies[body].solid.volume * material.density * _GRAMS if material else None

@@ -7,6 +7,7 @@ from typing import cast
 
 from modello.kernel.base.errors import Code, ModelloError, closest, listing, quoted, unknown
 from modello.kernel.base.space import DIRECTIONS, ORIGIN, PLANES, SIDES, Axis, Frame
+from modello.kernel.base.tolerances import ROUND_OFF
 from modello.kernel.document import names
 from modello.kernel.document.references import (
     Destination,
@@ -191,7 +192,7 @@ class Resolver:
         # OpenCascade's sense of an edge is arbitrary, so axes point up, else back, else right.
         way = axes[0].direction
         self.used(reference, "entity", found[0].aliases[0])
-        forward = next(value for value in reversed(way) if abs(value) > 1e-9) > 0
+        forward = next(value for value in reversed(way) if abs(value) > ROUND_OFF) > 0
         return Axis(axes[0].origin, way if forward else -way), found[0]
 
     def sketch(self, name: str) -> Sketch:

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from modello.kernel.base.errors import Json, ModelloError, quoted
+from modello.kernel.base.tolerances import NEAR_ZERO, ROUND_OFF
 from modello.kernel.document import inputs
 from modello.kernel.document.expressions import NUMBER, TYPOGRAPHY, UNIT, evaluate, names_in
 from modello.kernel.document.fields import Scope
@@ -83,7 +84,7 @@ def _expression(source: str, values: Values, owner: str, notices: list[str], ref
             f"written as {quoted(plain)}. Check that this is what was meant."
         )
         return plain
-    if was is not None and now is not None and not math.isclose(was, now, rel_tol=1e-9, abs_tol=1e-12):
+    if was is not None and now is not None and not math.isclose(was, now, rel_tol=ROUND_OFF, abs_tol=NEAR_ZERO):
         notices.append(f"{owner}: {quoted(source)} was misread as {was:.6g}, and is now {now:.6g}.")
     return source
 

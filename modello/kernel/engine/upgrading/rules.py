@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from modello.kernel.base.mesh import Floats
+from modello.kernel.base.tolerances import SAME_SIZE, TOUCH
 from modello.kernel.document.log import WAIVED, Log
 from modello.kernel.engine.regeneration.evaluator import Build, Evaluator
 from modello.kernel.engine.regeneration.model import Model
@@ -36,7 +37,7 @@ def settled(evaluator: Evaluator, log: Log, notices: list[str]) -> Build:
         rules = " ".join(parsed.feature.rules[rule] for rule in old.entries[index].choices[WAIVED])
         if WAIVED in new.entries[index].choices:
             notices.append(f"{name} keeps its shape, but breaks a newer rule, which an edit of it must meet. {rules}")
-        elif not np.allclose(gain := _gain(new, name), gains[name], rtol=1e-7, atol=1e-5):
+        elif not np.allclose(gain := _gain(new, name), gains[name], rtol=SAME_SIZE / 10, atol=10 * TOUCH):
             change = round(gain[0] - gains[name][0], 6)
             how = f"changed by {change:+.6g} mm³" if change else "moved"
             notices.append(f"{name} was built wrongly, and has {how}. {rules}")

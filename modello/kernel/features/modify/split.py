@@ -5,6 +5,7 @@ from pydantic import Field
 from modello.kernel import geometry
 from modello.kernel.base.errors import ModelloError
 from modello.kernel.base.space import Frame
+from modello.kernel.base.tolerances import SAME_VOLUME
 from modello.kernel.document.fields import Length
 from modello.kernel.document.references import Plane
 from modello.kernel.features.base import Context, WholeBodyFeature, step
@@ -34,7 +35,7 @@ class Split(WholeBodyFeature):
             raise ModelloError(
                 "no_effect", f"The plane misses {body}, which spans {solid.box.low} to {solid.box.high}."
             )
-        if abs(sum(piece.volume for piece in (*below, *above)) - solid.volume) > 1e-5 * solid.volume:
+        if abs(sum(piece.volume for piece in (*below, *above)) - solid.volume) > SAME_VOLUME * solid.volume:
             raise ModelloError("geometry_failed", "The geometry library's two parts do not add up to the body.")
         if self.keep == "both":
             ctx.create(above, like=body)

@@ -2,7 +2,7 @@ from pydantic import Field
 
 from modello.kernel import geometry
 from modello.kernel.base.errors import ModelloError
-from modello.kernel.base.limits import MIN_SIZE
+from modello.kernel.base.limits import MAX_SCALE, MIN_SIZE
 from modello.kernel.base.space import ORIGIN, Placement, X, Z
 from modello.kernel.base.tolerances import TOUCH
 from modello.kernel.document.fields import Angle, Input, Number, Point
@@ -28,7 +28,7 @@ class Transform(WholeBodyFeature):
 
     translate: Point = ORIGIN
     rotate: Rotation | None = None
-    scale: Number = Field(1, ge=1e-4, le=1e4)
+    scale: Number = Field(1, ge=1 / MAX_SCALE, le=MAX_SCALE)
     scale_center: Point = ORIGIN
     as_copy: bool = Field(False, alias="copy", description="Make a new body, named after this feature.")
 

@@ -1,6 +1,7 @@
 from pydantic import Field
 
 from modello.kernel.base.space import Placement
+from modello.kernel.base.tolerances import ROUND_OFF
 from modello.kernel.document.fields import Angle
 from modello.kernel.document.references import Line
 from modello.kernel.features.base import Context, Copies, step
@@ -19,5 +20,5 @@ class CircularPattern(Pattern):
 
     def copies(self, ctx: Context) -> Copies:
         check_count(self.count)
-        axis, gaps = ctx.axis(self.axis), self.count if abs(self.angle) > 360 - 1e-9 else max(self.count - 1, 1)
+        axis, gaps = ctx.axis(self.axis), self.count if abs(self.angle) > 360 - ROUND_OFF else max(self.count - 1, 1)
         return self.kept(ctx, {(i,): Placement.rotation(axis, self.angle * i / gaps) for i in range(self.count)})

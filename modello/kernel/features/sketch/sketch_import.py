@@ -11,6 +11,7 @@ from pydantic import BeforeValidator, Field, PlainValidator, ValidationInfo, Wit
 
 from modello.kernel.base.errors import Json, ModelloError, listing, quoted
 from modello.kernel.base.space import PLANES
+from modello.kernel.base.tolerances import ROUGH_AREA
 from modello.kernel.document.fields import InputProblem, Size, as_list, number_in
 from modello.kernel.document.log import WAIVED
 from modello.kernel.exchange.figures.figures_in import Drawing, check_layers
@@ -54,7 +55,7 @@ class Reading:
     def is_like(self, other: Reading) -> bool:
         """Whether both make the same walls."""
         (names, size), (other_names, other_size) = self._walls(), other._walls()
-        return names == other_names and math.isclose(size, other_size, rel_tol=1e-3)  # a spline's area is rough
+        return names == other_names and math.isclose(size, other_size, rel_tol=ROUGH_AREA)
 
     def _walls(self) -> tuple[set[str], float]:
         try:

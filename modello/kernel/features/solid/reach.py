@@ -11,7 +11,7 @@ from modello.kernel import geometry
 from modello.kernel.base.errors import ModelloError
 from modello.kernel.base.limits import MIN_SIZE
 from modello.kernel.base.space import Frame, Vec
-from modello.kernel.base.tolerances import TOUCH
+from modello.kernel.base.tolerances import EDGE_ON, TOUCH
 from modello.kernel.document.references import Destination
 from modello.kernel.features.base import Context, Solids
 
@@ -51,7 +51,7 @@ class Reach:
             center, diameter = target.ball
             return Reach(sign * (max(sign * frame.height(center), 0) + diameter + 1), target)
         slope = plane.normal.dot(frame.normal)
-        if abs(slope) < 1e-3:
+        if abs(slope) < EDGE_ON:
             raise ModelloError(
                 "geometry_failed", "The target plane runs along the direction, which never meets it.", field="to"
             )

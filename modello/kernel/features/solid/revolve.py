@@ -1,7 +1,9 @@
 from pydantic import Field, field_validator
 
 from modello.kernel import geometry
+from modello.kernel.base.limits import MIN_ANGLE
 from modello.kernel.base.space import Placement
+from modello.kernel.base.tolerances import ROUND_OFF
 from modello.kernel.document.fields import Angle
 from modello.kernel.document.references import Line, ProfileId
 from modello.kernel.features.base import Context, MaterialFeature, Solids, step
@@ -29,9 +31,9 @@ class Revolve(MaterialFeature):
     @field_validator("angle")
     @classmethod
     def _at_most_a_turn(cls, angle: float) -> float:
-        if not 1e-3 <= abs(angle) <= 360 + 1e-9:
-            raise ValueError(f"must be from 0.001 to 360 degrees either way, but is {angle:g}")
-        return 360 if abs(angle) > 360 - 1e-9 else angle
+        if not MIN_ANGLE <= abs(angle) <= 360 + ROUND_OFF:
+            raise ValueError(f"must be from {MIN_ANGLE:g} to 360 degrees either way, but is {angle:g}")
+        return 360 if abs(angle) > 360 - ROUND_OFF else angle
 
     def tools(self, ctx: Context) -> Solids:
         sketch, axis = ctx.sketch(self.sketch), ctx.axis(self.axis)

@@ -5,6 +5,7 @@ from pydantic import Discriminator, Field, Tag, model_validator
 
 from modello.kernel import geometry
 from modello.kernel.base.errors import ModelloError
+from modello.kernel.base.limits import MIN_TURNS
 from modello.kernel.base.space import ORIGIN, Axis, Z
 from modello.kernel.document.fields import Input, Number, Point, Round, Size
 from modello.kernel.document.references import Line, ProfileId, SketchId
@@ -15,7 +16,7 @@ _ABOUT = 0.1  # of a helix's radius: how far a narrow profile may be from it
 
 class Helix(Round):
     pitch: Size = Field(description="The rise of one turn.")
-    turns: Number = Field(ge=1e-4)
+    turns: Number = Field(ge=MIN_TURNS)
     left_handed: bool = False
     axis: Line | None = Field(None, description="It rises along this. Default: Z.")
 

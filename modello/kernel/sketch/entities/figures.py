@@ -9,7 +9,7 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from modello.kernel.base.limits import MAX_SKETCH_ENTITIES, MIN_SIZE
-from modello.kernel.base.tolerances import TOUCH
+from modello.kernel.base.tolerances import NO_TURN, ROUND_OFF, TOUCH
 from modello.kernel.document.fields import Angle, Count, Length, PlanePoint, Round, Size
 from modello.kernel.planar import bspline
 from modello.kernel.planar.corners import rounded_run
@@ -86,9 +86,9 @@ class Ellipse(Drawn):
 
     def curves(self, sheet: Sheet) -> Sequence[Curve]:
         turn = self.end_angle - self.start_angle
-        if not 1e-6 < abs(turn) <= 360 + 1e-9:
+        if not NO_TURN / 10 < abs(turn) <= 360 + ROUND_OFF:
             raise ValueError("start_angle and end_angle must differ, by at most 360")
-        sweep = 360.0 if abs(turn) > 360 - 1e-9 else turn % 360
+        sweep = 360.0 if abs(turn) > 360 - ROUND_OFF else turn % 360
         if self.radii[0] == self.radii[1]:
             return [Arc("", sheet.uv(self.center), self.radii[0], self.start_angle + self.rotation, sweep)]
         return [EllipseArc("", sheet.uv(self.center), self.radii, self.rotation, self.start_angle, sweep)]
@@ -185,7 +185,7 @@ def arc_through(id: str, start: UV, mid: UV, end: UV) -> Arc:
     sweep = sweep_through(start, mid, end)
     if math.dist(start, end) < MIN_SIZE:
         raise ValueError("an arc's start and end must differ; use a circle")
-    if abs(sweep) > 360 - 1e-5 or not isinstance(arc := bent(id, start, end, sweep), Arc):
+    if abs(sweep) > 360 - NO_TURN or not isinstance(arc := bent(id, start, end, sweep), Arc):
         raise ValueError("an arc's three points must not lie on one line")
     return arc
 

@@ -8,6 +8,7 @@ from typing import Any, Literal, Self
 from pydantic import Field, model_validator
 
 from modello.kernel.base.limits import MAX_SKETCH_ENTITIES, MIN_SIZE
+from modello.kernel.base.tolerances import NO_TURN
 from modello.kernel.document.fields import Angle, Input, Length, PlanePoint, Size
 from modello.kernel.planar.corners import rounded_run
 from modello.kernel.planar.curves import Arc, Curve, Segment, bent
@@ -55,7 +56,7 @@ class Step(Input):
             return arc_through(id, *sheet.distinct([here, self.through, self.to]))
         if self.arc_to:
             end = sheet.distinct([here, self.arc_to])[1]
-            if abs(sweep := 2 * degrees_of((complex(*end) - start) / way)) > 360 - 1e-5:
+            if abs(sweep := 2 * degrees_of((complex(*end) - start) / way)) > 360 - NO_TURN:
                 raise ValueError("no tangent arc reaches a point straight behind the pen")
             return bent(id, here, end, sweep)
         if self.length:

@@ -7,6 +7,8 @@ from modello.kernel.sketch.constraints import Rule
 from modello.kernel.sketch.solver.newton import Outcome
 from modello.kernel.sketch.solver.systems import BUILT_IN, SEARCH_WORK, Row, Systems, linked
 
+_INVOLVED = 1e-4  # of the worst residual: a constraint that is further from being met is a first suspect
+
 
 def conflict(systems: Systems, rows: list[Row], outcome: Outcome, sizes: Sequence[str]) -> ModelloError:
     """Drops rows for as long as the rest still fail. `sizes` name those that are numbered after the constraints."""
@@ -22,7 +24,7 @@ def conflict(systems: Systems, rows: list[Row], outcome: Outcome, sizes: Sequenc
 
     suspects = sorted({index for index, _ in rows} - {BUILT_IN})
     worst = abs(outcome.misses).max()
-    missed = {index for (index, _), miss in zip(rows, outcome.misses, strict=True) if abs(miss) > worst * 1e-4}
+    missed = {index for (index, _), miss in zip(rows, outcome.misses, strict=True) if abs(miss) > worst * _INVOLVED}
     if (narrower := [i for i in suspects if i in missed]) != suspects and (trial := failure(narrower)):
         suspects, outcome = narrower, trial
     stride = len(suspects)

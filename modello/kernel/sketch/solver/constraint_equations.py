@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from modello.kernel.base.groups import Groups
+from modello.kernel.base.tolerances import ROUND_OFF
 from modello.kernel.planar.points import dot, heading
 from modello.kernel.sketch.choices import Choices
 from modello.kernel.sketch.constraints import Dimension, Distance, Fixed, Rule, Slant
@@ -236,7 +237,9 @@ class Rules:
         first, second = (_need(handle.way) for handle in handles)
         opening = min(abs(rule.value), 360 - abs(rule.value))
         drawn = math.degrees(abs(turn(first, second).at(self.values)))
-        reverse = abs(180 - drawn - opening) < abs(drawn - opening) - 1e-9 if rule.reverse is None else rule.reverse
+        reverse = (
+            abs(180 - drawn - opening) < abs(drawn - opening) - ROUND_OFF if rule.reverse is None else rule.reverse
+        )
         self.reversed[id(rule)] = reverse
         second *= -1 if reverse else 1
         # With its sense stored, an angle that grows past 180 carries on, and does not fold back.

@@ -9,6 +9,7 @@ import cmath
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from modello.kernel.base.tolerances import NEAR_ZERO
 from modello.kernel.planar.points import cross
 
 Measure = Callable[..., tuple[float, tuple[complex, ...]]]
@@ -102,7 +103,7 @@ def norm(vector: complex) -> tuple[float, tuple[complex, ...]]:
 @_measure
 def turn(first: complex, second: complex) -> tuple[float, tuple[complex, ...]]:
     """The angle from one vector to another, in radians. Unlike a cross product, it is not met by shrinking."""
-    first, second = first or 1e-12, second or 1e-12
+    first, second = first or NEAR_ZERO, second or NEAR_ZERO
     return cmath.phase(second / first), (-1j / first.conjugate(), 1j / second.conjugate())
 
 

@@ -6,13 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from modello.kernel.base.limits import MIN_SIZE
+from modello.kernel.base.tolerances import LAST_DIGITS, ROUND_OFF, SAME_SOLUTION, SINGULAR
 from modello.kernel.sketch.solver.equations import Sum
 from modello.kernel.sketch.solver.unknowns import Span
 
-SAME = 1e-5  # mm; solutions that differ by less are one
-_MET = 1e-9  # mm, the most by which an equation may miss
-_SINGULAR = 1e-7
 _DAMPING = 1e-12  # only enough to let equations repeat each other
+_LEAST_WEIGHT = 1e-3  # that scaling gives an equation or an unknown
 
 
 @dataclass
@@ -25,7 +24,7 @@ class Outcome:
 
 
 def differ(first: Sequence[float], second: Sequence[float] | Mapping[int, float], unknowns: Iterable[int]) -> bool:
-    return any(abs(first[unknown] - second[unknown]) > SAME for unknown in unknowns)
+    return any(abs(first[unknown] - second[unknown]) > SAME_SOLUTION for unknown in unknowns)
 
 
 class System:
@@ -49,17 +48,17 @@ class System:
         return misses, slopes
 
     def rank(self, values: list[float], frozen: Collection[int]) -> int:
-        return int(np.linalg.matrix_rank(self._jacobian(values, frozen), tol=_SINGULAR))
+        return int(np.linalg.matrix_rank(self._jacobian(values, frozen), tol=SINGULAR))
 
     def determined(self, solution: Outcome) -> set[int]:
         """The unknowns that the equations leave no freedom."""
         _, strengths, directions = np.linalg.svd(self._jacobian(solution.values, solution.frozen), full_matrices=False)
-        held = (directions[strengths > _SINGULAR] ** 2).sum(axis=0)
-        return {unknown for unknown in self.unknowns if held[self.columns[unknown]] > 1 - 1e-10}
+        held = (directions[strengths > SINGULAR] ** 2).sum(axis=0)
+        return {unknown for unknown in self.unknowns if held[self.columns[unknown]] > 1 - ROUND_OFF / 10}
 
     def _jacobian(self, values: list[float], frozen: Collection[int]) -> np.ndarray:
         slopes = self.evaluate(values)[1]
-        slopes /= np.maximum(np.linalg.norm(slopes, axis=1, keepdims=True), 1e-3)
+        slopes /= np.maximum(np.linalg.norm(slopes, axis=1, keepdims=True), _LEAST_WEIGHT)
         return slopes * self._free(frozen)
 
     def _free(self, frozen: Collection[int]) -> np.ndarray:
@@ -74,7 +73,7 @@ class System:
         here = np.array([0.0] + [start.get(unknown, values[unknown]) for unknown in self.unknowns])
         if shake:
             here += shake * np.abs(self._vectors(here)).min(initial=1.0) * np.sin(np.arange(len(here)) ** 2) * free
-        met = max(_MET, 1e-14 * np.abs(here).max())
+        met = max(ROUND_OFF, LAST_DIGITS * np.abs(here).max())
         misses, slopes = self._evaluate_at(here, values)
         damping, stalls = _DAMPING, 0
         for _ in range(200):
@@ -114,7 +113,7 @@ class System:
     ) -> np.ndarray:
         # A span's change counts in proportion to its length, so short ones give way last.
         give = np.ones(len(free))
-        give[self._u] = give[self._v] = np.maximum(lengths / lengths.max(initial=0.0), 1e-3) * 3
+        give[self._u] = give[self._v] = np.maximum(lengths / lengths.max(initial=0.0), _LEAST_WEIGHT) * 3
         give *= free
         scaled = slopes * give
         normal = scaled @ scaled.T

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from modello.kernel.base.errors import ModelloError
+from modello.kernel.base.tolerances import SAME_SOLUTION
 from modello.kernel.document.inputs import Path
 from modello.kernel.document.validation import field_name
 from modello.kernel.sketch.choices import HELD_PLACES, HELD_SIZES, Choices
@@ -14,7 +15,7 @@ from modello.kernel.sketch.solver.branches import on_the_same_branch
 from modello.kernel.sketch.solver.conflicts import conflict
 from modello.kernel.sketch.solver.constraint_equations import Rules
 from modello.kernel.sketch.solver.equations import Sum
-from modello.kernel.sketch.solver.newton import SAME, Outcome, differ
+from modello.kernel.sketch.solver.newton import Outcome, differ
 from modello.kernel.sketch.solver.systems import (
     BUILT_IN,
     MAX_LINKED_EQUATIONS,
@@ -72,7 +73,7 @@ def solve(
         {i: rules.reversed[id(rule)] for i, rule in enumerate(constraints) if id(rule) in rules.reversed},
         Choices(sides=rules.sides, solution=solution, guesses=guesses),
         [i for i, rule in enumerate(constraints) if id(rule) in rules.changed_sides],
-        [words for equation, words in solver.words.items() if abs(equation.at(values)) > SAME],
+        [words for equation, words in solver.words.items() if abs(equation.at(values)) > SAME_SOLUTION],
     )
 
 
@@ -135,7 +136,7 @@ class _Solver:
 
     def with_places(self, rows: list[Row], values: list[float]) -> list[float]:
         """Brings back what parameters place, as far as the constraints allow without changing a stated size."""
-        if not (moved := {equation for equation in self.places if abs(equation.at(values)) > SAME}):
+        if not (moved := {equation for equation in self.places if abs(equation.at(values)) > SAME_SOLUTION}):
             return values
         systems, values, work = Systems(self.unknowns, self.constraints), list(values), 0
         frozen = {size for size in self.unknowns.stated if not differ(values, self.unknowns.values, [size])}
