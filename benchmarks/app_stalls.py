@@ -20,7 +20,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from modello.app.application import keep_responsive
-from modello.app.session import Session
+from modello.app.session import WindowSession
 from modello.app.window import Window
 from modello.kernel.document.file_format import to_bytes
 from modello.kernel.document.log import Entry, Log
@@ -124,7 +124,7 @@ def main(folder: Path) -> int:
     os.environ["MODELLO_HOME"] = str(folder / "home")
     path = Path(sys.argv[1]).absolute() if sys.argv[1:] else perforated_plate(folder / "plate.modello")
     application = QApplication([])
-    window = Window(Session(folder))
+    window = Window(WindowSession(folder))
     window.show()
     keep_responsive(window)
     bench = Bench(window)

@@ -7,7 +7,7 @@ _WITHOUT_GEOMETRY = {"config", "gaps", "batch", "--help", "--version"}
 
 def main() -> None:
     if sys.argv[1:] and _WITHOUT_GEOMETRY.isdisjoint([sys.argv[1], sys.argv[-1]]):
-        from modello.kernel.workspace.launch import prestart
+        from modello.kernel.workspace.spawning import prestart
 
         prestart()
     from modello.cli.main import cli

@@ -11,7 +11,7 @@ from PySide6.QtGui import QOpenGLContext
 from PySide6.QtWidgets import QApplication
 
 from modello.app.refusal import library_advice, refuse
-from modello.app.session import Session
+from modello.app.session import WindowSession
 from modello.app.window import Window
 from modello.kernel.base.errors import ModelloError
 
@@ -24,7 +24,7 @@ def main(file: Path | None) -> int:
     if not QOpenGLContext().create():
         return refuse(f"It needs OpenGL 3.2, which this display does not offer.{library_advice()}")
     try:
-        window = Window(Session(), file)
+        window = Window(WindowSession(), file)
     except ModelloError as error:
         return refuse(error.message)
     window.show()

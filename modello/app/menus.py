@@ -8,8 +8,8 @@ from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QCompleter, QLineEdit, QMainWindow, QMenu
 
 from modello.app import commands, theme
-from modello.app.files import Files
-from modello.app.panels.bodies import Bodies
+from modello.app.file_actions import Files
+from modello.app.panels.bodies import BodiesPanel
 from modello.app.view.camera import HOME, VIEWS
 from modello.app.view.picking import Hit
 from modello.app.widgets import literal, tip
@@ -27,7 +27,7 @@ class Menus(QObject):
     close_wanted = Signal()  # of the current tab
     theme_chosen = Signal(str)
 
-    def __init__(self, window: QMainWindow, files: Files, bodies: Bodies, theme_choice: str) -> None:
+    def __init__(self, window: QMainWindow, files: Files, bodies: BodiesPanel, theme_choice: str) -> None:
         super().__init__(window)
         self.window, self.files, self.bodies, self.modelling = window, files, bodies, files.modelling
         bar, modelling, viewport = window.menuBar(), self.modelling, self.modelling.viewport

@@ -11,7 +11,7 @@ from modello.app.selection import Selection
 from modello.app.sketcher.canvas import Canvas
 from modello.app.sketcher.panel import SketchPanel
 from modello.app.sketcher.sketcher import HELD, Sketcher
-from modello.app.view.camera import Camera
+from modello.app.view.camera import OrbitCamera
 from modello.app.view.picking import KINDS, Hit
 from modello.app.view.viewport import Viewport
 from modello.kernel.base.errors import Json, ModelloError
@@ -31,7 +31,7 @@ class Modelling(QObject):
         self.task: Task | None = None
         self.canvas: Canvas | None = None
         self._next: Callable[[], object] | None = None  # what waits for the open sketch to be committed
-        self._cameras: dict[str, Camera] = {}
+        self._cameras: dict[str, OrbitCamera] = {}
         self._handle = ""
         self._framed = False  # whether the camera has been aimed at this document's model
         self._camera_before_sketch = viewport.camera
@@ -136,7 +136,9 @@ class Modelling(QObject):
             self._cameras[self._handle] = self.viewport.destination
         self._handle = self.session.document.record.handle
         self._framed = self.viewport.moved_by_hand = self._handle in self._cameras
-        self.viewport.set_camera(self._cameras.get(self._handle) or Camera(size=self.viewport.camera.size).fitted(None))
+        self.viewport.set_camera(
+            self._cameras.get(self._handle) or OrbitCamera(size=self.viewport.camera.size).fitted(None)
+        )
 
     def _show(self) -> None:
         if self.task is None:

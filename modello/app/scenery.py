@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from PySide6.QtCore import QObject, Signal
 
-from modello.app.session import Session
+from modello.app.session import WindowSession
 from modello.app.view.shapes import Shapes
 from modello.kernel.base.errors import ModelloError
 from modello.kernel.document.log import Log
@@ -15,7 +15,7 @@ from modello.kernel.workspace.worker import Watch
 class Scenery(QObject):
     changed = Signal()
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: WindowSession) -> None:
         super().__init__(session)
         self.session = session
         self.shapes = Shapes()

@@ -17,7 +17,7 @@ from modello.kernel.workspace.worker import Watch
 
 
 @dataclass(frozen=True)
-class Described:
+class Selected:
     picks: list[Pick] = field(default_factory=list)
     entities: list[Match] = field(default_factory=list)  # as `find` shows them
     between: Json = field(default_factory=dict)  # for two entities, what `measure` says
@@ -35,7 +35,7 @@ class Selection(QObject):
         self.scenery, self.session = scenery, scenery.session
         self.picks: list[Pick] = []
         self.feature: str | None = None  # chosen in the history
-        self.described = Described()
+        self.described = Selected()
         self._shapes = Shapes()  # what the picks are numbered in
         self._published: str | None = None  # the document that holds a selection of ours; only jobs touch it
         self._turn = 0
@@ -70,13 +70,13 @@ class Selection(QObject):
             return
         handle = document.record.handle
 
-        def work(watch: Watch) -> Described:
+        def work(watch: Watch) -> Selected:
             found, names = picks, targets
             if picks and source is not shapes:
                 found, names = [], [entity["name"] for entity in source.describe(workspace, picks, watch)]
             if names:
                 found = shapes.locate(workspace, [(name, None) for name in names], watch)
-            described = Described(found, shapes.describe(workspace, found, watch))
+            described = Selected(found, shapes.describe(workspace, found, watch))
             self._publish(handle, described.names)
             if len(found) == 2:
                 of, to = described.names
@@ -85,14 +85,14 @@ class Selection(QObject):
                     described.between.update(dispatch.run(workspace, "measure", arguments, watch))
             return described
 
-        def done(described: Described) -> None:
+        def done(described: Selected) -> None:
             if turn != self._turn:
                 return
             self.picks, self.described, self._shapes = described.picks, described, shapes
             self.changed.emit()
 
         self._turn = turn = self._turn + 1
-        self.described = Described(picks)
+        self.described = Selected(picks)
         self.changed.emit()
         self.session.lane.submit(work, done, ignore, key="selection", label="Measuring")
 

@@ -18,7 +18,7 @@ from modello.kernel.tools import dispatch
 from modello.kernel.workspace import storage
 from modello.kernel.workspace.files import Roots
 from modello.kernel.workspace.folders import default_root
-from modello.kernel.workspace.journal import Record
+from modello.kernel.workspace.journal import DocumentRecord
 from modello.kernel.workspace.worker import Watch
 from modello.kernel.workspace.workspace import Workspace
 
@@ -28,8 +28,8 @@ WHO = {"ai": "AI", "person": "You", "script": "Script"}
 
 
 @dataclass(frozen=True)
-class Document:
-    record: Record
+class DocumentState:
+    record: DocumentRecord
     log: Log
     authors: dict[str, str] = field(default_factory=dict)
     changes: list[Json] = field(default_factory=list)  # the latest first
@@ -39,11 +39,11 @@ class Document:
 class Listed:
     """A document of the journal, open in this window or not."""
 
-    record: Record
+    record: DocumentRecord
     others: list[str]  # the authors of the other running programs that use it
 
 
-class Session(QObject):
+class WindowSession(QObject):
     changed = Signal()  # the current document, or which one is current
     switched = Signal()  # comes before `changed` when another document becomes current
     listed = Signal()
@@ -56,10 +56,10 @@ class Session(QObject):
         self.workspace = Workspace([root or default_root()], author="person")
         self.lane = Lane(self)
         self.handles: list[str] = []  # the window's tabs
-        self.document: Document | None = None
+        self.document: DocumentState | None = None
         self.listing: list[Listed] = []
         self._current: str | None = None
-        self._seen: Record | None = None
+        self._seen: DocumentRecord | None = None
         self._reading = threading.Lock()
         self._stop = threading.Event()
         self._watcher = threading.Thread(target=self._watch, daemon=True, name="modello-journal")
@@ -202,7 +202,7 @@ class Session(QObject):
             elif _plain(record) != self._seen:
                 snapshot = self.workspace.snapshot(handle)
                 record = snapshot.record
-                document = Document(record, snapshot.log, journal.authors(record), journal.changes(record))
+                document = DocumentState(record, snapshot.log, journal.authors(record), journal.changes(record))
                 self._seen = _plain(record)
                 self.lane.post(partial(self._take, document))
                 self._pass_on(self.workspace.take_notices(handle))
@@ -245,7 +245,7 @@ class Session(QObject):
             with contextlib.suppress(ModelloError):  # the person's next action reports a journal that cannot be used
                 self.refresh(listing=due)
 
-    def _take(self, document: Document) -> None:
+    def _take(self, document: DocumentState) -> None:
         earlier, self.document = self.document, document
         if earlier is None or earlier.record.handle != document.record.handle:
             self.switched.emit()
@@ -257,6 +257,6 @@ class Session(QObject):
             self.listed.emit()
 
 
-def _plain(record: Record) -> Record:
-    """Without the selection, which is this window's own doing."""
+def _plain(record: DocumentRecord) -> DocumentRecord:
+    """The record without its selection, which this window sets itself."""
     return replace(record, selection=[])

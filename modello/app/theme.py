@@ -60,7 +60,7 @@ class _Switch(QObject):
 
 
 class _Follower(QObject):
-    """Dies with its parent, and the connection with it."""
+    """Calls `restyle` on each change of theme, for as long as its parent lives."""
 
     def __init__(self, parent: QObject, restyle: Callable[[], object]) -> None:
         super().__init__(parent)

@@ -8,7 +8,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame
 
 from modello.app import theme
-from modello.app.files import Files
+from modello.app.file_actions import Files
 from modello.app.widgets import button, column, empty, label, row, tip
 
 

@@ -27,7 +27,7 @@ from PySide6.QtWidgets import (
 from modello.app import theme
 
 Choice = tuple[str, Callable[[], object]]
-Part = QWidget | QLayout | None  # None stretches
+LayoutItem = QWidget | QLayout | None  # None stretches
 
 
 def tip(text: str) -> str:
@@ -35,7 +35,7 @@ def tip(text: str) -> str:
 
 
 def literal(text: str) -> str:
-    """For a button, a menu or a tab."""
+    """Text escaped for a button, a menu or a tab."""
     return text.replace("&", "&&")
 
 
@@ -88,7 +88,7 @@ def key(widget: QWidget, keys: str, action: Callable[[], object], focused: bool 
     shortcut.activated.connect(lambda: action())
 
 
-def _box(direction: QBoxLayout.Direction, parts: Sequence[Part], margin: int, spacing: int) -> QBoxLayout:
+def _box(direction: QBoxLayout.Direction, parts: Sequence[LayoutItem], margin: int, spacing: int) -> QBoxLayout:
     box = QBoxLayout(direction)
     box.setContentsMargins(margin, margin, margin, margin)
     box.setSpacing(spacing)
@@ -102,11 +102,11 @@ def _box(direction: QBoxLayout.Direction, parts: Sequence[Part], margin: int, sp
     return box
 
 
-def row(*parts: Part, margin: int = 0, spacing: int = 6) -> QBoxLayout:
+def row(*parts: LayoutItem, margin: int = 0, spacing: int = 6) -> QBoxLayout:
     return _box(QBoxLayout.Direction.LeftToRight, parts, margin, spacing)
 
 
-def column(*parts: Part, margin: int = 0, spacing: int = 6) -> QBoxLayout:
+def column(*parts: LayoutItem, margin: int = 0, spacing: int = 6) -> QBoxLayout:
     return _box(QBoxLayout.Direction.TopToBottom, parts, margin, spacing)
 
 

@@ -9,19 +9,19 @@ from PySide6.QtWidgets import QMainWindow, QMessageBox, QSplitter, QStackedWidge
 
 from modello.app import theme
 from modello.app.banners import Banners
-from modello.app.files import Files
+from modello.app.file_actions import Files
 from modello.app.menus import Menus
 from modello.app.modelling import Modelling
-from modello.app.panels.bodies import Bodies
-from modello.app.panels.checks import Checks
-from modello.app.panels.history import History
-from modello.app.panels.live import Live
-from modello.app.panels.parameters import Parameters
+from modello.app.panels.bodies import BodiesPanel
+from modello.app.panels.checks import ChecksPanel
+from modello.app.panels.history import HistoryPanel
+from modello.app.panels.live import LivePanel
+from modello.app.panels.parameters import ParametersPanel
 from modello.app.ribbon import Ribbon
 from modello.app.scenery import Scenery
 from modello.app.selection import Selection
-from modello.app.session import Session
-from modello.app.status import Status
+from modello.app.session import WindowSession
+from modello.app.status_bar import StatusBar
 from modello.app.view.controls import Controls
 from modello.app.view.viewport import Viewport
 from modello.app.welcome import Welcome
@@ -33,7 +33,7 @@ Align = Qt.AlignmentFlag
 
 
 class Window(QMainWindow):
-    def __init__(self, session: Session, file: Path | None = None) -> None:
+    def __init__(self, session: WindowSession, file: Path | None = None) -> None:
         super().__init__()
         self.session, self._is_shut = session, False
         session.setParent(self)
@@ -47,11 +47,11 @@ class Window(QMainWindow):
         self.selection = Selection(self.scenery)
         self.modelling = Modelling(self.selection, self.viewport)
         self.files = Files(self, self.modelling, self.settings)
-        self.history, self.bodies = History(self.selection), Bodies(self.selection)
+        self.history, self.bodies = HistoryPanel(self.selection), BodiesPanel(self.selection)
         self.menus, self.banners = Menus(self, self.files, self.bodies, self.theme_choice), Banners(self.scenery)
-        self.parameters = Parameters(session)
-        self.live, self.checks = Live(session), Checks(self.selection, self.viewport)
-        self.status = Status(self.selection)
+        self.parameters = ParametersPanel(session)
+        self.live, self.checks = LivePanel(session), ChecksPanel(self.selection, self.viewport)
+        self.status = StatusBar(self.selection)
         self.tabs = QTabBar(tabsClosable=True, expanding=False, documentMode=True)
         self.pages, self.side = QTabWidget(documentMode=True), QStackedWidget()
         self._lay_out()

@@ -20,9 +20,9 @@ from modello.cli.common import (
 from modello.kernel.base.limits import TIMEOUT
 from modello.kernel.tools import dispatch
 
-Reference = Annotated[str | None, typer.Option(help="A name, a side word or a selector as JSON.")]
-Section = Annotated[str | None, typer.Option(help="X, Y or Z for the middle, or a plane.")]
-Bodies = Annotated[list[str] | None, typer.Option(help="Only this body. Repeat for more.")]
+ReferenceOption = Annotated[str | None, typer.Option(help="A name, a side word or a selector as JSON.")]
+SectionOption = Annotated[str | None, typer.Option(help="X, Y or Z for the middle, or a plane.")]
+BodiesOption = Annotated[list[str] | None, typer.Option(help="Only this body. Repeat for more.")]
 
 
 def run(
@@ -46,9 +46,9 @@ def run(
 
 def measure(
     file: Part,
-    of: Reference = None,
-    to: Reference = None,
-    section: Section = None,
+    of: ReferenceOption = None,
+    to: ReferenceOption = None,
+    section: SectionOption = None,
     inertia: Annotated[bool, typer.Option("--inertia")] = False,
     as_json: AsJson = False,
     timeout: Timeout = TIMEOUT,
@@ -63,9 +63,9 @@ def render(
     output: Annotated[Path | None, typer.Option("--output", "-o", help="Default: the file's name with .png.")] = None,
     view: Annotated[list[str] | None, typer.Option(help="iso, top, front… Repeat for more.")] = None,
     highlight: Annotated[list[str] | None, typer.Option(help="What to colour and label.")] = None,
-    section: Section = None,
-    zoom: Reference = None,
-    body: Bodies = None,
+    section: SectionOption = None,
+    zoom: ReferenceOption = None,
+    body: BodiesOption = None,
     hidden_lines: Annotated[bool, typer.Option("--hidden-lines", help="Draw them too, dashed.")] = False,
     overwrite: Overwrite = False,
     as_json: AsJson = False,
@@ -82,9 +82,9 @@ def export(
     file: Part,
     target: Annotated[Path | None, typer.Argument(help=".step, .iges, .brep, .stl, .3mf, .glb, .dxf or .svg")] = None,
     output: Annotated[Path | None, typer.Option("--output", "-o", help="The same as TARGET.")] = None,
-    body: Bodies = None,
+    body: BodiesOption = None,
     of: Annotated[str | None, typer.Option(help="For DXF and SVG: a sketch or a flat face.")] = None,
-    section: Section = None,
+    section: SectionOption = None,
     tolerance: Annotated[float | None, typer.Option(help="For meshes: the chord tolerance in mm.")] = None,
     overwrite: Overwrite = False,
     as_json: AsJson = False,

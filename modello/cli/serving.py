@@ -19,11 +19,13 @@ from modello.kernel.tools import dispatch
 from modello.kernel.workspace.folders import default_root, folder_variables
 from modello.kernel.workspace.workspace import Workspace
 
-Roots = Annotated[list[Path] | None, typer.Option(help="A folder whose files may be used. Default: the working one.")]
+RootsOption = Annotated[
+    list[Path] | None, typer.Option(help="A folder whose files may be used. Default: the working one.")
+]
 ReadOnly = Annotated[bool, typer.Option("--read-only", help="Leave out the four write tools.")]
 
 
-def mcp(root: Roots = None, read_only: ReadOnly = False, timeout: Timeout = TIMEOUT) -> None:
+def mcp(root: RootsOption = None, read_only: ReadOnly = False, timeout: Timeout = TIMEOUT) -> None:
     """Serve the 17 tools to an AI over stdio."""
     from modello.mcp.stdio import serve
 
@@ -41,7 +43,7 @@ def app(file: Annotated[Path | None, typer.Argument(help="A file to open.")] = N
 def call(
     tool: Annotated[str, typer.Argument(help="One of the 17 tools.")],
     arguments: Annotated[str, typer.Argument(metavar="[JSON]", help="Its arguments, or - for standard input.")] = "{}",
-    root: Roots = None,
+    root: RootsOption = None,
     output: Annotated[Path | None, typer.Option("--output", "-o", help="Write a picture here, not as base64.")] = None,
     overwrite: Overwrite = False,
     timeout: Timeout = TIMEOUT,
@@ -80,7 +82,9 @@ _PLACES = {
 
 
 def config(
-    client: Annotated[Client, typer.Argument(case_sensitive=False)], root: Roots = None, read_only: ReadOnly = False
+    client: Annotated[Client, typer.Argument(case_sensitive=False)],
+    root: RootsOption = None,
+    read_only: ReadOnly = False,
 ) -> None:
     """Print the set-up for an MCP client."""
     # Full paths, since clients start servers with their own PATH and working folder.

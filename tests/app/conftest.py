@@ -25,10 +25,10 @@ def qapp_args():
 @pytest.fixture(scope="session")
 def shared_window(qapp, tmp_path_factory, home):
     """One window for most tests, since its worker takes a second to start."""
-    from modello.app.session import Session
+    from modello.app.session import WindowSession
     from modello.app.window import Window
 
-    window = Window(Session(tmp_path_factory.getbasetemp()))
+    window = Window(WindowSession(tmp_path_factory.getbasetemp()))
     window.resize(1260, 800)
     window.viewport.flight.setDuration(1)  # every frame of an animation would be drawn in software
     qapp.setCursorFlashTime(0)

@@ -198,7 +198,7 @@ class User:
         self.click(self.view, self.pixel(*point), **options)
 
     def on_sketch(self, u, v):
-        return self.window.modelling.canvas.sheet.pixel(complex(u, v)).toPoint()
+        return self.window.modelling.canvas.plane.pixel(complex(u, v)).toPoint()
 
     def draw(self, *places):
         for place in places:

@@ -9,7 +9,7 @@ from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QFileDialog
 
-from modello.app.session import Session
+from modello.app.session import WindowSession
 from modello.app.window import Window
 from tests.app.driver import LEFT, NONE, User, wait_for
 from tests.support import block, cmd, exactly, rectangle, sketch
@@ -159,7 +159,7 @@ def test_work_is_recovered_after_the_app_is_killed(qtbot, tmp_path, monkeypatch)
             assert float(app.stdout.readline()) == 105
         finally:
             app.kill()
-    window = Window(Session(tmp_path))
+    window = Window(WindowSession(tmp_path))
     try:
         window.show()
         user = User(window)

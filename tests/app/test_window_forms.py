@@ -5,9 +5,9 @@ from PySide6.QtTest import QTest
 
 from modello.app import commands as looks
 from modello.app import theme
-from modello.app.forms import editors, references, structures
-from modello.app.forms.editors import Context, JsonEditor, as_text
-from modello.app.forms.form import Form
+from modello.app.forms import editors, pick_editors, structures
+from modello.app.forms.editors import FormContext, JsonEditor, as_text
+from modello.app.forms.form import CommandForm
 from modello.kernel.features.registry import commands
 
 
@@ -23,12 +23,12 @@ def enter(editor, value):
             editor.box.setCurrentIndex(editor.options.index(value))
         case JsonEditor():
             QTest.keyClicks(editor.box, as_text(value))
-        case references.PointEditor() if len(value) == editor.schema["minItems"]:
+        case pick_editors.PointEditor() if len(value) == editor.schema["minItems"]:
             for box, coordinate in zip(editor.boxes, value, strict=False):
                 enter(box, coordinate)
-        case references.NameEditor():
+        case pick_editors.NameEditor():
             QTest.keyClicks(editor.box, as_text(value))
-        case references.NamesEditor():
+        case pick_editors.NamesEditor():
             for item in listed(value):
                 QTest.keyClicks(editor.box.lineEdit(), as_text(item) + "\r")
         case structures.ObjectEditor():
@@ -68,7 +68,7 @@ def test_an_example_can_be_typed_and_read_back(qtbot, name):
     own = [step for step in commands()[name].example if step["command"] == name]
     assert own and not theme.icon(looks.icon(name)).isNull()
     for step in own:
-        form = Form(name, Context())
+        form = CommandForm(name, FormContext())
         qtbot.addWidget(form)
         enter(form.root, step["input"])
         assert same(form.values(), step["input"])
@@ -89,7 +89,7 @@ def test_every_command_is_in_a_menu_and_opens(user):
 
 @pytest.mark.parametrize("value", [[1, 2], {"x": 1}, "origin", [[1], 2, 3], [1, 2, 3, 4]])
 def test_a_value_that_fits_no_editor_is_kept_as_it_is(qtbot, value):
-    form = Form("feature.block", Context())
+    form = CommandForm("feature.block", FormContext())
     qtbot.addWidget(form)
     form.put({"origin": value, "length": value, "operation": value})
     assert form.values() == {"origin": value, "length": value, "operation": value}

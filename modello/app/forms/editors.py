@@ -25,7 +25,7 @@ class Unfit(Exception):
     """The value has a shape that the editor cannot show."""
 
 
-class Context(QObject):
+class FormContext(QObject):
     """What the editors of one form share."""
 
     edited = Signal(object)  # the editor that the person changed
@@ -51,7 +51,7 @@ class Editor(QWidget):
     picks: tuple[Kind, ...] = ()  # the kinds of entity that it takes from the view
     takes_many = False
 
-    def __init__(self, schema: Json, context: Context) -> None:
+    def __init__(self, schema: Json, context: FormContext) -> None:
         super().__init__()
         self.schema, self.context, self.kind = schema, context, schema.get("x-kind", "")
 
@@ -102,7 +102,7 @@ def words(name: str) -> str:
 
 
 class TextEditor(Editor):
-    def __init__(self, schema: Json, context: Context) -> None:
+    def __init__(self, schema: Json, context: FormContext) -> None:
         super().__init__(schema, context)
         self.line = QLineEdit()
         self.line.setMinimumWidth(36)
@@ -178,7 +178,7 @@ class ColorEditor(TextEditor):
 
 
 class FlagEditor(Editor):
-    def __init__(self, schema: Json, context: Context) -> None:
+    def __init__(self, schema: Json, context: FormContext) -> None:
         super().__init__(schema, context)
         self.box = QCheckBox()
         self.box.clicked.connect(self.report)
@@ -195,7 +195,7 @@ class FlagEditor(Editor):
 
 
 class ChoiceEditor(Editor):
-    def __init__(self, schema: Json, context: Context) -> None:
+    def __init__(self, schema: Json, context: FormContext) -> None:
         super().__init__(schema, context)
         self.options = [None, *schema["enum"]]
         self.box = combo()
@@ -214,7 +214,7 @@ class ChoiceEditor(Editor):
 
 
 class ConstantEditor(Editor):
-    """Has nothing to show: choosing it is all."""
+    """An editor with no widget, for a value that is given just by choosing it."""
 
     def value(self) -> Any:
         return self.schema["const"]
@@ -225,11 +225,11 @@ class ConstantEditor(Editor):
 
 
 class JsonEditor(Editor):
-    """For free-form input, and whatever no other editor can show."""
+    """Edits free-form input as text, and whatever no other editor can show."""
 
     wide = True
 
-    def __init__(self, schema: Json, context: Context) -> None:
+    def __init__(self, schema: Json, context: FormContext) -> None:
         super().__init__(schema, context)
         self.box = QPlainTextEdit()
         self.box.setPlaceholderText("JSON")

@@ -10,7 +10,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from modello.app import commands, theme
-from modello.app.forms.editors import Context, Editor, Held, TextEditor
+from modello.app.forms.editors import Editor, FormContext, Held, TextEditor
 from modello.app.forms.structures import ObjectEditor
 from modello.app.widgets import Choice, Notice, button, column, framed, label, restyle, row, scrolling, tip
 from modello.kernel.base.errors import Json, ModelloError
@@ -71,13 +71,13 @@ def _uses_names(value: Any) -> bool:
     return isinstance(value, str) and value.lstrip("-") not in ("X", "Y", "Z") and not value.startswith("#")
 
 
-class Form(QWidget):
+class CommandForm(QWidget):
     edited = Signal()
     activated = Signal()
     accepted = Signal()
     rejected = Signal()
 
-    def __init__(self, command: str, context: Context, held: Collection[str] = ()) -> None:
+    def __init__(self, command: str, context: FormContext, held: Collection[str] = ()) -> None:
         super().__init__()
         self.command, self.context = command, context
         context.setParent(self)

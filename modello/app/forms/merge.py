@@ -18,7 +18,7 @@ class Merge:
         self.clashes: set[str] = set()  # fields that both sides have changed
 
     def changes(self, values: Json) -> Json:
-        """For history.edit: only what the person changed."""
+        """The input for history.edit: only the fields that the person changed."""
         return {name: values.get(name) for name in differing(self.shown, values)}
 
     def arrive(self, stored: Json, values: Json) -> Json:

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from functools import partial
 
 from modello.app.forms.editors import as_text, words
-from modello.app.forms.form import Form, suggestions
+from modello.app.forms.form import CommandForm, suggestions
 from modello.app.forms.merge import differing
-from modello.app.selection import Described
+from modello.app.selection import Selected
 from modello.app.widgets import Choice
 from modello.kernel.base.errors import Json, ModelloError
 from modello.kernel.base.space import PLANES, SIDES, Axis, Frame
@@ -40,7 +40,7 @@ def names(log: Log, scene: Scene, before: str | None) -> dict[str, list[str]]:
     }
 
 
-def starting_values(form: Form, scene: Scene, selected: Described, feature: str | None) -> Json:
+def starting_values(form: CommandForm, scene: Scene, selected: Selected, feature: str | None) -> Json:
     """The example's sizes, and what is selected, each thing in the first field that takes it."""
     values = suggestions(form.command)
     left = list(zip(selected.picks, selected.entities, strict=False))
@@ -71,7 +71,9 @@ def starting_values(form: Form, scene: Scene, selected: Described, feature: str 
     return values
 
 
-def remedies(error: ModelloError, form: Form, id: str, commit: Callable[..., None]) -> tuple[str | None, list[Choice]]:
+def remedies(
+    error: ModelloError, form: CommandForm, id: str, commit: Callable[..., None]
+) -> tuple[str | None, list[Choice]]:
     """The field that an error belongs to, and buttons for its tried fix and its candidates."""
     details = error.details
     own = details.get("feature") in (None, id)
@@ -113,7 +115,7 @@ def summary(changes: Json) -> str:
 
 
 def fix_choice(error: ModelloError, commands: list[Json], run: Callable[[list[Json]], object]) -> list[Choice]:
-    """For a transaction that has no form: a button that runs it again with its tried fix."""
+    """A button that runs a failed transaction again with its tried fix, where there is no form to change."""
     fix, place = error.details.get("fix"), error.details.get("step")
     if not fix:
         return []

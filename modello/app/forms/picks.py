@@ -7,7 +7,7 @@ from typing import Any
 from PySide6.QtCore import QObject
 
 from modello.app.forms.editors import Editor, Picked
-from modello.app.forms.form import Form
+from modello.app.forms.form import CommandForm
 from modello.app.forms.offers import ON_ENTITIES
 from modello.app.jobs import ignore
 from modello.app.scenery import Scenery
@@ -23,7 +23,7 @@ from modello.kernel.workspace.worker import Watch
 
 
 class Picks(QObject):
-    def __init__(self, form: Form, scenery: Scenery, viewport: Viewport, if_open: Callable[..., Any]) -> None:
+    def __init__(self, form: CommandForm, scenery: Scenery, viewport: Viewport, if_open: Callable[..., Any]) -> None:
         super().__init__(form)
         self.form, self.viewport, self.session, self.if_open = form, viewport, scenery.session, if_open
         self.base = scenery.shapes  # the model that the form's references mean

@@ -7,8 +7,8 @@ from typing import Any
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from modello.app.forms import editors
-from modello.app.forms.editors import Context, Editor, FlagEditor, Held, JsonEditor, Picked, Unfit, words
-from modello.app.forms.references import NAMED, NameEditor, NamesEditor, PointEditor
+from modello.app.forms.editors import Editor, FlagEditor, FormContext, Held, JsonEditor, Picked, Unfit, words
+from modello.app.forms.pick_editors import NAMED, NameEditor, NamesEditor, PointEditor
 from modello.app.widgets import Notice, button, column, combo, empty, framed, icon_button, label, row, tip
 from modello.kernel.base.errors import Json
 from modello.kernel.document.references import GivenAxis, GivenPlane
@@ -17,7 +17,7 @@ from modello.kernel.features.manual import schema_of
 _MOST_ROWS = 40  # a longer list is edited as text, since thousands of widgets would stall the window
 
 
-def editor_for(schema: Json, context: Context, name: str = "") -> Editor:
+def editor_for(schema: Json, context: FormContext, name: str = "") -> Editor:
     kind, type, items = schema.get("x-kind"), schema.get("type"), schema.get("items", {})
     if kind in ("point", "plane_point"):
         return PointEditor(schema, context)
@@ -58,7 +58,7 @@ class ObjectEditor(Editor):
 
     wide = True
 
-    def __init__(self, schema: Json, context: Context, nested: bool = True, held: Collection[str] = ()) -> None:
+    def __init__(self, schema: Json, context: FormContext, nested: bool = True, held: Collection[str] = ()) -> None:
         super().__init__(schema, context)
         self.fields: dict[str, Editor] = {}
         self.notices: dict[str, Notice] = {}
@@ -129,7 +129,7 @@ class ObjectEditor(Editor):
 
 
 class TupleEditor(Editor):
-    def __init__(self, schema: Json, context: Context) -> None:
+    def __init__(self, schema: Json, context: FormContext) -> None:
         super().__init__(schema, context)
         self.items = [editor_for(item, context) for item in schema["prefixItems"]]
         self.wide = any(item.wide for item in self.items)
@@ -152,7 +152,7 @@ class TupleEditor(Editor):
 class ListEditor(Editor):
     wide = takes_many = True
 
-    def __init__(self, schema: Json, context: Context) -> None:
+    def __init__(self, schema: Json, context: FormContext) -> None:
         super().__init__(schema, context)
         self.items: list[Editor] = []
         self._list = column(spacing=4)
@@ -205,9 +205,9 @@ class ListEditor(Editor):
 
 
 class UnionEditor(Editor):
-    """A list of the ways to give the value, and under it the editor of the chosen way."""
+    """A list of a value's alternative forms, and under it the editor of the chosen one."""
 
-    def __init__(self, schema: Json, context: Context) -> None:
+    def __init__(self, schema: Json, context: FormContext) -> None:
         super().__init__(schema, context)
         self.arms = [arm for option in schema.get("anyOf") or schema["oneOf"] for arm in _arms(option)]
         self.wide = self.kind != "direction"
@@ -254,7 +254,7 @@ class UnionEditor(Editor):
 
 
 def _arms(option: Json) -> list[Json]:
-    """Each word of an enumeration, or of an object's `type`, is a way of its own."""
+    """A union's alternatives. Each word of an enumeration, or of an object's `type`, is one."""
     if "enum" in option:
         return [{"const": word} for word in option["enum"]]
     if "x-kind" not in option and (inner := option.get("anyOf") or option.get("oneOf")):

@@ -7,8 +7,8 @@ from typing import Any
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from modello.app.forms import offers
-from modello.app.forms.editors import Context, as_text, words
-from modello.app.forms.form import Form
+from modello.app.forms.editors import FormContext, as_text, words
+from modello.app.forms.form import CommandForm
 from modello.app.forms.merge import Merge, require_unchanged
 from modello.app.forms.picks import Picks
 from modello.app.scenery import Scenery
@@ -35,7 +35,7 @@ class Task(QObject):
     def __init__(
         self, scenery: Scenery, viewport: Viewport, command: str, entry: Entry | None = None, held: Collection[str] = ()
     ) -> None:
-        """With `entry`, it edits that."""
+        """The form edits `entry` if that is given, and otherwise makes a new one."""
         super().__init__(scenery)
         self.scenery, self.session, self.viewport = scenery, scenery.session, viewport
         self.command, self.entry, self.definition = command, entry, command_named(command)
@@ -45,9 +45,9 @@ class Task(QObject):
         self._turn = 0
         self._timer = QTimer(self, singleShot=True, interval=_TYPING_MILLISECONDS)
         self._timer.timeout.connect(self._preview)
-        self.context = Context()
+        self.context = FormContext()
         self._offer_names(scenery.shapes)
-        self.form = Form(command, self.context, held)
+        self.form = CommandForm(command, self.context, held)
         self.form.put(entry.input if entry else {})
         self.merge = Merge(entry.input if entry else {}, self.form.values())
         self.form.name.setVisible(issubclass(self.definition, Stored))

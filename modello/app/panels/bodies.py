@@ -14,7 +14,7 @@ from modello.kernel.protocol.scene import Pick
 NAME, COLOR, EYE = range(3)
 
 
-class Bodies(QWidget):
+class BodiesPanel(QWidget):
     clicked = Signal(str)
 
     def __init__(self, selection: Selection) -> None:

@@ -8,7 +8,7 @@ from PySide6.QtGui import QMouseEvent, QShowEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
 from modello.app import theme
-from modello.app.forms.editors import Context, as_text, words
+from modello.app.forms.editors import FormContext, as_text, words
 from modello.app.forms.structures import ObjectEditor
 from modello.app.selection import Selection
 from modello.app.view.viewport import Viewport
@@ -47,14 +47,14 @@ class Finding(QFrame):
         self.clicked.emit()
 
 
-class Checks(QWidget):
+class ChecksPanel(QWidget):
     add_wanted = Signal()
     edit_wanted = Signal(str)
 
     def __init__(self, selection: Selection, viewport: Viewport) -> None:
         super().__init__()
         self.selection, self.session, self.viewport = selection, selection.session, viewport
-        self._context = Context()
+        self._context = FormContext()
         self.limits = ObjectEditor({"properties": _LIMITS}, self._context, nested=False)
         self.run_button, self.verdict = button("Check now", self.run), label(wrap=True)
         self.findings: list[Finding] = []

@@ -32,7 +32,7 @@ class _Steps(QTreeWidget):
         self.viewport().update()
 
 
-class History(QWidget):
+class HistoryPanel(QWidget):
     clicked = Signal(str)
     edit_wanted = Signal(str)
 
@@ -130,7 +130,7 @@ class History(QWidget):
             while self.list.topLevelItemCount() > len(log.features):
                 self.list.takeTopLevelItem(self.list.topLevelItemCount() - 1)
             del self._shown[len(log.features) :]
-            room, theme_name = _ROWS_AT_ONCE, theme.current().name
+            rows_left, theme_name = _ROWS_AT_ONCE, theme.current().name
             for index, entry in enumerate(log.features):
                 failure = problem["message"] if entry.id == problem.get("feature") else ""
                 look = authors.get(entry.id, ""), index >= built, failure
@@ -138,7 +138,7 @@ class History(QWidget):
                 if self._shown[index : index + 1] != state:  # a long history redraws only what has changed
                     self._shown[index : index + 1] = state
                     _fill(self.list.topLevelItem(index) or QTreeWidgetItem(self.list), entry, *look)
-                    if not (room := room - 1):
+                    if not (rows_left := rows_left - 1):
                         self._more.start()
                         break
         with QSignalBlocker(self.slider):

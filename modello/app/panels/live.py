@@ -11,7 +11,7 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QFileDialog, QFrame, QLineEdit, QTreeWidgetItem, QWidget
 
 from modello.app import commands, theme
-from modello.app.session import WHO, Session
+from modello.app.session import WHO, WindowSession
 from modello.app.widgets import button, column, heading, label, pop_up, row, rows, scrolling, tip
 from modello.kernel.document.log import Entry
 from modello.kernel.features.base import step
@@ -21,7 +21,7 @@ _MOST_NOTES = 30
 
 
 class NoteCard(QFrame):
-    def __init__(self, session: Session, id: str) -> None:
+    def __init__(self, session: WindowSession, id: str) -> None:
         super().__init__()
         self.setObjectName("card")
         self.session, self.id = session, id
@@ -47,10 +47,10 @@ class NoteCard(QFrame):
             self.session.execute([step("history.edit", feature=self.id, input={"answer": answer})])
 
 
-class Live(QWidget):
+class LivePanel(QWidget):
     document_wanted = Signal(str)
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: WindowSession) -> None:
         super().__init__()
         self.session = session
         self.presence, self.place = label(wrap=True), label(role="muted", wrap=True)

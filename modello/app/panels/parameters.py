@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 from modello.app import theme
 from modello.app.forms.editors import as_text, number_or_text
 from modello.app.forms.offers import fix_choice
-from modello.app.session import Session
+from modello.app.session import WindowSession
 from modello.app.widgets import Notice, column, heading, icon_button, key, rows, tip
 from modello.kernel.base.errors import Json, ModelloError, figure
 from modello.kernel.document.log import Log
@@ -48,10 +48,10 @@ class _Cell(QStyledItemDelegate):
             self.typed.emit(index.sibling(index.row(), NAME).data(), editor.property("seen"), editor.text())
 
 
-class Parameters(QWidget):
+class ParametersPanel(QWidget):
     add_wanted = Signal()
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: WindowSession) -> None:
         super().__init__()
         self.session = session
         self.list = rows("Parameters", 3, stretch=EXPRESSION)

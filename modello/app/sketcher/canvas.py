@@ -7,12 +7,12 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QApplication, QLineEdit, QWidget
 
 from modello.app.forms.editors import as_text, number_or_text
+from modello.app.sketcher.clicks import CLICKS, figure_from
 from modello.app.sketcher.dimensions import SIGNS, dimension_of, span
-from modello.app.sketcher.drawing import Drawing
-from modello.app.sketcher.figures import CLICKS, figure_from
-from modello.app.sketcher.layout import Layout, lay_out
+from modello.app.sketcher.layout import SketchLayout, lay_out
 from modello.app.sketcher.painting import Painting
-from modello.app.sketcher.sheet import Sheet, Snap
+from modello.app.sketcher.screen_plane import ScreenPlane, Snap
+from modello.app.sketcher.sketch_input import SketchInput
 from modello.app.sketcher.sketcher import Sketcher
 from modello.kernel.base.errors import ModelloError
 
@@ -50,15 +50,15 @@ class Canvas(QObject):
         self._snap: Snap | None = None
         self._hovered: str | int | None = None
         self._pressed: QPointF | None = None
-        self._drag: tuple[Drawing, Layout] | None = None
+        self._drag: tuple[SketchInput, SketchLayout] | None = None
         sketcher.changed.connect(self.viewport.glass.update)
         sketcher.placed.connect(self._attach)
         sketcher.task.finished.connect(self._detach)
 
     @property
-    def sheet(self) -> Sheet:
+    def plane(self) -> ScreenPlane:
         assert self.sketcher.frame
-        return Sheet(
+        return ScreenPlane(
             self.sketcher.frame, self.viewport.camera, self.sketcher.layout, self.sketcher.task.picks.base.corners
         )
 
@@ -77,10 +77,10 @@ class Canvas(QObject):
         return busy
 
     def edit_value(self, index: int) -> None:
-        rule = self.sketcher.drawing.constraints[index]
+        rule = self.sketcher.sketch.constraints[index]
         if rule["type"] in SIGNS:
             ends, self._valued = span(rule, self.sketcher.layout), index
-            middle = self.sheet.pixel(sum(ends) / 2).toPoint() if ends else self.viewport.rect().center()
+            middle = self.plane.pixel(sum(ends) / 2).toPoint() if ends else self.viewport.rect().center()
             middle = self.labels[index].center().toPoint() if index in self.labels else middle
             self.value_box.move(middle - self.value_box.rect().center())
             self.value_box.setText(as_text(rule["value"]))
@@ -132,7 +132,7 @@ class Canvas(QObject):
     def paint(self, painter: QPainter) -> None:
         if (frame := self.sketcher.frame) is None:
             return
-        painting = Painting(painter, self.sheet)
+        painting = Painting(painter, self.plane)
         painting.grid()
         painting.constraints(self.sketcher.chosen)
         painting.curves(self.sketcher.layout, self.sketcher.chosen, self._hovered)
@@ -141,14 +141,14 @@ class Canvas(QObject):
             made = figure_from(self.tool, "new", [*self._clicks, self._snap]) if self._clicks else None
             if made:
                 with contextlib.suppress(ModelloError):
-                    painting.curves(lay_out(Drawing([made.entity]), frame, {}, ()))
+                    painting.curves(lay_out(SketchInput([made.entity]), frame, {}, ()))
             painting.cursor(self._snap, made.caption if made else "")
 
     def _attach(self) -> None:
         self.viewport.canvas = self if self.sketcher.frame else None
         self.viewport.mark("selected", self.viewport.shown, [])
         self.sketcher.task.display()
-        if self.sketcher.frame and not self.sketcher.drawing.entities and self.tool == "select":
+        if self.sketcher.frame and not self.sketcher.sketch.entities and self.tool == "select":
             self.use("line")
 
     def _detach(self) -> None:
@@ -157,14 +157,14 @@ class Canvas(QObject):
         self.value_box.deleteLater()
 
     def _track(self, event: QMouseEvent) -> None:
-        sheet, pixel = self.sheet, event.position()
+        plane, pixel = self.plane, event.position()
         if self.tool in CLICKS:
             previous = self._clicks[-1].place if self._clicks and self.tool == "line" else None
             free = bool(event.modifiers() & Qt.KeyboardModifier.ControlModifier)
-            self._snap, self._hovered = sheet.snap(pixel, previous, free), None
+            self._snap, self._hovered = plane.snap(pixel, previous, free), None
         else:
             label = next((index for index, box in self.labels.items() if box.contains(pixel)), None)
-            self._hovered = sheet.point_at(pixel, middles=False) or (sheet.curve_at(pixel) if label is None else label)
+            self._hovered = plane.point_at(pixel, middles=False) or (plane.curve_at(pixel) if label is None else label)
         self.viewport.glass.update()
 
     def _click(self) -> None:
@@ -181,18 +181,18 @@ class Canvas(QObject):
             self.sketcher.edit(self.sketcher.current.adding([made.entity], made.constraints))
 
     def _drag_to(self, pressed: QPointF, event: QMouseEvent) -> None:
-        sheet, name = self.sheet, self._hovered
-        start, end = sheet.place(pressed), sheet.place(event.position())
+        plane, name = self.plane, self._hovered
+        start, end = plane.place(pressed), plane.place(event.position())
         if not isinstance(name, str) or start is None or end is None or not (self._drag or _has_left(pressed, event)):
             return
         continued = self._drag is not None
-        drawing, layout = self._drag = self._drag or (self.sketcher.current, self.sketcher.layout)
-        start = layout.points.get(name, sheet.on_grid(start))
-        self.sketcher.edit(drawing.dragged(name, layout.points, start, sheet.on_grid(end)), continued)
+        sketch, layout = self._drag = self._drag or (self.sketcher.current, self.sketcher.layout)
+        start = layout.points.get(name, plane.on_grid(start))
+        self.sketcher.edit(sketch.dragged(name, layout.points, start, plane.on_grid(end)), continued)
 
     def _dimension(self) -> bool:
         if rule := dimension_of(self.sketcher.chosen_names, self.sketcher.layout):
-            rules = self.sketcher.drawing.constraints
+            rules = self.sketcher.sketch.constraints
             same = [i for i, old in enumerate(rules) if (old["type"], old["on"]) == (rule["type"], rule["on"])]
             self.sketcher.choose([])
             if not same:
@@ -206,7 +206,7 @@ class Canvas(QObject):
             typed = self.value_box.isModified() and self.value_box.text().strip()
             self.viewport.setFocus()
             self.value_box.hide()
-            if typed and index < len(self.sketcher.drawing.constraints):
+            if typed and index < len(self.sketcher.sketch.constraints):
                 self.sketcher.edit(self.sketcher.current.with_value(index, number_or_text(typed)))
 
 

@@ -4,8 +4,8 @@ import cmath
 import math
 from collections.abc import Sequence
 
-from modello.app.sketcher.drawing import number
-from modello.app.sketcher.layout import Layout
+from modello.app.sketcher.layout import SketchLayout
+from modello.app.sketcher.sketch_input import number
 from modello.kernel.base.errors import Json
 from modello.kernel.base.tolerances import SQUARE
 from modello.kernel.document.fields import as_list
@@ -14,8 +14,8 @@ from modello.kernel.planar.curves import Arc
 SIGNS = {"length": "{}", "distance": "{}", "radius": "R {}", "diameter": "Ø {}", "angle": "{}°"}
 
 
-def dimension_of(names: Sequence[str], layout: Layout) -> Json | None:
-    """With the value that it has now."""
+def dimension_of(names: Sequence[str], layout: SketchLayout) -> Json | None:
+    """The dimension that these curves and points mean, with the value that it has now."""
     lines = [line for name in names if (line := layout.line(name))]
     rule: Json = {"type": "distance", "on": list(names)}
     if len(names) == 1 and isinstance(arc := layout.curves.get(names[0]), Arc):
@@ -32,7 +32,7 @@ def dimension_of(names: Sequence[str], layout: Layout) -> Json | None:
     return rule | {"value": number(round(rule["value"], 4))}
 
 
-def span(rule: Json, layout: Layout) -> tuple[complex, complex] | None:
+def span(rule: Json, layout: SketchLayout) -> tuple[complex, complex] | None:
     """The two places between which a dimension measures. For an angle, they are the middles of its lines."""
     names = as_list(rule["on"])[: 2 if rule["type"] in ("distance", "angle") else 1]
     lines = [line for name in names if (line := layout.line(name))]
@@ -49,12 +49,12 @@ def span(rule: Json, layout: Layout) -> tuple[complex, complex] | None:
     if lines:
         point, (start, end) = places[0] if places else sum(lines[1]) / 2, lines[0]
         return start + (end - start) * ((point - start) / (end - start)).real, point
-    way = places[1] - places[0]
-    return places[0], places[0] + {"u": way.real, "v": way.imag * 1j}.get(rule.get("along", ""), way)
+    direction = places[1] - places[0]
+    return places[0], places[0] + {"u": direction.real, "v": direction.imag * 1j}.get(rule.get("along", ""), direction)
 
 
 def _turn(first: tuple[complex, complex], second: tuple[complex, complex]) -> float:
-    """Between two lines as they leave their nearest ends, which is the corner that one sees."""
+    """The angle between two lines as they leave their nearest ends, which is the corner that one sees."""
     pairs = [(a, b) for a in (first, first[::-1]) for b in (second, second[::-1])]
     a, b = min(pairs, key=lambda pair: abs(pair[0][0] - pair[1][0]))
     return abs(cmath.phase((b[1] - b[0]) / (a[1] - a[0])))

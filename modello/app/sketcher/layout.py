@@ -1,4 +1,4 @@
-"""A drawing as the kernel's solver lays it out, with the points that constraints can name."""
+"""A sketch as the kernel's solver lays it out, with the points that constraints can name."""
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from modello.app.sketcher.drawing import Drawing
+from modello.app.sketcher.sketch_input import SketchInput
 from modello.app.view.shapes import Array
 from modello.kernel.base.errors import Json, ModelloError
 from modello.kernel.base.mesh import segments_of
@@ -25,8 +25,8 @@ _FOLLOWERS = ("offset", "mirror", "text")  # constraints cannot hold these by th
 
 
 @dataclass(frozen=True, eq=False)
-class Layout:
-    drawing: Drawing = field(default_factory=Drawing)
+class SketchLayout:
+    sketch: SketchInput = field(default_factory=SketchInput)
     curves: dict[str, Curve] = field(default_factory=dict)
     points: dict[str, complex] = field(default_factory=lambda: {"origin": 0j})
     segments: Array = field(default_factory=lambda: np.empty((0, 2, 2)))
@@ -55,43 +55,43 @@ class Layout:
 
 
 def lay_out(
-    drawing: Drawing,
+    sketch: SketchInput,
     frame: Frame,
     parameters: Mapping[str, Quantity],
     built: Sequence[Curve],
     entry: Entry | None = None,
-) -> Layout:
+) -> SketchLayout:
     """`built` is the sketch as the worker last made it, which alone knows the outlines of faces.
 
-    `entry` is the stored sketch that the drawing is an edit of.
+    `entry` is the stored sketch that this one is an edit of.
     """
-    if not drawing.entities:
-        return Layout(drawing)
-    given = {"plane": "XY", "entities": drawing.entities, "constraints": drawing.constraints}
-    sketch = validate(CreateSketch, given, Scope(parameters))
+    if not sketch.entities:
+        return SketchLayout(sketch)
+    given = {"plane": "XY", "entities": sketch.entities, "constraints": sketch.constraints}
+    parsed = validate(CreateSketch, given, Scope(parameters))
     outline: Callable[[Any], list[Curve]] = lambda entity: [  # noqa: E731
         replace(curve, id=curve.id.partition(".")[2]) for curve in built if curve.entity == entity.id
     ]
     choices = stored_choices(revised(replace(entry, input=given), entry, parameters, frame).choices if entry else {})
     try:
-        solution, error = solved(sketch.entities, sketch.constraints, frame, outline, drawing.entities, choices), None
+        solution, error = solved(parsed.entities, parsed.constraints, frame, outline, sketch.entities, choices), None
     except ModelloError as failure:
-        solution, error = solved(sketch.entities, (), frame, outline, choices=choices), failure
+        solution, error = solved(parsed.entities, (), frame, outline, choices=choices), failure
     by_entity = defaultdict(list)
     for curve in solution.curves:
         by_entity[curve.entity].append(curve)
     points = {"origin": 0j}
-    for entity in sketch.entities:
+    for entity in parsed.entities:
         if entity.type not in _FOLLOWERS:
             points |= _points(entity.id or "", entity.type, by_entity[entity.id or ""])
     strips = [segments_of(curve.points()) for curve in solution.curves]
-    return Layout(
-        drawing,
+    return SketchLayout(
+        sketch,
         {curve.id: curve for curve in solution.curves},
         points,
         np.concatenate([np.empty((0, 2, 2)), *strips]),
         [curve.id for curve, lines in zip(solution.curves, strips, strict=True) for _ in lines],
-        [getattr(rule, "value", None) for rule in sketch.constraints],
+        [getattr(rule, "value", None) for rule in parsed.constraints],
         solution.fields,
         None if error else solution.dof,
         error,

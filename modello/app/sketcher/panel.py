@@ -7,13 +7,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QMenu, QToolButton, QTreeWidgetItem, QWidget
 
 from modello.app import theme
-from modello.app.forms.editors import Context, Unfit, as_text, words
+from modello.app.forms.editors import FormContext, Unfit, as_text, words
 from modello.app.forms.form import described
 from modello.app.forms.structures import ObjectEditor
 from modello.app.sketcher.canvas import Canvas
 from modello.app.sketcher.dimensions import SIGNS
-from modello.app.sketcher.drawing import owner
 from modello.app.sketcher.painting import RELATIONS
+from modello.app.sketcher.sketch_input import owner
 from modello.app.widgets import Notice, column, empty, heading, icon_button, key, label, restyle, row, rows, tip
 from modello.kernel.base.errors import Json
 from modello.kernel.document.fields import as_list
@@ -70,13 +70,11 @@ class SketchPanel(QWidget):
         self.editor: ObjectEditor | None = None
         self._shown: Json | None = None  # the entity as the editor has it
         self._listed: object = None
-        self._context = Context()
+        self._context = FormContext()
         self._context.setParent(self)
         self._context.edited.connect(self._numbers_edited)
-        drawing = heading("Draw", *extras), row(*self.tools.values(), more, spacing=0), self.hint
-        self.setLayout(
-            column(*drawing, heading("Constrain"), grid, self.freedom, self.notice, self._numbers, self.list)
-        )
+        sketch = heading("Draw", *extras), row(*self.tools.values(), more, spacing=0), self.hint
+        self.setLayout(column(*sketch, heading("Constrain"), grid, self.freedom, self.notice, self._numbers, self.list))
         self.sketcher.changed.connect(self._refresh)
         canvas.tool_changed.connect(self._refresh)
         self._refresh()
@@ -98,7 +96,7 @@ class SketchPanel(QWidget):
         self._show_numbers()
 
     def _list_constraints(self) -> None:
-        rules, conflicts = self.sketcher.drawing.constraints[:_MOST_LISTED], self.sketcher.layout.conflicts
+        rules, conflicts = self.sketcher.sketch.constraints[:_MOST_LISTED], self.sketcher.layout.conflicts
         if (rules, conflicts) != self._listed:
             self._listed = rules, conflicts
             self.list.clear()

@@ -1,4 +1,4 @@
-"""A sketch under edit: its drawing, its own undo, and its solution. The form holds the result."""
+"""A sketch under edit: its input, its own undo, and its solution. The form holds the result."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,8 +9,8 @@ from PySide6.QtCore import QObject, Signal
 
 from modello.app.forms.editors import Held
 from modello.app.forms.task import Task
-from modello.app.sketcher.drawing import Drawing, owner
-from modello.app.sketcher.layout import Layout, lay_out
+from modello.app.sketcher.layout import SketchLayout, lay_out
+from modello.app.sketcher.sketch_input import SketchInput, owner
 from modello.app.view.camera import axes_from
 from modello.kernel.base.errors import Json, ModelloError
 from modello.kernel.base.space import Frame
@@ -29,11 +29,11 @@ class Sketcher(QObject):
         super().__init__(task)
         self.task, self.viewport = task, task.viewport
         self.frame: Frame | None = None
-        self.drawing, self.layout = Drawing(), Layout()
+        self.sketch, self.layout = SketchInput(), SketchLayout()
         self.chosen: list[str | int] = []  # names of curves and points, and numbers of constraints
         self.refusal = ""  # why the last thing tried was not done
-        self.undone: list[Drawing] = []
-        self.done: list[Drawing] = []
+        self.undone: list[SketchInput] = []
+        self.done: list[SketchInput] = []
         self._retired: set[str] = set()
         self._last_ids = stored_choices(task.entry.choices if task.entry else {}).last_ids
         self._plane: Json | None = None
@@ -46,24 +46,24 @@ class Sketcher(QObject):
         self._load()
 
     def new_id(self, type: str) -> str:
-        return self.drawing.new_id(type, self._retired, self._last_ids)
+        return self.sketch.new_id(type, self._retired, self._last_ids)
 
     @property
-    def current(self) -> Drawing:
-        """The drawing as it is seen, with solved positions written in."""
-        return self.drawing.with_fields(self.layout.fields) if self.layout.drawing is self.drawing else self.drawing
+    def current(self) -> SketchInput:
+        """The sketch as it is seen, with solved positions written in."""
+        return self.sketch.with_fields(self.layout.fields) if self.layout.sketch is self.sketch else self.sketch
 
-    def edit(self, drawing: Drawing, continued: bool = False) -> None:
+    def edit(self, sketch: SketchInput, continued: bool = False) -> None:
         """A `continued` edit, such as a drag's, is undone with the one before."""
         if not continued:
-            self.done.append(self.drawing)
+            self.done.append(self.sketch)
         self.undone.clear()
-        self._write(drawing)
+        self._write(sketch)
 
     def travel(self, backwards: bool) -> None:
         source, target = (self.done, self.undone) if backwards else (self.undone, self.done)
         if source:
-            target.append(self.drawing)
+            target.append(self.sketch)
             self.chosen = []
             self._write(source.pop())
 
@@ -77,35 +77,35 @@ class Sketcher(QObject):
 
     def erase(self) -> None:
         if self.chosen:
-            drawing, self.chosen = self.current.without(self.chosen), []
-            self.edit(drawing)
+            sketch, self.chosen = self.current.without(self.chosen), []
+            self.edit(sketch)
 
     def toggle_construction(self) -> None:
-        drawing = self.current
+        sketch = self.current
         for id in set(map(owner, self.chosen_names)):
-            if entity := drawing.entity(id):
+            if entity := sketch.entity(id):
                 flipped = {name: value for name, value in entity.items() if name != "construction"}
-                drawing = drawing.with_entity(
+                sketch = sketch.with_entity(
                     id, flipped | ({} if entity.get("construction") else {"construction": True})
                 )
         if self.chosen_names:
-            self.edit(drawing)
+            self.edit(sketch)
 
     def relate(self, type: str) -> None:
         """Constrains what is chosen. A constraint that does not suit it is refused, and a conflict is shown."""
         if not (self.chosen_names and self.frame):
             self.refuse(f"First click the curves or points that should be {type}.")
             return
-        before, drawing = self.drawing, self.current.adding(constraints=[{"type": type, "on": self.chosen_names}])
+        before, sketch = self.sketch, self.current.adding(constraints=[{"type": type, "on": self.chosen_names}])
 
-        def tried(layout: Layout) -> None:
+        def tried(layout: SketchLayout) -> None:
             if layout.error and layout.error.code != "constraint_conflict":
                 self.refuse(layout.error.message)
-            elif self.drawing is before:
+            elif self.sketch is before:
                 self.chosen = []
-                self.edit(drawing)
+                self.edit(sketch)
 
-        work = self._laying(drawing, self.frame)
+        work = self._laying(sketch, self.frame)
         self.viewport.lane.submit(lambda _: work(), self.task.if_open(tried), self.task.if_open(self._failed))
 
     def refuse(self, reason: str) -> None:
@@ -118,10 +118,10 @@ class Sketcher(QObject):
             shapes = self.task.scenery.shapes
             self.viewport.fly_to(camera.fitted(shapes.bounds, 0.6))
 
-    def _write(self, drawing: Drawing) -> None:
-        self._retired |= {entity.get("id", "") for entity in self.drawing.entities}
-        self.drawing, self.refusal = drawing, ""
-        for held, value in zip(self._fields, (drawing.entities, drawing.constraints), strict=True):
+    def _write(self, sketch: SketchInput) -> None:
+        self._retired |= {entity.get("id", "") for entity in self.sketch.entities}
+        self.sketch, self.refusal = sketch, ""
+        for held, value in zip(self._fields, (sketch.entities, sketch.constraints), strict=True):
             held.edit(value or None)
         self._solve()
         self.changed.emit()
@@ -129,22 +129,22 @@ class Sketcher(QObject):
     def _load(self) -> None:
         """The form was given other values, as when the AI edits the same sketch."""
         entities, constraints = (held.value() or [] for held in self._fields)
-        self.drawing, self.chosen, self.done, self.undone = Drawing(with_ids(entities), constraints), [], [], []
+        self.sketch, self.chosen, self.done, self.undone = SketchInput(with_ids(entities), constraints), [], [], []
         self._solve()
 
-    def _laying(self, drawing: Drawing, frame: Frame) -> "partial[Layout]":
+    def _laying(self, sketch: SketchInput, frame: Frame) -> "partial[SketchLayout]":
         built = (self.task.preview or self.task.scenery.shapes).scene.sketches.get(self.task.id)
         return partial(
-            lay_out, drawing, frame, self.task.context.parameters, built.curves if built else (), self.task.entry
+            lay_out, sketch, frame, self.task.context.parameters, built.curves if built else (), self.task.entry
         )
 
     def _solve(self) -> None:
         if self.frame:
-            work = self._laying(self.drawing, self.frame)
+            work = self._laying(self.sketch, self.frame)
             solved, failed = self.task.if_open(self._solved), self.task.if_open(self._failed)
             self.viewport.lane.submit(lambda _: work(), solved, failed, key="solve")
 
-    def _solved(self, layout: Layout) -> None:
+    def _solved(self, layout: SketchLayout) -> None:
         self.layout = layout
         self.changed.emit()
 

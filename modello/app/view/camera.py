@@ -28,7 +28,7 @@ def axes_from(toward_eye: Sequence[float], right: Sequence[float] | None = None)
 
 
 @dataclass(frozen=True, eq=False)
-class Camera:
+class OrbitCamera:
     axes: Array = field(default_factory=lambda: axes_from(HOME))
     center: Array = field(default_factory=lambda: np.zeros(3))
     scale: float = 6.0  # pixels per millimetre
@@ -41,32 +41,32 @@ class Camera:
         return seen
 
     def project_x(self, points: Array) -> Array:
-        way = self.axes[0] * self.scale
-        return np.einsum("ij,j->i", points, way) + (self.size[0] / 2 - self.center @ way)
+        direction = self.axes[0] * self.scale
+        return np.einsum("ij,j->i", points, direction) + (self.size[0] / 2 - self.center @ direction)
 
     def unproject(self, x: float, y: float, height: float = 0.0) -> Array:
         return self.center + np.array([x - self.size[0] / 2, self.size[1] / 2 - y, height]) @ self.axes / self.scale
 
     def on_plane(self, x: float, y: float, origin: Sequence[float], normal: Sequence[float]) -> Array | None:
-        """None if the plane is seen edge on."""
+        """The point of a plane under a screen position, or None if the plane is seen edge on."""
         start, slope = self.unproject(x, y), self.axes[2] @ normal
         return start + self.axes[2] * ((np.array(origin) - start) @ normal) / slope if abs(slope) > EDGE_ON else None
 
-    def panned(self, dx: float, dy: float) -> "Camera":
+    def panned(self, dx: float, dy: float) -> "OrbitCamera":
         return replace(self, center=self.center - (self.axes[0] * dx - self.axes[1] * dy) / self.scale)
 
-    def zoomed(self, factor: float, x: float, y: float) -> "Camera":
+    def zoomed(self, factor: float, x: float, y: float) -> "OrbitCamera":
         """What is at x, y stays there."""
         scale, anchor = float(np.clip(self.scale * factor, *_SCALES)), self.unproject(x, y)
         return replace(self, scale=scale, center=anchor + (self.center - anchor) * self.scale / scale)
 
-    def orbited(self, dx: float, dy: float, pivot: Array) -> "Camera":
-        """Like a turntable about Z. The pivot stays where it is on the screen."""
+    def orbited(self, dx: float, dy: float, pivot: Array) -> "OrbitCamera":
+        """The camera turned about Z like a turntable. The pivot stays where it is on the screen."""
         spin = -dx * 0.008 * (1 if self.axes[1][2] > -SQUARE else -1)
         turn = _rotation(np.array([0, 0, 1.0]), spin) @ _rotation(self.axes[0], -dy * 0.008)
         return replace(self, axes=self.axes @ turn.T, center=pivot + turn @ (self.center - pivot))
 
-    def fitted(self, bounds: Array | None, share: float = 0.72) -> "Camera":
+    def fitted(self, bounds: Array | None, share: float = 0.72) -> "OrbitCamera":
         if bounds is None:
             return replace(self, center=np.zeros(3), scale=min(self.size) / 120)
         spans = np.maximum(np.ptp(box_corners(bounds) @ self.axes.T, axis=0)[:2], _LEAST_SPAN)
@@ -78,7 +78,7 @@ class Camera:
         seen = self.project(box_corners(bounds))[:, :2]
         return bool((seen >= 0).all() and (seen <= self.size).all())
 
-    def toward(self, other: "Camera", share: float) -> "Camera":
+    def toward(self, other: "OrbitCamera", share: float) -> "OrbitCamera":
         """Part of the way to another camera."""
         turn = other.axes.T @ self.axes
         angle = math.acos(np.clip((np.trace(turn) - 1) / 2, -1, 1))

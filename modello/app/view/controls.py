@@ -6,7 +6,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QSlider, QToolButton
 
-from modello.app.view.section import Section
+from modello.app.view.clip_plane import ClipPlane
 from modello.app.view.viewport import Viewport
 from modello.app.widgets import combo, framed, icon_button, label, row
 from modello.kernel.base.errors import figure
@@ -51,7 +51,7 @@ class Controls(QFrame):
         position = low + (high - low) * self.slider.value() / _STEPS
         away_from_the_eye = -1 if self.viewport.camera.axes[2][axis] > 0 else 1
         self.position.setText(f"{figure(position, 2)} mm")
-        self.viewport.cut(Section(axis, position, -away_from_the_eye if self._flipped else away_from_the_eye))
+        self.viewport.cut(ClipPlane(axis, position, -away_from_the_eye if self._flipped else away_from_the_eye))
 
     def _flip(self) -> None:
         self._flipped = not self._flipped

@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QPol
 from PySide6.QtWidgets import QWidget
 
 from modello.app import theme
-from modello.app.view.camera import VIEWS, Camera, axes_from
+from modello.app.view.camera import VIEWS, OrbitCamera, axes_from
 from modello.app.view.shapes import Array
 
 _SIZE = 132
@@ -23,11 +23,11 @@ class Cube(QWidget):
         self.setFixedSize(_SIZE, _SIZE)
         self.setMouseTracking(True)
         self.setAccessibleName("Orientation cube")
-        self.camera = Camera(scale=28, size=(_SIZE, _SIZE))
+        self.camera = OrbitCamera(scale=28, size=(_SIZE, _SIZE))
         self._hovered: tuple[int, ...] | None = None
 
     def turn(self, axes: Array) -> None:
-        self.camera = Camera(axes, scale=self.camera.scale, size=self.camera.size)
+        self.camera = OrbitCamera(axes, scale=self.camera.scale, size=self.camera.size)
         self.update()
 
     def paintEvent(self, _: QPaintEvent) -> None:
@@ -39,11 +39,11 @@ class Cube(QWidget):
             font.setBold(True)
             painter.setFont(font)
             for axis, letter in enumerate("XYZ"):
-                start, way = np.full(3, -1.06), np.eye(3)[axis]
+                start, along = np.full(3, -1.06), np.eye(3)[axis]
                 painter.setPen(QPen(QColor(colors.axes[axis]), 1.6))
-                painter.drawLine(self._place(start), self._place(start + way * 2.45))
+                painter.drawLine(self._place(start), self._place(start + along * 2.45))
                 if abs(self.camera.axes[2][axis]) < 0.97:
-                    label = QRectF(self._place(start + way * 2.72) - QPointF(8, 8), QPointF(0, 0))
+                    label = QRectF(self._place(start + along * 2.72) - QPointF(8, 8), QPointF(0, 0))
                     painter.drawText(QRectF(label.x(), label.y(), 16, 16), Qt.AlignmentFlag.AlignCenter, letter)
             font.setPixelSize(22)
             painter.setFont(font)
@@ -58,7 +58,7 @@ class Cube(QWidget):
                     if direction == self._hovered:
                         painter.drawPolygon(patch)
                 middle = self._place(axes[2])
-                right, down = ((self._place(axes[2] + way) - middle) / 56 for way in (axes[0], -axes[1]))
+                right, down = ((self._place(axes[2] + along) - middle) / 56 for along in (axes[0], -axes[1]))
                 painter.setTransform(QTransform(right.x(), right.y(), down.x(), down.y(), middle.x(), middle.y()))
                 painter.setPen(QColor(colors.muted))
                 painter.drawText(QRectF(-56, -56, 112, 112), Qt.AlignmentFlag.AlignCenter, name.upper())
@@ -91,7 +91,7 @@ class Cube(QWidget):
 
     def _zone_at(self, place: QPointF) -> tuple[int, ...] | None:
         zones = (zone for _, axes in self._faces() for zone in self._zones(axes))
-        return next((way for way, patch in zones if patch.containsPoint(place, Qt.FillRule.OddEvenFill)), None)
+        return next((along for along, patch in zones if patch.containsPoint(place, Qt.FillRule.OddEvenFill)), None)
 
     def _patch(self, axes: Array, across: tuple[float, float], up: tuple[float, float]) -> QPolygonF:
         corners = np.array([(across[i], up[j], 1) for i, j in ((0, 0), (1, 0), (1, 1), (0, 1))]) @ axes

@@ -12,7 +12,7 @@ from modello.app.view.shapes import Array
 _PIECE = 15_000
 
 
-class Piece(NamedTuple):
+class Batch(NamedTuple):
     actor: vtkActor
     cells: int
 
@@ -31,7 +31,7 @@ class Layer:
             self.look.SetDiffuse(0.8)
             self.look.SetSpecular(0.16)
             self.look.SetSpecularPower(28)
-        self.pieces: list[Piece] = []
+        self.pieces: list[Batch] = []
 
     def fill(self, points: Array, cells: Array, normals: Array | None = None, colors: Array | None = None) -> None:
         self.pieces = []
@@ -47,15 +47,15 @@ class Layer:
             mapper.AddClippingPlane(self._plane)
             actor.SetMapper(mapper)
             actor.SetProperty(self.look)
-            self.pieces.append(Piece(actor, len(part)))
+            self.pieces.append(Batch(actor, len(part)))
 
     def fill_loose(self, cells: Array, colors: Array | None = None) -> None:
-        """From (n, 2, 3) segments or (n, 3, 3) triangles."""
+        """Fills it with (n, 2, 3) segments or (n, 3, 3) triangles."""
         count, corners, _ = cells.shape
         self.fill(cells.reshape(-1, 3), np.arange(count * corners).reshape(count, corners), colors=colors)
 
-    def specimen(self) -> Piece:
-        """Nothing to see, but drawing it compiles the layer's shader."""
+    def specimen(self) -> Batch:
+        """An invisible batch, which is drawn once to compile the layer's shader."""
         pieces, corners = self.pieces, 2 if self.width else 3
         normals = np.ones((corners, 3), np.float32) if self._lit else None
         colors = np.zeros((corners, 3), np.uint8) if self._colored else None

@@ -6,8 +6,8 @@ from functools import reduce
 
 import numpy as np
 
-from modello.app.view.camera import Camera
-from modello.app.view.section import Section
+from modello.app.view.camera import OrbitCamera
+from modello.app.view.clip_plane import ClipPlane
 from modello.app.view.shapes import Array, Shapes
 from modello.kernel.base.tolerances import NEAR_ZERO, ROUND_OFF, TOUCH
 from modello.kernel.document.references import Kind
@@ -26,9 +26,9 @@ class Hit:
 
 
 class Picker:
-    """For one position of the camera."""
+    """Finds the entity at a screen position, for one position of the camera."""
 
-    def __init__(self, shapes: Shapes, camera: Camera, section: Section | None) -> None:
+    def __init__(self, shapes: Shapes, camera: OrbitCamera, section: ClipPlane | None) -> None:
         self.shapes, self.camera, self.section = shapes, camera, section
         # Only x is projected for all: it rules out nearly everything, at a fraction of the cost.
         self._triangle_spans = _spans(camera.project_x(shapes.points), shapes.triangles.T)
@@ -83,9 +83,11 @@ class Picker:
 
 def nearest_on(segments: Array, x: float, y: float) -> Array:
     """The point of each projected segment that is nearest to x, y on the screen."""
-    start, way = segments[:, 0], segments[:, 1] - segments[:, 0]
-    share = (((x, y) - start[:, :2]) * way[:, :2]).sum(axis=1) / np.maximum((way[:, :2] ** 2).sum(axis=1), NEAR_ZERO)
-    return start + way * share.clip(0, 1)[:, None]
+    start, direction = segments[:, 0], segments[:, 1] - segments[:, 0]
+    share = (((x, y) - start[:, :2]) * direction[:, :2]).sum(axis=1) / np.maximum(
+        (direction[:, :2] ** 2).sum(axis=1), NEAR_ZERO
+    )
+    return start + direction * share.clip(0, 1)[:, None]
 
 
 def _cross(a: Array, b: Array) -> Array:

@@ -9,8 +9,8 @@ import re
 from PySide6.QtCore import Qt, QTimer
 from pyvistaqt.rwi import QVTKRenderWindowInteractor
 
-from modello.app.view.camera import Camera
-from modello.app.view.layer import Piece
+from modello.app.view.camera import OrbitCamera
+from modello.app.view.layer import Batch
 from modello.app.view.stage import Stage
 
 _SOFTWARE = re.compile(r"llvmpipe|softpipe|SwiftShader|Basic Render|Software Renderer", re.IGNORECASE)
@@ -24,8 +24,8 @@ class Screen(QVTKRenderWindowInteractor):
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)  # the viewport moves the camera, not VTK
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.stage = Stage()
-        self._camera, self._stale, self._in_software = Camera(), True, False
-        self._slices: list[list[Piece]] = []  # what is left of the frame that is being drawn
+        self._camera, self._stale, self._in_software = OrbitCamera(), True, False
+        self._slices: list[list[Batch]] = []  # what is left of the frame that is being drawn
         self._next = QTimer(self, singleShot=True, interval=1)
         self._next.timeout.connect(self._go_on)
         self._window = self.GetRenderWindow()
@@ -36,7 +36,7 @@ class Screen(QVTKRenderWindowInteractor):
     def is_current(self) -> bool:
         return not (self._stale or self._slices)
 
-    def show_from(self, camera: Camera) -> None:
+    def show_from(self, camera: OrbitCamera) -> None:
         """A frame that is under way is finished first, or a moving camera would never let one end."""
         self._camera, self._stale = camera, True
         if not (self._in_software and self.stage.cells > _SLICE):
@@ -75,8 +75,8 @@ class Screen(QVTKRenderWindowInteractor):
             self._window.WaitForCompletion()  # else the last slice would wait for them all
 
 
-def _sliced(pieces: list[Piece]) -> list[list[Piece]]:
-    slices: list[list[Piece]] = [[]]
+def _sliced(pieces: list[Batch]) -> list[list[Batch]]:
+    slices: list[list[Batch]] = [[]]
     for piece in pieces:
         if slices[-1] and sum(other.cells for other in slices[-1]) + piece.cells > _SLICE:
             slices.append([])

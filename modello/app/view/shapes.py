@@ -56,12 +56,12 @@ class Shapes:
         self.bounds: Array | None = np.array([spread.min(axis=0), spread.max(axis=0)]) if len(spread) else None
 
     def pick(self, kind: Kind, number: int) -> Pick:
-        """From a number in the joined arrays."""
+        """The pick that a number in the joined arrays stands for."""
         body = int(np.searchsorted(self._firsts[kind], number, side="right")) - 1
         return Pick(self.bodies[body], kind, int(number - self._firsts[kind][body]))
 
     def numbers(self, picks: Iterable[Pick], kind: Kind) -> list[int]:
-        """In the joined arrays. A body stands for its faces."""
+        """The picks' numbers in the joined arrays. A body stands for its faces."""
         places, firsts = {name: index for index, name in enumerate(self.bodies)}, self._firsts[kind]
         found: list[int] = []
         for pick in picks:

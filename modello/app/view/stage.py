@@ -10,9 +10,9 @@ from vtkmodules.vtkCommonDataModel import vtkPlane
 from vtkmodules.vtkRenderingCore import vtkLight, vtkRenderer
 
 from modello.app.theme import Theme
-from modello.app.view.camera import Camera, grid_step
-from modello.app.view.layer import Layer, Piece
-from modello.app.view.section import Section
+from modello.app.view.camera import OrbitCamera, grid_step
+from modello.app.view.clip_plane import ClipPlane
+from modello.app.view.layer import Batch, Layer
 from modello.app.view.shapes import Array, Shapes
 from modello.kernel.base.mesh import box_corners, segments_of
 from modello.kernel.base.space import Axis, Frame
@@ -57,7 +57,7 @@ class Stage:
         # Lines come last, so that their soft rims blend with the faces.
         self._layers = [*faces, self.grid, self.edges, self.cap_edges, self.guides, *self.marked_edges.values()]
         self._specimens = [layer.specimen() for layer in self._layers]
-        self._staged: set[Piece] = set()
+        self._staged: set[Batch] = set()
         self._bounds = np.array([[-1.0] * 3, [1.0] * 3])
         self._shapes = Shapes()
         self.cut(None)
@@ -90,13 +90,13 @@ class Stage:
         self.marked_faces[mark].fill(shapes.points, shapes.triangles_of(picks), shapes.normals)
         self.marked_edges[mark].fill_loose(np.concatenate([shapes.segments_of(picks), lines]))
 
-    def cut(self, section: Section | None, outline: Array = NO_LINES, cap: Array | None = None) -> None:
+    def cut(self, section: ClipPlane | None, outline: Array = NO_LINES, cap: Array | None = None) -> None:
         self._plane.SetOrigin(*(section.origin if section else _FAR_BELOW))
         self._plane.SetNormal(*(section.normal if section else (0, 0, 1)))
         self.cap_edges.fill_loose(outline)
         self.cap.fill_loose(np.empty((0, 3, 3)) if cap is None else cap)
 
-    def arrange(self, camera: Camera, pixel_ratio: float) -> list[Piece]:
+    def arrange(self, camera: OrbitCamera, pixel_ratio: float) -> list[Batch]:
         """Sets up a frame, and returns what it has to draw."""
         back = camera.axes[2]
         depths = (box_corners(self._bounds) - camera.center) @ back
@@ -125,7 +125,7 @@ class Stage:
         self._staged = set(pieces)
         return pieces
 
-    def expose(self, pieces: Sequence[Piece], erase: bool) -> None:
+    def expose(self, pieces: Sequence[Batch], erase: bool) -> None:
         """The next render draws only these."""
         self.renderer.SetErase(erase)
         for piece in self._staged:
@@ -137,9 +137,9 @@ class Stage:
             (np.zeros(3), 20.0) if bounds is None else (bounds.mean(axis=0), np.ptp(bounds, axis=0).max() * 0.7)
         )
         if isinstance(datum, Axis):
-            way = np.array(datum.direction)
+            along = np.array(datum.direction)
             return segments_of(
-                np.array(datum.origin) + np.outer((middle - datum.origin) @ way + np.array([-reach, reach]), way)
+                np.array(datum.origin) + np.outer((middle - datum.origin) @ along + np.array([-reach, reach]), along)
             )
         if isinstance(datum, Frame):
             axes = np.array([datum.u, datum.v])

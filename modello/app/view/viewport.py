@@ -11,11 +11,11 @@ from PySide6.QtWidgets import QApplication, QGridLayout, QWidget
 
 from modello.app import theme
 from modello.app.jobs import Lane
-from modello.app.view.camera import Camera, axes_from
+from modello.app.view.camera import OrbitCamera, axes_from
+from modello.app.view.clip_plane import ClipPlane
 from modello.app.view.cube import Cube
 from modello.app.view.picking import KINDS, Hit, Picker
 from modello.app.view.screen import Screen
-from modello.app.view.section import Section
 from modello.app.view.shapes import Array, Shapes
 from modello.app.view.stage import Marking
 from modello.kernel.document.references import Kind
@@ -24,7 +24,7 @@ from modello.kernel.protocol.scene import Pick
 _LEFT, _MIDDLE, _RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.MiddleButton, Qt.MouseButton.RightButton
 
 
-class Canvas(Protocol):
+class ViewTool(Protocol):
     """Something that takes over the left button and draws over the model, as the sketch editor does."""
 
     def press(self, event: QMouseEvent) -> None: ...
@@ -59,11 +59,11 @@ class Viewport(QWidget):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMinimumSize(360, 300)
         self.setAccessibleName("3D view")
-        self.camera = Camera()
+        self.camera = OrbitCamera()
         self.shown = self.pickable = Shapes()  # they differ while a form previews its result
         self.kinds: Collection[Kind] = KINDS
-        self.canvas: Canvas | None = None
-        self.section: Section | None = None
+        self.canvas: ViewTool | None = None
+        self.section: ClipPlane | None = None
         self.hovered: Pick | None = None
         self.pins: Array = np.empty((0, 3))  # places to point at, such as a check's
         self.moved_by_hand = False
@@ -96,7 +96,7 @@ class Viewport(QWidget):
         return self.flight.state() == QVariantAnimation.State.Running
 
     @property
-    def destination(self) -> Camera:
+    def destination(self) -> OrbitCamera:
         return replace(self._route[1], size=self.camera.size) if self.flying else self.camera
 
     def overlay(self, widget: QWidget, where: Qt.AlignmentFlag) -> None:
@@ -123,7 +123,7 @@ class Viewport(QWidget):
             self._hover(None if self.hovered in self._selected else self.hovered)
         self.redraw()
 
-    def cut(self, section: Section | None) -> None:
+    def cut(self, section: ClipPlane | None) -> None:
         self.section, self._picker, shapes = section, None, self.shown
         if section is None:
             self.stage.cut(None)
@@ -146,11 +146,11 @@ class Viewport(QWidget):
         if self.canvas:  # else the glass is repainted with the frame under it
             self.glass.update()
 
-    def set_camera(self, camera: Camera) -> None:
+    def set_camera(self, camera: OrbitCamera) -> None:
         self.flight.stop()
         self._place(camera)
 
-    def fly_to(self, camera: Camera) -> None:
+    def fly_to(self, camera: OrbitCamera) -> None:
         self.flight.stop()
         self._route = self.camera, camera
         self.flight.start()
@@ -232,7 +232,7 @@ class Viewport(QWidget):
         self.lane.close()
         self.picture.close()
 
-    def _place(self, camera: Camera) -> None:
+    def _place(self, camera: OrbitCamera) -> None:
         self.camera, self._picker = replace(camera, size=(self.width(), self.height())), None
         self.cube.turn(camera.axes)
         self.redraw()

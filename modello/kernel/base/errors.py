@@ -67,7 +67,7 @@ def figure(value: float, digits: int = 3) -> str:
 
 
 def unknown(code: Code, what: str, name: str, known: Iterable[str], **details: Any) -> ModelloError:
-    """For a name that is not among the known ones. `suggestion` lets the transaction try the nearest as a fix."""
+    """The error for a name that is not known. `suggestion` lets the transaction try the nearest as a fix."""
     known = list(known)
     if right := closest(name, known):
         details["suggestion"] = [name, right]

@@ -59,7 +59,7 @@ class Vec(NamedTuple):
         return self - direction * self.dot(direction)
 
     def is_parallel(self, other: Vec) -> bool:
-        """For unit vectors, either way round."""
+        """Whether two unit vectors lie along one line, either way round."""
         return abs(self.dot(other)) > 1 - PARALLEL
 
     def degrees_to(self, other: Vec) -> float:
@@ -99,7 +99,7 @@ class Frame:
 
     @staticmethod
     def at(origin: Vec, normal: Vec) -> Frame:
-        """With the conventional u: X on a horizontal plane, else Z × normal."""
+        """The frame with the conventional u: X on a horizontal plane, else Z × normal."""
         return Frame(origin, normal, (X.across(normal) if normal.is_parallel(Z) else Z.cross(normal)).unit())
 
     @staticmethod
@@ -143,7 +143,7 @@ class Frame:
         return Frame(self.origin + self.normal * distance, self.normal, self.u)
 
     def carried_from(self, first: Vec) -> Frame:
-        """For a plane whose normal was `first`: with the u that it had then, taken along by the least turn.
+        """This frame with the u that it had when its normal was `first`, taken along by the least turn.
 
         The conventional u jumps near the horizontal. Between two steep normals it is sound, and keeps v upright.
         """
@@ -156,7 +156,7 @@ class Frame:
         return Frame(self.origin, self.normal, u.across(self.normal).unit())
 
     def is_coplanar(self, other: Frame) -> bool:
-        """In one plane and facing the same way."""
+        """Whether both lie in one plane and face the same way."""
         return self.normal.dot(other.normal) > 1 - PARALLEL and abs(self.height(other.origin)) < TOUCH
 
     def to_json(self) -> dict[str, list[float]]:

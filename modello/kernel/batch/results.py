@@ -71,7 +71,7 @@ class Output:
                 files.remove(self.folder / name)
 
     def write_results(self, table: Table, outcomes: Iterable[tuple[Row, str, Variant]]) -> Path:
-        """In the table's own dialect, so that the spreadsheet that saved it reads the numbers."""
+        """Writes them in the table's own dialect, so that the spreadsheet that saved it reads the numbers."""
         text, european = io.StringIO(), table.delimiter == ";"
         writer = csv.writer(text, delimiter=";" if european else ",")
         writer.writerow(["name", "line", *table.columns, "status", *_MEASURES, "error"])

@@ -112,7 +112,7 @@ def _too_deep() -> ModelloError:
 
 
 def _with_unit(match: re.Match[str]) -> str:
-    """In 5 cm^3 the power belongs to the unit alone."""
+    """Rewrites a term and its unit with the operator @. In 5 cm^3 the power belongs to the unit alone."""
     before = repr(float(match["number"])) if match["number"] else match["before"]
     return f"{before}@{_UNIT_NAMES[match['unit']]}**{match['power'] or 1}"
 
@@ -197,7 +197,7 @@ def _measure(term: ast.expr, unit: Quantity, bracketed: bool, parameters: Mappin
 
 
 def _check_reach_of_unit(total: ast.BinOp) -> None:
-    """In 1 + 1/2 in, the 1 may be an inch or a millimetre."""
+    """Refuses a sum such as 1 + 1/2 in, where the 1 may be an inch or a millimetre."""
     first, last = total.left, total.right
     if isinstance(first, ast.BinOp) and isinstance(first.op, ast.Add | ast.Sub):
         first = first.right

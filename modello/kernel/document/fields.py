@@ -138,7 +138,7 @@ def _plane_point(source: object, info: ValidationInfo) -> tuple[float, ...]:
 Length = Annotated[float, BeforeValidator(_length), _numeric("length")]  # signed
 Size = Annotated[float, BeforeValidator(_size), _numeric("size")]  # a positive length
 Angle = Annotated[float, _with_unit(angle=1), _numeric("angle")]
-Area = Annotated[float, _with_unit(length=2), _numeric("area")]
+SurfaceArea = Annotated[float, _with_unit(length=2), _numeric("area")]
 Number = Annotated[float, _with_unit(), _numeric("number")]
 Count = Annotated[int, BeforeValidator(_count), _numeric("count")]
 Point = Annotated[Vec, PlainValidator(_point), WithJsonSchema(_array(3, 3) | {"x-kind": "point"})]

@@ -20,7 +20,7 @@ def dotted(path: Path) -> str:
 
 
 def part_at(value: Any, path: Path) -> Any:
-    """None where the input has no such part."""
+    """The part of an input at a path, or None if it has none."""
     for step in path:
         if isinstance(value, list) and str(step).isdecimal() and int(step) < len(value):
             value = value[int(step)]

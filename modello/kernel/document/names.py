@@ -90,7 +90,7 @@ def _clause(text: str, whole: str) -> Clause:
 
 
 def _face(text: str, whole: str) -> str:
-    """Without spaces, and with the faces of an inner edge in their sorted order."""
+    """A face's name without spaces, and with the faces of an inner edge in their sorted order."""
     text = "".join(text.split())
     if not text:
         raise _malformed(whole, "a part of it is empty")

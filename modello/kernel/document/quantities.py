@@ -8,7 +8,7 @@ from modello.kernel.base.tolerances import ROUND_OFF
 
 
 class Quantity(NamedTuple):
-    """In millimetres and degrees. A bare number fits any field."""
+    """A value in millimetres and degrees, with the powers of each. A bare number fits any field."""
 
     value: float
     length: float = 0

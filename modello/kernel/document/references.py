@@ -22,7 +22,7 @@ from pydantic import (
 from modello.kernel.base.limits import MAX_NAME_LENGTH
 from modello.kernel.base.space import ORIGIN, Axis, Frame
 from modello.kernel.base.tolerances import AS_SHOWN, SAME_SIZE
-from modello.kernel.document.fields import Area, Count, Direction, Input, Length, Point, as_list
+from modello.kernel.document.fields import Count, Direction, Input, Length, Point, SurfaceArea, as_list
 from modello.kernel.document.inputs import Path
 
 Kind = Literal["face", "edge", "vertex", "body", "hole", "fillet", "boss"]
@@ -99,7 +99,7 @@ class Selector(Input):
     radius: Range[Length] | None = None
     diameter: Range[Length] | None = None
     length: Range[Length] | None = None
-    area: Range[Area] | None = None
+    area: Range[SurfaceArea] | None = None
     cq: Name | None = Field(None, description="A CadQuery selector string.")
     near: Point | None = Field(None, description="Of the rest, the nearest to this point.")
     expect: Count | None = Field(None, description="Fail unless exactly this many match.")

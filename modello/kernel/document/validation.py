@@ -54,7 +54,7 @@ def check_plain(data: object) -> None:
 
 
 def field_name(path: Path) -> str:
-    """As a user writes it, such as entities[0].radius."""
+    """A path as a user writes it, such as entities[0].radius."""
     return "".join(f"[{step}]" if isinstance(step, int) else f".{step[:60]}" for step in path).lstrip(".")
 
 

@@ -83,7 +83,7 @@ def serve(requests: IO[bytes], replies: IO[bytes], cache_folder: Path) -> None:
         if request is None:
             evaluator.cache.write_one()
             return
-        # A hung library call holds the GIL. This watchdog needs none, so an orphaned worker ends on any system.
+        # A hung OpenCascade call holds the GIL. This watchdog needs none, so an orphaned worker ends on any system.
         faulthandler.dump_traceback_later(request.timeout + 5, exit=True)
         evaluator.crashing, last[0] = request.crashing, None
         try:

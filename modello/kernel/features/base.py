@@ -130,12 +130,12 @@ class Feature(Stored):
 
     @classmethod
     def copy_fields(cls, input: Json, index: str) -> list[Path]:
-        """Those that place the copy `<id>[<index>]/`."""
+        """The parts of a stored input that place the copy `<id>[<index>]/`."""
         return cls.placing_fields(input)
 
     @classmethod
     def curve_fields(cls, input: Json, curve: str) -> list[Path]:
-        """Those that place a curve of the sketch that it makes."""
+        """The parts of a stored input that place a curve of the sketch that it makes."""
         return cls.placing_fields(input)
 
     @classmethod

@@ -50,7 +50,7 @@ class Context(Protocol):
         """A plane whose u and v matter. They follow it smoothly from where it first was."""
 
     def axis(self, reference: Line) -> Axis:
-        """That of an edge or a face keeps the sense that it first had."""
+        """An axis. One that an edge or a face gives keeps the sense that it first had."""
 
     def file(self, path: str) -> bytes:
         """An embedded file."""
@@ -62,18 +62,18 @@ class Context(Protocol):
         """The body that the feature works on: the one it names, the only one, or the one its references are in."""
 
     def body_id(self, body: str) -> BodyId:
-        """Of a body that there is, or that the feature makes."""
+        """The lasting identity of an existing body, or of one that the feature makes."""
 
     def successor(self, body: BodyId) -> str:
         """What an earlier body is called now, after any renaming or joining."""
 
     def pose(self, body: BodyId) -> Placement:
-        """All the moves of a body so far."""
+        """The placement that all moves so far have given a body."""
 
     # What ends a tool. Each copy in a pattern gets its own answers.
 
     def solid(self, body: str) -> Solid:
-        """With the changes made so far."""
+        """A body's solid, with the changes made so far."""
 
     def span(self, frame: Frame) -> tuple[float, float]:
         """The least and greatest height of the body above a plane."""
@@ -109,13 +109,13 @@ class Context(Protocol):
     def note_move(self, body: str, placement: Placement) -> None: ...
 
     def set_material(self, body: str | None, material: Material) -> None:
-        """With no body, of all that have none of their own."""
+        """Sets a body's material, or with no body that of all that have none of their own."""
 
     def add_copy(self, name: str, solid: Solid, like: str) -> None:
-        """A body that takes the colour and material of another."""
+        """Adds a body that takes the colour and material of another."""
 
     def create(self, solids: Sequence[Solid], like: str | None = None) -> None:
-        """A new body, named after the feature. `like` is the body that it was part of."""
+        """Adds a body, named after the feature. `like` is the body that it was part of."""
 
     def replace(self, body: str, solids: Sequence[Solid]) -> None:
         """Gives a body its new, checked solid. Several pieces need `allow_split` in the input."""

@@ -12,7 +12,7 @@ COMMON_FIELDS = ("operation", "body", "allow_split")  # they come first in a cla
 
 
 def schema_of(model: type[BaseModel]) -> Json:
-    """Compact and with no $ref, which several clients cannot follow."""
+    """A model's JSON schema, compact and with no $ref, which several clients cannot follow."""
     schema = model.model_json_schema()
     schema.pop("description", None)
     return _compact(schema, schema.get("$defs", {}), ())

@@ -18,7 +18,7 @@ _SAID_ONCE = {Plane.help, Faces.help, Edges.help, "Or give diameter."}
 
 
 def shortened(schema: Json) -> Json:
-    """Still a JSON schema that every valid input meets, but with the fields told in its description."""
+    """A JSON schema that every valid input still meets, with the fields told in its description."""
     fields = {name: field for name, field in schema["properties"].items() if name != "numbers"}
     return {"description": _type(schema | {"properties": fields})}
 

@@ -39,7 +39,7 @@ def topics() -> dict[str, Topic]:
 
 
 def topic(asked: str) -> Topic:
-    """By its name, or by words of its title where they point to one topic."""
+    """A topic by its name, or by words of its title where they point to just one."""
     words = _words(asked)
     if (name := "_".join(words)) in topics():
         return topics()[name]

@@ -8,9 +8,9 @@ from modello.kernel.base.errors import ModelloError
 from modello.kernel.base.tolerances import ROUND_OFF, TOUCH
 from modello.kernel.planar.curves import Arc, Curve, Segment, Sketch
 from modello.kernel.planar.joining import Network, OpenOutline, drawn, is_closed, turned_round
-from modello.kernel.planar.lineage import Lineages, Stored
+from modello.kernel.planar.lineage import Lineages, StoredRoles
 from modello.kernel.planar.loops import Loop, loops
-from modello.kernel.planar.nesting import Nesting, Piece
+from modello.kernel.planar.nesting import LoopPiece, Nesting
 from modello.kernel.planar.points import PROBE, BoxTree, rounded, shown
 from modello.kernel.planar.projection import distance
 from modello.kernel.planar.roles import Roles
@@ -33,7 +33,7 @@ class Profile:
     """The areas, and what became of the loops. Those go by a name and whether they are holes."""
 
     areas: list[Area]
-    roles: Stored = ()  # to keep to in later builds
+    roles: StoredRoles = ()  # to keep to in later builds
     idle: list[tuple[str, bool]] = field(default_factory=list)  # without which the areas would be the same
     turned: list[tuple[str, bool]] = field(default_factory=list)  # whose role an edit has changed
 
@@ -44,7 +44,9 @@ def areas_of(sketch: Sketch) -> list[Area]:
     return sketch.memo["areas"]
 
 
-def profile(curves: Iterable[Curve], subject: str, lineages: Lineages | None = None, stored: Stored = ()) -> Profile:
+def profile(
+    curves: Iterable[Curve], subject: str, lineages: Lineages | None = None, stored: StoredRoles = ()
+) -> Profile:
     lineages = lineages or {}
     found = _loops(drawn(curves), subject, lineages)
     if len(found) == 1 and not stored:
@@ -86,8 +88,8 @@ def _loops(curves: list[Curve], subject: str, lineages: Lineages) -> list[Loop]:
     return loops([curve for curve in curves if curve.id not in cuts], subject) + holes
 
 
-def _wall_maker(piece: Piece, roles: Roles) -> int:
-    """Of the loops that share a stretch, the first; but no hole that only touches the material from outside."""
+def _wall_maker(piece: LoopPiece, roles: Roles) -> int:
+    """The loop that names a shared stretch: the first, but no hole that only touches the material from outside."""
     bare = [side for side in (piece.left, piece.right) if all(roles.hole[loop] for loop in side)]
     return min((piece.left ^ piece.right).difference(*bare))
 

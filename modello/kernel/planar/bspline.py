@@ -50,8 +50,8 @@ def clamped(
     poles: Sequence[Pole], knots: Sequence[float], degree: int, low: float, high: float
 ) -> tuple[list[Pole], list[float]]:
     """The poles and clamped knots of the stretch from `low` to `high`."""
-    hair = ROUND_OFF / 10 * (knots[-1] - knots[0])
-    low, high = (knot if (knot := knots[bisect.bisect_left(knots, t - hair)]) < t + hair else t for t in (low, high))
+    slack = ROUND_OFF / 10 * (knots[-1] - knots[0])
+    low, high = (knot if (knot := knots[bisect.bisect_left(knots, t - slack)]) < t + slack else t for t in (low, high))
     inner = knots[bisect.bisect_right(knots, low) : bisect.bisect_left(knots, high)]
     kept = [*[low] * (degree + 1), *inner, *[high] * (degree + 1)]
     return [
@@ -66,31 +66,31 @@ def uniform_knots(count: int, degree: int) -> tuple[float, ...]:
 
 
 def through(points: Sequence[UV], ends: tuple[complex, complex] = (0, 0)) -> tuple[list[Pole], list[float]]:
-    """The cubic through the points, by chord length. Unless their slopes are given, its ends are straight or, if
+    """The cubic through the points, by chord length. Unless their tangents are given, its ends are straight or, if
     they coincide, smooth."""
     places = [complex(*point) for point in points]
     steps = [abs(b - a) for a, b in itertools.pairwise(places)]
     chords = [(b - a) / step for (a, b), step in zip(itertools.pairwise(places), steps, strict=True)]
     closed, count = abs(places[0] - places[-1]) <= ROUND_OFF, len(steps)
-    slopes = [ends[0] or chords[0], *chords[1:], ends[1] or chords[-1]]
-    # Each slope's equation is twice as heavy on the diagonal as off it, so every pass at least halves the error.
+    tangents = [ends[0] or chords[0], *chords[1:], ends[1] or chords[-1]]
+    # Each tangent's equation is twice as heavy on the diagonal as off it, so every pass at least halves the error.
     for _ in range(56):
         for i in range(bool(ends[0]), count + (not ends[1])):
             if closed or 0 < i < count:
                 before, after = (i - 1) % count, i % count
                 share = steps[after] / (steps[before] + steps[after])
-                slopes[i] = (
-                    share * (3 * chords[before] - slopes[before])
-                    + (1 - share) * (3 * chords[after] - slopes[after + 1])
+                tangents[i] = (
+                    share * (3 * chords[before] - tangents[before])
+                    + (1 - share) * (3 * chords[after] - tangents[after + 1])
                 ) / 2
             else:
-                slopes[i] = (3 * chords[-bool(i)] - slopes[i - 1 if i else 1]) / 2
+                tangents[i] = (3 * chords[-bool(i)] - tangents[i - 1 if i else 1]) / 2
     padded = [0.0, *steps, 0.0]
     inner = []
-    for i, (place, slope) in enumerate(zip(places, slopes, strict=True)):
+    for i, (place, tangent) in enumerate(zip(places, tangents, strict=True)):
         before, after = padded[i], padded[i + 1]  # type: ignore[assignment]
-        bend = (6 * chords[i] - 4 * slope - 2 * slopes[i + 1]) / after if i < count else 0
-        inner.append(place + slope * (after - before) / 3 - bend * before * after / 6)
+        bend = (6 * chords[i] - 4 * tangent - 2 * tangents[i + 1]) / after if i < count else 0
+        inner.append(place + tangent * (after - before) / 3 - bend * before * after / 6)
     times = [0.0, *itertools.accumulate(steps)]
     return [(pole, 1.0) for pole in (places[0], *inner, places[-1])], [0.0] * 3 + times + [times[-1]] * 3
 

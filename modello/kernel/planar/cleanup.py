@@ -17,13 +17,13 @@ End = tuple[int, bool]  # a curve's index, and whether its end is meant or its s
 
 
 @dataclass(frozen=True)
-class Healed:
+class Cleaned:
     curves: list[Curve]
     duplicates: int
     gaps: list[float]  # the width of each that was closed
 
 
-def healed(curves: Sequence[Curve], tolerance: float) -> Healed:
+def cleaned(curves: Sequence[Curve], tolerance: float) -> Cleaned:
     closed, loose = closed_figures(curve for curve in curves if extent(curve) >= MIN_SIZE)
     in_loops = [curve for run in closed for curve in run]
     firsts = originals([*in_loops, *loose], MIN_SIZE)
@@ -37,7 +37,7 @@ def healed(curves: Sequence[Curve], tolerance: float) -> Healed:
     kept = [curve for run in distinct.values() for curve in run]
     duplicates = len(in_loops) + len(loose) - len(kept) - len(single)
     mended, gaps = _closed_up(single, tolerance)
-    return Healed(kept + mended, duplicates, gaps)
+    return Cleaned(kept + mended, duplicates, gaps)
 
 
 def _without_spikes(sides: list[tuple[int, Curve]]) -> list[tuple[int, Curve]]:

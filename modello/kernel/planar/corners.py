@@ -14,7 +14,7 @@ from modello.kernel.planar.projection import direction, length
 
 
 def turn_between(a: Curve, b: Curve) -> float:
-    """How far the way turns left from the end of one curve to the start of the next, in degrees."""
+    """How far the direction turns left from the end of one curve to the start of the next, in degrees."""
     return degrees_of(direction(b, 0) / direction(a, 1))
 
 
@@ -72,6 +72,6 @@ def _rounding(a: Curve, b: Curve, radius: float) -> tuple[float, Arc, float]:
 
 
 def arc_about(id: str, center: complex, start: UV, end: UV, side: float) -> Arc:
-    """Anticlockwise if `side` is 1, clockwise if it is -1."""
+    """The arc about a centre: anticlockwise if `side` is 1, clockwise if it is -1."""
     first, last = complex(*start) - center, complex(*end) - center
     return Arc(id, uv(center), abs(first), degrees_of(first), side * (side * degrees_of(last / first) % 360))

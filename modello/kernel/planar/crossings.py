@@ -66,16 +66,16 @@ def carrier_crossings(a: Segment | Arc, b: Segment | Arc) -> list[complex]:
     if isinstance(a, Arc):
         return carrier_crossings(b, a)
     start = complex(*a.start)
-    way = (complex(*a.end) - start) / math.dist(a.start, a.end)
+    direction = (complex(*a.end) - start) / math.dist(a.start, a.end)
     if isinstance(b, Arc):
-        center = (complex(*b.center) - start) / way
+        center = (complex(*b.center) - start) / direction
         slack = b.radius - abs(center.imag)
         if slack <= TOUCH:
-            return [start + way * center.real] * (slack >= -TOUCH)
+            return [start + direction * center.real] * (slack >= -TOUCH)
         half = math.sqrt(slack * (b.radius + abs(center.imag)))
-        return [start + way * (center.real + side) for side in (half, -half)]
-    p, q = (complex(*b.start) - start) / way, (complex(*b.end) - start) / way
-    return [start + way * cross(p, q) / (q - p).imag] if abs((q - p).imag) > TOUCH else []
+        return [start + direction * (center.real + side) for side in (half, -half)]
+    p, q = (complex(*b.start) - start) / direction, (complex(*b.end) - start) / direction
+    return [start + direction * cross(p, q) / (q - p).imag] if abs((q - p).imag) > TOUCH else []
 
 
 def _overlap(a: Curve, b: Curve) -> bool:
@@ -105,11 +105,11 @@ class _Span:
         self.poles = poles
         self.points = [point / weight for point, weight in poles]
         self.chord = self.points[-1] - self.points[0]
-        self.way = self.chord / abs(self.chord) if self.chord else 1
+        self.direction = self.chord / abs(self.chord) if self.chord else 1
         self.left, self.bottom, self.right, self.top = self._seen(self.points)
 
     def _seen(self, points: list[complex]) -> Bounds:
-        return bounds_of(uv((point - self.points[0]) / self.way) for point in points)
+        return bounds_of(uv((point - self.points[0]) / self.direction) for point in points)
 
     @property
     def bounds(self) -> Bounds:
@@ -118,7 +118,7 @@ class _Span:
     @property
     def is_monotone(self) -> bool:
         steps = (b - a for a, b in itertools.pairwise(self.points))
-        return bool(self.chord) and all(dot(step, self.way) >= 0.1 * abs(step) - NEAR_ZERO for step in steps)
+        return bool(self.chord) and all(dot(step, self.direction) >= 0.1 * abs(step) - NEAR_ZERO for step in steps)
 
     @cached_property
     def halves(self) -> list["_Span"]:

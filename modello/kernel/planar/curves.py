@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Self
 from modello.kernel.base.space import Frame, Vec
 from modello.kernel.base.tolerances import NEAR_ZERO, NO_TURN, ROUND_OFF, TOUCH
 from modello.kernel.planar import bspline
-from modello.kernel.planar.lineage import Lineages, Stored
+from modello.kernel.planar.lineage import Lineages, StoredRoles
 from modello.kernel.planar.points import UV, Affine, Bounds, bounds_of, cross, degrees_of, dot, heading, uv
 
 
@@ -126,7 +126,7 @@ class Conic(Curve):
 
 @dataclass(frozen=True)
 class Arc(Conic):
-    """From `start_angle` through the signed `sweep`, in degrees; a sweep of 360 is a circle."""
+    """A circular arc from `start_angle` through the signed `sweep`, in degrees; a sweep of 360 is a circle."""
 
     center: UV
     radius: float
@@ -235,7 +235,7 @@ class Sketch:
     curves: tuple[Curve, ...]
     face: str | None = None  # the face that it lies on, which settles the body for features made from it
     lineages: Lineages = field(default_factory=dict, hash=False)
-    roles: Stored = ()  # which loops are holes; with none, their nesting decides
+    roles: StoredRoles = ()  # which loops are holes; with none, their nesting decides
     warnings: tuple[tuple[str, str], ...] = ()  # each a code and a sentence
     memo: dict[str, Any] = field(default_factory=dict, init=False, compare=False, repr=False)
 

@@ -58,7 +58,7 @@ def _encloses(network: Network, walk: list[Side]) -> float:
 
 
 def _walks(network: Network) -> list[list[Side]]:
-    """Round each cell anticlockwise, and round the outside of each connected figure clockwise."""
+    """The walks round each cell anticlockwise, and round the outside of each connected figure clockwise."""
     onward: dict[Side, Side] = {}
     for joint, members in enumerate(network.meeting):
         leaving = [(i, forwards) for i in set(members) for forwards in (True, False)]

@@ -81,7 +81,7 @@ class Network:
         return [(self.places[j], self.curves[ids[0]].id) for j, ids in enumerate(self.meeting) if len(ids) == 1]
 
     def fork(self) -> str | None:
-        """In words, a place where more than two curves meet."""
+        """Describes a place where more than two curves meet, if there is one."""
         for place, members in zip(self.places, self.meeting, strict=True):
             if len(members) > 2:
                 return f"{listing(dict.fromkeys(self.curves[i].id for i in members))} meet at {shown(place)}"

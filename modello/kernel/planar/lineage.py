@@ -25,4 +25,4 @@ class Cohort(NamedTuple):
 
 
 Lineages = Mapping[str, Lineage]  # by curve
-Stored = tuple[Cohort, ...]
+StoredRoles = tuple[Cohort, ...]

@@ -24,7 +24,7 @@ class Loop:
 
     @cached_property
     def area(self) -> float:
-        """Positive if the loop runs anticlockwise."""
+        """The signed area, which is positive if the loop runs anticlockwise."""
         return sum(swept_area(curve, self.curves[0].start) for curve in self.curves)
 
     @cached_property

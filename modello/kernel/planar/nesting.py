@@ -18,7 +18,7 @@ Stops = dict[tuple[int, int], list[UV]]  # by the numbers of a loop and of a cur
 
 
 @dataclass
-class Piece:
+class LoopPiece:
     """A stretch of a loop that meets no other, with the loops that hold the ground on either side."""
 
     loop: int
@@ -84,7 +84,7 @@ def _meetings(found: list[Loop], pairs: list[tuple[int, int]]) -> tuple[Stops, d
     return stops, neighbours
 
 
-def _pieces(index: int, found: list[Loop], near: list[int], stops: Stops, neighbours: set[int]) -> Iterable[Piece]:
+def _pieces(index: int, found: list[Loop], near: list[int], stops: Stops, neighbours: set[int]) -> Iterable[LoopPiece]:
     curves = list(found[index].curves)
     runs = (
         [[part] for i, curve in enumerate(curves) for part in cut(curve, stops[index, i])] if neighbours else [curves]
@@ -92,7 +92,7 @@ def _pieces(index: int, found: list[Loop], near: list[int], stops: Stops, neighb
     tree = BoxTree([found[other].bounds for other in near]) if len(runs) > 1 else None
     for run in runs:
         point = run[0].at(PROBE)
-        piece = Piece(index, run, {index}, set())
+        piece = LoopPiece(index, run, {index}, set())
         for other in [near[i] for i in tree.meeting((*point, *point))] if tree else near:
             if other in neighbours and (along := _runs_along(run[0], found[other])):
                 (piece.left if along > 0 else piece.right).add(other)

@@ -34,14 +34,14 @@ def offset(runs: Sequence[Sequence[Curve]], left: float, sharp: bool) -> list[Cu
     parts = cut_where_they_meet(raw + sources if mitres else raw)[: len(raw)]
     pieces = [piece for part in parts for piece in part]
     kept = [p for p in pieces if length(p) > JOIN and all(is_clear(p.at(t)) for t in (0.5, 0, 1, 0.25, 0.75))]
-    wedges = BoxTree([wedge.bounds for wedge, _ in mitres])
+    corners = BoxTree([corner.bounds for corner, _ in mitres])
 
     def is_in_a_mitre(piece: Curve) -> bool:
         point = piece.at(0.5)
-        near = (mitres[i] for i in wedges.meeting((*point, *point)))
+        near = (mitres[i] for i in corners.meeting((*point, *point)))
         return any(
-            piece.id not in sides and wedge.holds(point) and all(distance(c, point) > TOUCH for c in wedge.curves)
-            for wedge, sides in near
+            piece.id not in sides and corner.holds(point) and all(distance(c, point) > TOUCH for c in corner.curves)
+            for corner, sides in near
         )
 
     closed = all(map(is_closed, runs))
@@ -58,7 +58,7 @@ def offset(runs: Sequence[Sequence[Curve]], left: float, sharp: bool) -> list[Cu
 
 
 def _once(pieces: list[Curve]) -> list[Curve]:
-    """Of pieces that coincide one stays, or none if they run opposite ways and so enclose nothing."""
+    """The pieces without repeats. Two that coincide and run opposite ways enclose nothing, so both go."""
     firsts = originals(pieces)
     opposed = {i for i, piece in zip(firsts, pieces, strict=True) if math.dist(piece.start, pieces[i].start) > JOIN}
     return [pieces[i] for i in dict.fromkeys(firsts) if i not in opposed]
@@ -93,8 +93,8 @@ def _raw(run: Sequence[Curve], left: float, mitres: list[Mitre] | None) -> list[
             reach = abs(left * math.tan(math.radians(turn) / 2))
             point = uv(complex(*start) + direction(run[i], 1) * reach)
             bridges += [Segment(sides[2], start, point), Segment(sides[3], point, end)]
-        wedge = itertools.pairwise((run[i].end, start, point, end, run[i].end))
-        mitres.append((Loop([Segment("", *side) for side in wedge]), sides))
+        corner = itertools.pairwise((run[i].end, start, point, end, run[i].end))
+        mitres.append((Loop([Segment("", *side) for side in corner]), sides))
     return [curve for curve in moved if curve] + bridges
 
 

@@ -56,7 +56,7 @@ class Overlay:
         return self._curves([piece for stretch in kept for piece in stretch.pieces])
 
     def trimmed(self, is_within: Callable[[Windings], bool]) -> list[Curve]:
-        """Of the first region's curves, which for this need not close, the parts in or along a place."""
+        """The parts of the first region's curves that lie in or along a place. They need not close."""
         kept = (s for s in self.stretches if is_within(s.left) or is_within(s.right))
         return self._curves([piece for stretch in kept for piece in stretch.pieces if 0 in self._steps[piece]])
 
@@ -66,7 +66,7 @@ class Overlay:
         return [curve for source, own in by_source for curve in self._rejoined(source, list(own), joints)]
 
     def _chains(self) -> Iterator[list[int]]:
-        """Pieces that follow each other in the drawing, with no fork between them, have the same on each side."""
+        """Runs of pieces with no fork between them, which therefore have the same regions on each side."""
         ends = self._ends
         joints = Counter(joint for piece in self._distinct for joint in ends[piece])
         chain: list[int] = []
@@ -120,7 +120,7 @@ def _unfolded(curve: Curve) -> Curve:
 
 
 def _uncrossed(curve: Curve, depth: int = 4) -> list[Curve]:
-    """In parts, if it crosses itself."""
+    """The curve, in parts if it crosses itself."""
     if not depth or not self_contact(curve):
         return [curve]
     return [part for half in (curve.part(0, PROBE), curve.part(PROBE, 1)) for part in _uncrossed(half, depth - 1)]

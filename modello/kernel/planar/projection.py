@@ -26,7 +26,7 @@ def direction(curve: Curve, t: float) -> complex:
 
 
 def length(curve: Curve) -> float:
-    """Exact for lines and arcs, and otherwise a little short."""
+    """The curve's length: exact for lines and arcs, and otherwise a little short."""
     if isinstance(curve, Arc):
         return curve.radius * math.radians(abs(curve.sweep))
     return sum(itertools.starmap(math.dist, itertools.pairwise(curve.points())))

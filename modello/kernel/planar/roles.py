@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from modello.kernel.base.errors import ModelloError
-from modello.kernel.planar.lineage import Cohort, Lineage, Lineages, Stored
+from modello.kernel.planar.lineage import Cohort, Lineage, Lineages, StoredRoles
 from modello.kernel.planar.nesting import Nesting
 
 
@@ -23,7 +23,7 @@ class _Record(NamedTuple):
 
 
 class Roles:
-    def __init__(self, nesting: Nesting, lineages: Lineages, stored: Stored, subject: str) -> None:
+    def __init__(self, nesting: Nesting, lineages: Lineages, stored: StoredRoles, subject: str) -> None:
         self.nesting, self.subject = nesting, subject
         self.lineages = [{lineages.get(c.id) or Lineage(c.id) for c in loop.curves} for loop in nesting.loops]
         self.marks = [frozenset(lineage.mark for lineage in own) for own in self.lineages]
@@ -50,7 +50,7 @@ class Roles:
         holes = {loop for loop in loops if self.hole[loop]}
         return any(holes.issubset(self.inside[loop]) for loop in loops - holes)
 
-    def to_store(self) -> Stored:
+    def to_store(self) -> StoredRoles:
         if len(self.plain) == 1 and not self.hole[min(self.plain)]:
             return ()
         cohorts = defaultdict(list)
@@ -63,7 +63,7 @@ class Roles:
         )
 
     def named(self, loops: Collection[int]) -> list[tuple[str, bool]]:
-        """Each one's name, and whether it is a hole."""
+        """The loops' names, each with whether it is a hole."""
         return sorted({(min(self.marks[loop]), self.hole[loop]) for loop in loops if loop not in self.cancels})
 
     def _cast_cuts(self, loops: set[int]) -> None:
@@ -76,15 +76,17 @@ class Roles:
 
     def _cast_plain(self) -> None:
         known = self._recognised() if self.records else {}
-        heirs = defaultdict(list)
+        successors = defaultdict(list)
         for loop, record in known.items():
-            heirs[record].append(loop)
+            successors[record].append(loop)
         for loop, record in known.items():
-            before = {heir for outer in self.records[record].inside for heir in heirs.get(outer, ())} - {loop}
+            before = {successor for outer in self.records[record].inside for successor in successors.get(outer, ())} - {
+                loop
+            }
             newly = {other for other in self.nesting.around[loop] if other not in known}
             self._cast(loop, self.records[record].hole, before | newly)
         for loop in self.nesting.innermost_first(self.plain - known.keys())[::-1] if self.records else ():
-            self._cast_like_its_kin(loop, heirs)
+            self._cast_like_its_kin(loop, successors)
         added = {loop for loop in self.plain - self.hole.keys() if self._is_added(loop)}
         freed = self._freed(known, added)
         followers = defaultdict(list)
@@ -134,7 +136,7 @@ class Roles:
                 f'{by_role[False]}. Give its entities "cut": true, or "cut": false to make it material.',
             )
 
-    def _cast_like_its_kin(self, loop: int, heirs: dict[int, list[int]]) -> None:
+    def _cast_like_its_kin(self, loop: int, successors: dict[int, list[int]]) -> None:
         """A new loop of a known text, outline or offset; or an image whose own nesting says nothing."""
         around = self.nesting.around[loop]
         kin = {record for family in self.families[loop] for record in self._by_start.get(family, ())}
@@ -149,15 +151,15 @@ class Roles:
         outermost = [self.records[i] for i in kin if kin.isdisjoint(self.records[i].inside)]
         if len({record.hole for record in outermost}) == 1 and not self._is_forced(loop):
             outers = {outer for record in outermost for outer in record.inside}
-            self._cast(loop, outermost[0].hole, around.union(*(heirs.get(outer, ()) for outer in outers)))
+            self._cast(loop, outermost[0].hole, around.union(*(successors.get(outer, ()) for outer in outers)))
 
     def _freed(self, known: dict[int, int], added: set[int]) -> set[int]:
         """The known loops whose nesting decides again, after an edit."""
         erased = {i for i, record in enumerate(self.records) if self._is_erased(record)}
-        bereft = {loop for loop, record in known.items() if erased.intersection(self.records[record].inside)}
+        orphans = {loop for loop, record in known.items() if erased.intersection(self.records[record].inside)}
         freed = {loop for loop in known if self.hole[loop] and self._is_forced(loop)}
-        for loop in (loop for loop in bereft if self.records[known[loop]].inside[0] in erased):
-            if crossed := (self.nesting.overlapping[loop] & self.plain) - bereft:  # a notch in a new outline
+        for loop in (loop for loop in orphans if self.records[known[loop]].inside[0] in erased):
+            if crossed := (self.nesting.overlapping[loop] & self.plain) - orphans:  # a notch in a new outline
                 self._cast(loop, self.hole[loop], crossed.union(self.inside[loop]))
             else:
                 freed.add(loop)
@@ -186,7 +188,7 @@ class Roles:
         return self._entities.isdisjoint(mark.partition(".")[0] for mark in record.marks)
 
     def _sticks_out(self, loop: int) -> bool:
-        """Of other material, where a hole would be a notch."""
+        """Whether a loop sticks out of other material, where a hole would be a notch."""
         crossed = self.nesting.overlapping[loop] & self.plain
         return not self._is_forced(loop) and any(not self.hole[other] for other in crossed)
 

@@ -39,7 +39,7 @@ class _Leg:
 
 
 def stroked(run: Sequence[Curve], widths: Sequence[tuple[float, float]], pen: Pen) -> list[Curve]:
-    """Closed runs, which may cross themselves, that go round it all. `widths` are at the ends of each curve."""
+    """The outline of a stroke, as closed runs that may cross themselves. `widths` are at the ends of each curve."""
     legs = [
         _Leg(piece, first / 2, last / 2)
         for curve, (first, last) in zip(run, widths, strict=True)
@@ -58,7 +58,7 @@ def stroked(run: Sequence[Curve], widths: Sequence[tuple[float, float]], pen: Pe
 
 
 def _side(legs: list[_Leg], again: _Leg | None, pen: Pen) -> Iterator[Curve]:
-    """Along the left."""
+    """The curves along the stroke's left side."""
     for leg, after in zip(legs, [*legs[1:], again], strict=True):
         if isinstance(leg.curve, Segment):
             yield Segment("", leg.aside(0), leg.aside(1))
@@ -105,7 +105,7 @@ def _lines(points: Sequence[UV]) -> Iterator[Curve]:
 
 
 def _tidied(curves: Iterable[Curve]) -> list[Curve]:
-    """Closed exactly, and with one line for lines that run straight on."""
+    """The run closed exactly, and with one line for lines that run straight on."""
     run: list[Curve] = []
     for curve in (curve for curve in curves if length(curve) > TOUCH):
         run[-1:] = _straight_on(run[-1], curve) if run else [curve]

@@ -11,7 +11,7 @@ Contact = Literal["touch", "overlap", "meet", "inside"]
 
 
 def typed(kind: type[T], data: Json) -> T:
-    """For a result whose keys vary, which mypy cannot follow. The tests check each against its type instead."""
+    """Casts a result whose keys vary, which mypy cannot follow. The tests check each against its type instead."""
     return cast(T, data)
 
 

@@ -36,7 +36,7 @@ def send(stream: IO[bytes], message: object) -> None:
 
 
 def receive(stream: IO[bytes]) -> Any:
-    """None once the other side has gone."""
+    """The next message, or None once the other side has gone."""
     try:
         return pickle.load(stream)
     except (EOFError, OSError, ValueError, pickle.UnpicklingError):

@@ -7,7 +7,7 @@ import numpy as np
 from PIL import ImageColor
 
 from modello.kernel.base.mesh import Floats
-from modello.kernel.render.scene import BODY_COLORS, HATCHES, Shape
+from modello.kernel.render.composition import BODY_COLORS, HATCHES, Shape
 
 _DARKEST, _LIGHTEST = 145, 220  # of the strongest channel: beyond these, neither shading nor edges would show
 _STRENGTHS = np.array([1, 1, 0.55])  # blue looks darker than it is
@@ -27,7 +27,7 @@ def legible(color: str) -> Floats:
 
 
 def told_apart(shapes: Sequence[Shape]) -> list[Shape]:
-    """For a section: each is unlike its neighbours in colour and in hatching. The larger ones keep their colours."""
+    """The shapes for a section, each unlike its neighbours in colour and hatching. Larger ones keep their colours."""
     if not shapes:
         return []
     low, high = np.array([(shape.mesh.points.min(axis=0), shape.mesh.points.max(axis=0)) for shape in shapes]).swapaxes(

@@ -12,14 +12,14 @@ from modello.kernel.base.fonts import font_file
 from modello.kernel.base.space import Box
 from modello.kernel.base.tolerances import PARALLEL
 from modello.kernel.render.colors import legible
-from modello.kernel.render.scene import Mark, Shape
+from modello.kernel.render.composition import Mark, Shape
 from modello.kernel.render.shading import Anchor
 from modello.kernel.render.views import Camera
 
 INK, FAINT = "#1c2430", "#66707d"
 _AXIS_COLORS = "#d02020", "#108a30", "#1f4fd8"
 _LABEL_HEIGHT = 21
-Rectangle = tuple[float, float, float, float]
+PixelBox = tuple[float, float, float, float]
 
 
 @functools.cache
@@ -28,7 +28,7 @@ def font(size: int = 14, bold: bool = False) -> ImageFont.FreeTypeFont:
 
 
 def fitted(text: str, width: float, size: int = 14) -> str:
-    """On one line, with its middle left out if it is too wide. A letter that the font lacks shows as its code."""
+    """The text on one line, without its middle if it is too wide. A letter that the font lacks shows as its code."""
     letters = [letter if _has_glyph(letter) else f"‹{ord(letter):X}›" for letter in " ".join(text.split())[:400]]
     text, keep = "".join(letters), len(letters) // 2
     while font(size).getlength(text) > width and keep > 1:
@@ -42,26 +42,26 @@ def _has_glyph(letter: str) -> bool:
     return letter.isascii() or bytes(font().getmask(letter)) != bytes(font().getmask("\uffff"))
 
 
-def axes(image: Image.Image, camera: Camera) -> Rectangle:
-    """Tight in the lower left corner, where no dimension reaches. An axis that points at the viewer is left out."""
-    ways = {n: way[:2] for n, way in enumerate(camera.axes.T) if math.hypot(*way[:2]) > 0.05}
-    letters = {n: way * (24 + 9 / math.hypot(*way)) for n, way in ways.items()}
+def axes(image: Image.Image, camera: Camera) -> PixelBox:
+    """Draws the axes in the lower left corner, clear of dimensions. One that points at the viewer is left out."""
+    directions = {n: direction[:2] for n, direction in enumerate(camera.axes.T) if math.hypot(*direction[:2]) > 0.05}
+    letters = {n: direction * (24 + 9 / math.hypot(*direction)) for n, direction in directions.items()}
     spread = np.array([(0, 0), *letters.values()])
     origin = np.array([12 - spread[:, 0].min(), image.height - 12 - spread[:, 1].max()])
     draw = ImageDraw.Draw(image)
-    for n, way in ways.items():
-        draw.line([*origin, *(origin + 24 * way)], _AXIS_COLORS[n], 2)
+    for n, direction in directions.items():
+        draw.line([*origin, *(origin + 24 * direction)], _AXIS_COLORS[n], 2)
         draw.text(tuple(origin + letters[n]), "XYZ"[n], _AXIS_COLORS[n], font(13, True), anchor="mm")
     return 0, origin[1] + spread[:, 1].min() - 8, origin[0] + spread[:, 0].max() + 8, image.height
 
 
-def dimensions(image: Image.Image, camera: Camera, box: Box) -> list[Rectangle]:
+def dimensions(image: Image.Image, camera: Camera, box: Box) -> list[PixelBox]:
     """The overall sizes, below and to the right of a view along an axis. Returns where their text is."""
     if abs(camera.axes).max(axis=1).min() < 1 - PARALLEL:
         return []
     (left, top, _), (right, bottom, _) = np.sort(camera.project(np.array([box.low, box.high])), axis=0)
     across, down = abs(camera.axes[:2]).argmax(axis=1)
-    written: list[Rectangle] = []
+    written: list[PixelBox] = []
     for axis, start, end, upright in ((across, left, right, False), (down, top, bottom, True)):
         size, span = figure(box.size[axis]), f"  {'XYZ'[axis]} {figure(box.low[axis])} to {figure(box.high[axis])}"
         # Drawn on a strip, which is turned for the upright one.
@@ -88,7 +88,7 @@ def dimensions(image: Image.Image, camera: Camera, box: Box) -> list[Rectangle]:
     return written
 
 
-def scale_bar(image: Image.Image, camera: Camera) -> Rectangle:
+def scale_bar(image: Image.Image, camera: Camera) -> PixelBox:
     most = 140 / camera.scale
     decade = 10 ** math.floor(math.log10(most))
     length = max(step * decade for step in (1, 2, 5) if step * decade <= most * 1.001)
@@ -99,19 +99,19 @@ def scale_bar(image: Image.Image, camera: Camera) -> Rectangle:
     return left, y - 22, right, y
 
 
-def labels(image: Image.Image, marks: Sequence[tuple[Mark, Anchor]], written: Sequence[Rectangle]) -> None:
+def labels(image: Image.Image, marks: Sequence[tuple[Mark, Anchor]], written: Sequence[PixelBox]) -> None:
     """Each label goes near its mark, with a line to it, where it covers least and nothing that is `written`."""
     if not marks:
         return
     draw = ImageDraw.Draw(image)
     busy = np.asarray(image.convert("L").reduce(4)) < 250
-    taken: list[Rectangle] = [*written, *((a.x - 8, a.y - 8, a.x + 8, a.y + 8) for _, a in marks)]
+    taken: list[PixelBox] = [*written, *((a.x - 8, a.y - 8, a.x + 8, a.y + 8) for _, a in marks)]
     placed = []
     for mark, anchor in marks:
         text = fitted(mark.label, image.width * 0.6) + " (hidden)" * (not anchor.seen)
         width = font().getlength(text) + 10
 
-        def cost(box: Rectangle, anchor: Anchor = anchor) -> float:
+        def cost(box: PixelBox, anchor: Anchor = anchor) -> float:
             clashes = sum(
                 box[0] < b[2] + 3 and b[0] < box[2] + 3 and box[1] < b[3] + 3 and b[1] < box[3] + 3 for b in taken
             )
@@ -127,8 +127,8 @@ def labels(image: Image.Image, marks: Sequence[tuple[Mark, Anchor]], written: Se
         draw.text((box[0] + 5, (box[1] + box[3]) / 2), text, INK, font(), anchor="lm")
 
 
-def _places(anchor: Anchor, width: float, size: tuple[int, int]) -> list[Rectangle]:
-    found: list[Rectangle] = []
+def _places(anchor: Anchor, width: float, size: tuple[int, int]) -> list[PixelBox]:
+    found: list[PixelBox] = []
     for radius in (35, 60, 90, 130, 175, 230):
         for turn in range(12):
             right, down = math.cos(angle := (turn + 0.5) * math.pi / 6), math.sin(angle)
@@ -138,7 +138,7 @@ def _places(anchor: Anchor, width: float, size: tuple[int, int]) -> list[Rectang
     return found
 
 
-def _nearest(box: Rectangle, anchor: Anchor) -> tuple[float, float]:
+def _nearest(box: PixelBox, anchor: Anchor) -> tuple[float, float]:
     return min(max(anchor.x, box[0]), box[2]), min(max(anchor.y, box[1]), box[3])
 
 

@@ -15,7 +15,7 @@ _FAR = -1e9
 
 
 def planes_through(corners: Floats, values: Floats) -> Floats:
-    """For each triangle (a, b, c) such that a x + b y + c takes the values at its corners."""
+    """The (a, b, c) of each triangle for which a x + b y + c takes the values at its corners."""
     (x1, y1), (x2, y2) = ((corners[:, n, :2] - corners[:, 0, :2]).T for n in (1, 2))
     v1, v2 = (values[:, n] - values[:, 0] for n in (1, 2))
     area = x1 * y2 - x2 * y1
@@ -75,14 +75,14 @@ class Buffer:
 
     def trace(self, lines: Floats) -> tuple[Ints, Ints, Mask]:
         """The pixels along lines, each the upper left of the four round its point, and whether it is in sight."""
-        start, way = lines[:, 0], lines[:, 1] - lines[:, 0]
-        pace = np.where(abs(way[:, :2]) < ROUND_OFF, ROUND_OFF, way[:, :2])
+        start, direction = lines[:, 0], lines[:, 1] - lines[:, 0]
+        pace = np.where(abs(direction[:, :2]) < ROUND_OFF, ROUND_OFF, direction[:, :2])
         entry, exit = -start[:, :2] / pace, ([self.width - 2, self.height - 2] - start[:, :2]) / pace
         low, high = np.minimum(entry, exit).max(axis=1).clip(0), np.maximum(entry, exit).min(axis=1).clip(None, 1)
-        counts = np.where(low <= high, np.ceil((high - low) * abs(way[:, :2]).max(axis=1)) + 1, 0).astype(int)
+        counts = np.where(low <= high, np.ceil((high - low) * abs(direction[:, :2]).max(axis=1)) + 1, 0).astype(int)
         line, step = runs(counts)
         along = low[line] + step * ((high - low) / np.maximum(counts - 1, 1))[line]
-        x, y, z = (start[line, n] + way[line, n] * along for n in range(3))
+        x, y, z = (start[line, n] + direction[line, n] * along for n in range(3))
         columns, rows = x.astype(int), y.astype(int)
         # A line lies in the planes of the faces beside it, so against those the test is exact at any slant.
         hidden = np.arange(len(x))

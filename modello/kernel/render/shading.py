@@ -1,4 +1,4 @@
-"""One view of a scene: shaded faces, capped sections, edges and marks."""
+"""One view of a composition: shaded faces, capped sections, edges and marks."""
 
 from dataclasses import dataclass
 
@@ -10,7 +10,7 @@ from modello.kernel.base.mesh import Floats, Ints, cut_triangles
 from modello.kernel.base.tolerances import EDGE_ON
 from modello.kernel.render import raster
 from modello.kernel.render.colors import legible, rgb
-from modello.kernel.render.scene import HATCHES, Scene
+from modello.kernel.render.composition import HATCHES, Composition
 from modello.kernel.render.soup import Soup, cut_lines, soup_of
 from modello.kernel.render.views import Camera
 
@@ -34,11 +34,11 @@ class Anchor:
 
 
 class Painter:
-    def __init__(self, scene: Scene) -> None:
-        self.scene, self.soup = scene, soup_of(scene)
+    def __init__(self, composition: Composition) -> None:
+        self.composition, self.soup = composition, soup_of(composition)
 
     def paint(self, camera: Camera) -> tuple[Image.Image, list[Anchor | None]]:
-        camera, scene, soup = camera.enlarged(_FINE), self.scene, self.soup
+        camera, composition, soup = camera.enlarged(_FINE), self.composition, self.soup
         corners = camera.project(soup.corners[..., :3])
         shown = raster.facing(corners, camera.width, camera.height)
         corners = corners[shown]
@@ -48,27 +48,27 @@ class Painter:
         planes[:, 2] -= sinks
         corners[..., 2] -= sinks[:, None]
         light = raster.planes_through(corners, _brightness(soup.corners[shown, :, 3:] @ camera.axes.T))
-        cap, capped = _cap(scene, soup, camera)
+        cap, capped = _cap(composition, soup, camera)
         buffer = raster.Buffer(corners, np.vstack([planes, *[cap] * len(capped)]), camera.width, camera.height)
         for number, owner in enumerate(capped):
             buffer.cover(camera.project(soup.rims[owner]), len(shown) + number)
 
         shapes = np.append(soup.shapes[shown], capped).astype(int)
         marks = np.append(soup.marks[shown], [-1] * len(capped)).astype(int)
-        colors = np.array([legible(shape.color) for shape in scene.shapes]).reshape(-1, 3)[shapes]
-        tints = np.array([rgb(mark.color) for mark in scene.marks]).reshape(-1, 3)
+        colors = np.array([legible(shape.color) for shape in composition.shapes]).reshape(-1, 3)[shapes]
+        tints = np.array([rgb(mark.color) for mark in composition.marks]).reshape(-1, 3)
         colors[marks >= 0] = tints[marks[marks >= 0]] * 0.75 + 255 * 0.25
-        pixels = _shaded(buffer, light, colors, [HATCHES[scene.shapes[owner].hatch] for owner in capped])
-        if scene.hidden_lines:
+        pixels = _shaded(buffer, light, colors, [HATCHES[composition.shapes[owner].hatch] for owner in capped])
+        if composition.hidden_lines:
             self._hidden_lines(pixels, buffer, camera)
         pixels[buffer.contours(shapes)] = _packed(_INK)
         rows, columns, seen = buffer.trace(camera.project(soup.edges))
         _stamp(pixels, rows[seen], columns[seen], _INK, 1)
-        for shape in scene.shapes:
+        for shape in composition.shapes:
             if shape.xray:
-                rows, columns, seen = buffer.trace(camera.project(cut_lines(shape.mesh.segments, scene.section)))
+                rows, columns, seen = buffer.trace(camera.project(cut_lines(shape.mesh.segments, composition.section)))
                 _dashes(pixels, rows[~seen], columns[~seen], rgb(shape.color) * 0.8)
-        anchors = [self._mark(number, pixels, buffer, camera, marks) for number in range(len(scene.marks))]
+        anchors = [self._mark(number, pixels, buffer, camera, marks) for number in range(len(composition.marks))]
         image = Image.frombuffer("RGBX", (camera.width, camera.height), pixels, "raw", "RGBX", 0, 1)
         return image.reduce(_FINE).convert("RGB"), anchors
 
@@ -89,11 +89,11 @@ class Painter:
         return bool(areas @ (abs(corners[..., 3:] @ camera.axes[2]).max(axis=1) < _THIN) > areas.sum() / 4)
 
     def _mark(self, number: int, pixels: Pixels, buffer: raster.Buffer, camera: Camera, marks: Ints) -> Anchor | None:
-        mark = self.scene.marks[number]
+        mark = self.composition.marks[number]
         color = rgb(mark.color)
         guides = buffer.trace(camera.project(mark.guides))[:2]
         _dashes(pixels, *guides, color)
-        lines = cut_lines(mark.lines, self.scene.section) if mark.faces else mark.lines
+        lines = cut_lines(mark.lines, self.composition.section) if mark.faces else mark.lines
         rows, columns, seen = buffer.trace(camera.project(lines))
         if len(lines) and (lines[:, 0] == lines[:, 1]).all():
             _stamp(pixels, rows, columns, color, 8)
@@ -111,11 +111,11 @@ class Painter:
         return _anchor(rows, columns, False) or _anchor(*guides, True)
 
 
-def _cap(scene: Scene, soup: Soup, camera: Camera) -> tuple[Floats, list[int]]:
+def _cap(composition: Composition, soup: Soup, camera: Camera) -> tuple[Floats, list[int]]:
     """The section's plane on the screen, and the shapes whose caps face the viewer."""
-    if scene.section is None or (normal := camera.axes @ scene.section.normal)[2] < EDGE_ON / 10:
+    if composition.section is None or (normal := camera.axes @ composition.section.normal)[2] < EDGE_ON / 10:
         return np.zeros(3), []
-    origin = camera.project(np.array(scene.section.origin))
+    origin = camera.project(np.array(composition.section.origin))
     return np.array([-normal[0], -normal[1], normal @ origin]) / normal[2], list(soup.rims)
 
 

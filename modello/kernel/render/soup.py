@@ -1,4 +1,4 @@
-"""All of a scene's triangles in one heap, and what a section leaves of them."""
+"""All of a composition's triangles in one heap, and what a section leaves of them."""
 
 from dataclasses import dataclass, field
 
@@ -7,7 +7,7 @@ import numpy as np
 from modello.kernel.base.mesh import Floats, Ints, crossing, cut_triangles
 from modello.kernel.base.space import Frame
 from modello.kernel.base.tolerances import SECTION_LIFT
-from modello.kernel.render.scene import Scene
+from modello.kernel.render.composition import Composition
 
 
 @dataclass(frozen=True)
@@ -20,10 +20,10 @@ class Soup:
     rims: dict[int, Floats] = field(default_factory=dict)  # for each shape that is cut, the lines round its cap
 
 
-def soup_of(scene: Scene) -> Soup:
+def soup_of(composition: Composition) -> Soup:
     corners, marks, edges = [np.empty((0, 3, 6))], [np.empty(0, np.intp)], [np.empty((0, 2, 3))]
     sinks: list[Floats] = [np.empty(0)]
-    for number, shape in enumerate(scene.shapes):
+    for number, shape in enumerate(composition.shapes):
         mesh = shape.mesh
         corners.append(np.hstack([mesh.points, mesh.normals])[mesh.triangles])
         edges.append(mesh.segments)
@@ -31,12 +31,12 @@ def soup_of(scene: Scene) -> Soup:
         by_face = np.bincount([*shape.sunken, mesh.triangle_faces.max(initial=0)], [*shape.sunken.values(), 0])
         sinks.append(by_face[mesh.triangle_faces].astype(float))
         # A face goes over the body that holds it.
-        for index, mark in sorted(enumerate(scene.marks), key=lambda item: -len(item[1].faces.get(number, ()))):
+        for index, mark in sorted(enumerate(composition.marks), key=lambda item: -len(item[1].faces.get(number, ()))):
             if number in mark.faces:
                 marks[-1][np.isin(mesh.triangle_faces, mark.faces[number])] = index
-    shapes = np.repeat(np.arange(len(scene.shapes)), [len(shape.mesh.triangles) for shape in scene.shapes])
+    shapes = np.repeat(np.arange(len(composition.shapes)), [len(shape.mesh.triangles) for shape in composition.shapes])
     soup = Soup(np.concatenate(corners), shapes, np.concatenate(marks), np.concatenate(sinks), np.concatenate(edges))
-    return _cut(soup, scene.section) if scene.section else soup
+    return _cut(soup, composition.section) if composition.section else soup
 
 
 def cut_lines(lines: Floats, plane: Frame | None) -> Floats:

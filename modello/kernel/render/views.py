@@ -7,7 +7,7 @@ import numpy as np
 
 from modello.kernel.base.mesh import Floats
 from modello.kernel.base.space import DIRECTIONS, ORIGIN, SIDES, Frame, Vec
-from modello.kernel.render.scene import View
+from modello.kernel.render.composition import View
 
 _ISO = Vec(1.0, -1.0, 1.15)  # a little off the diagonal, along which a cube's near and far edges would coincide
 _ISO_TURN = Vec(0.85, 1.0, 1.0)
@@ -15,9 +15,9 @@ _SYNONYMS = {"isometric": "iso", "3d": "iso", "rear": "back", "side": "right", "
 
 
 def named_view(name: str) -> View | None:
-    """From a side word, an axis, `iso`, or several words, as in `iso back` or `bottom-front-left`."""
+    """The view that a side word, an axis, `iso`, or words such as `iso back` or `bottom-front-left` mean."""
     if (axis := name.strip().upper().removeprefix("+")) in DIRECTIONS:
-        return View(next(word for word, way in SIDES.items() if way == DIRECTIONS[axis]), DIRECTIONS[axis])
+        return View(next(word for word, direction in SIDES.items() if direction == DIRECTIONS[axis]), DIRECTIONS[axis])
     words = list(dict.fromkeys(_SYNONYMS.get(word, word) for word in re.split(r"[\s_-]+", name.strip().lower())))
     sides = [SIDES[word] for word in words if word in SIDES]
     eye = sum(sides, ORIGIN)
@@ -25,7 +25,12 @@ def named_view(name: str) -> View | None:
         return None
     if "iso" in words:
         usual = _ISO._replace(x=-1.0) if eye.y > 0 else _ISO
-        eye = Vec(*(turn * (abs(base) * way or base) for base, way, turn in zip(usual, eye, _ISO_TURN, strict=True)))
+        eye = Vec(
+            *(
+                turn * (abs(base) * direction or base)
+                for base, direction, turn in zip(usual, eye, _ISO_TURN, strict=True)
+            )
+        )
     return View(" ".join(words), eye.unit())
 
 
@@ -53,7 +58,7 @@ class Camera:
     height: int
 
     def project(self, points: Floats) -> Floats:
-        """Pixels right and down, and the height towards the viewer in the same unit."""
+        """Points as pixels right and down, and their height towards the viewer in the same unit."""
         flat = (points.reshape(-1, 3) - self.center) @ (self.axes.T * self.scale)
         return (flat + np.array([self.width / 2, self.height / 2, 0])).reshape(points.shape)
 

@@ -15,7 +15,7 @@ class Choices(Input):
     loops: dict[str, tuple[Cohort, ...]] = {}
     sides: dict[str, int] = {}  # for each constraint that can be met in two ways, which
     solution: dict[str, list[float]] = {}  # each entity's unknowns, as they were solved
-    redrawn: list[str] = []  # entities that an edit has moved, whose drawing chooses again
+    redrawn: list[str] = []  # entities that an edit has moved, which choose their sides again
     guesses: bool = False  # a place given by parameters is a starting guess like any other
     last_ids: dict[str, int] = {}  # circle → 3, once circle3 has been erased
 

@@ -29,7 +29,7 @@ def curve_fields(input: Json, curve: str) -> Iterator[Path]:
             others += _entities_in(constraints[index]["on"])
         linked += [other for other in dict.fromkeys(others) if other in places and other not in seen]
         seen.update(others)
-    # A dimension overrules the drawing, so it comes first.
+    # A dimension overrules the drawn numbers, so it comes first.
     yield from (("constraints", index) for index in held if "value" in constraints[index])
     first = entities[places[name]]
     if first.get("type") == "rectangle" and side in _RECTANGLE and not held:

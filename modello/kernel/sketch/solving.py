@@ -16,17 +16,17 @@ from modello.kernel.planar.lineage import Lineages
 from modello.kernel.sketch.choices import Choices
 from modello.kernel.sketch.constraints import Rule
 from modello.kernel.sketch.entities import derived, figures
-from modello.kernel.sketch.entities.drawn import Drawn, Sheet, at_most, draw
+from modello.kernel.sketch.entities.drawn import Drawn, Sketchpad, at_most, draw
 from modello.kernel.sketch.entities.pen import PenPath
 from modello.kernel.sketch.entities.text import Text
 
-Entity = Annotated[
-    figures.Rectangle | figures.Circle | figures.Ellipse | figures.Polygon | figures.Slot | figures.Line
+SketchEntity = Annotated[
+    figures.Rectangle | figures.Circle | figures.Ellipse | figures.Polygon | figures.Slot | figures.LineEntity
     | figures.ThreePointArc | figures.FreeCurve | figures.RegularPolygon | PenPath | Text
-    | derived.Offset | derived.Mirror | derived.Outline,
+    | derived.OffsetEntity | derived.MirrorEntity | derived.OutlineEntity,
     Field(discriminator="type"),
 ]  # fmt: skip
-EntityList = Annotated[list[Entity], Field(min_length=1), at_most(MAX_SKETCH_ENTITIES, "entities")]
+EntityList = Annotated[list[SketchEntity], Field(min_length=1), at_most(MAX_SKETCH_ENTITIES, "entities")]
 
 
 @dataclass(frozen=True)
@@ -45,38 +45,37 @@ def solved(
     entities: Sequence[Drawn],
     constraints: Sequence[Rule],
     frame: Frame,
-    outline: Callable[[derived.Outline], Sequence[Curve]] | None = None,
+    outline: Callable[[derived.OutlineEntity], Sequence[Curve]] | None = None,
     written: Sequence[Json] = (),
     choices: Choices | None = None,
     waived: Callable[[str], bool] = lambda _: False,
 ) -> Solved:
     """`written` are the entities with their expressions."""
     choices = choices or Choices()
-    sheet = Sheet(frame, outline, choices.loops)
-    curves = draw(entities, sheet, followers=not constraints)
-    driven = dict(zip(sheet.entities, map(_by_parameters, written), strict=False))
+    pad = Sketchpad(frame, outline, choices.loops)
+    curves = draw(entities, pad, followers=not constraints)
+    driven = dict(zip(pad.entities, map(_by_parameters, written), strict=False))
     dof = sum(
-        entity.freedom(sheet) - sum((size,) in driven.get(name, ()) for size in entity.sizes if getattr(entity, size))
-        for name, entity in zip(sheet.entities, entities, strict=True)
+        entity.freedom(pad) - sum((size,) in driven.get(name, ()) for size in entity.sizes if getattr(entity, size))
+        for name, entity in zip(pad.entities, entities, strict=True)
     )
     if not constraints:
-        return Solved(curves, sheet.lineages, dof, Choices(loops=sheet.roles, last_ids=choices.last_ids))
+        return Solved(curves, pad.lineages, dof, Choices(loops=pad.roles, last_ids=choices.last_ids))
     from modello.kernel.sketch.solver.solution import solve  # NumPy is slow to import, and most sketches need none
 
-    solution = solve(entities, constraints, sheet, driven, choices, waived)
+    solution = solve(entities, constraints, pad, driven, choices, waived)
     moved = [
-        entity.model_copy(update=solution.fields.get(name))
-        for name, entity in zip(sheet.entities, entities, strict=True)
+        entity.model_copy(update=solution.fields.get(name)) for name, entity in zip(pad.entities, entities, strict=True)
     ]
     try:
-        curves = draw(moved, sheet := Sheet(frame, outline, choices.loops))
+        curves = draw(moved, pad := Sketchpad(frame, outline, choices.loops))
     except ModelloError as error:
         raise error.reworded(f"With the constraints solved: {error.message}") from None
     return Solved(
         curves,
-        sheet.lineages,
+        pad.lineages,
         dof - solution.constrained,
-        solution.choices.model_copy(update={"loops": sheet.roles, "last_ids": choices.last_ids}),
+        solution.choices.model_copy(update={"loops": pad.roles, "last_ids": choices.last_ids}),
         solution.fields,
         solution.reversed,
         solution.changed_sides,

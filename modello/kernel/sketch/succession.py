@@ -12,19 +12,19 @@ from modello.kernel.document.quantities import Quantity
 from modello.kernel.document.validation import validate
 from modello.kernel.planar.points import rounded
 from modello.kernel.sketch.choices import Choices
-from modello.kernel.sketch.entities.drawn import Drawn, Sheet
+from modello.kernel.sketch.entities.drawn import Drawn, Sketchpad
 from modello.kernel.sketch.ids import as_written, retired, well_formed, with_ids
-from modello.kernel.sketch.solving import Entity
+from modello.kernel.sketch.solving import SketchEntity
 
 _PLACES = ("center", "corner", "start", "mid", "end", "points", "control_points", "steps", "at", "rotation", "face")
 
 
 class _One(Input):
-    entity: Entity
+    entity: SketchEntity
 
 
 def revised(entry: Entry, previous: Entry, parameters: Mapping[str, Quantity], frame: Frame) -> Entry:
-    """With its entities' ids, and the choices that still stand. World points are compared as seen in `frame`."""
+    """The entry with its entities' ids, and the choices that still stand. World points are compared in `frame`."""
     written, before = entry.input.get("entities"), previous.input.get("entities")
     if not well_formed(written) or not well_formed(before):
         return entry
@@ -85,7 +85,7 @@ class _Reader:
             return None
 
 
-class _Projection(Sheet):
+class _Projection(Sketchpad):
     def uv(self, point: Any) -> Any:
         return self.frame.uv(Vec(*point)) if len(point) == 3 else point
 

@@ -66,5 +66,5 @@ SubjectsArgument = Annotated[list[Any], BeforeValidator(_several), WithJsonSchem
 TargetArgument = Annotated[
     Any, BeforeValidator(_target), WithJsonSchema({"anyOf": [{"type": "string"}, {"type": "object"}]})
 ]
-Offset = Annotated[int, Field(ge=0, description="A reply's next_offset.")]
+PageOffset = Annotated[int, Field(ge=0, description="A reply's next_offset.")]
 Before = Annotated[str | None, Field(description="Look at the model just before this feature.")]

@@ -4,7 +4,7 @@ from pydantic import BeforeValidator, WithJsonSchema
 
 from modello.kernel.base.errors import Json
 from modello.kernel.protocol.queries import CheckQuery, OverviewQuery
-from modello.kernel.tools.arguments import Offset, decoded
+from modello.kernel.tools.arguments import PageOffset, decoded
 from modello.kernel.tools.base import DocumentTool
 from modello.kernel.tools.parameter_range import parameter_range
 from modello.kernel.workspace.worker import Watch
@@ -28,7 +28,7 @@ class Check(DocumentTool):
     max_overhang: _Limit = None
     up: _Direction = None
     parameter: str | None = None
-    offset: Offset = 0
+    offset: PageOffset = 0
 
     def run(self, workspace: Workspace, watch: Watch) -> Json:
         snapshot = workspace.snapshot(self.document, watch)

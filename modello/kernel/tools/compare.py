@@ -4,10 +4,10 @@ from modello.kernel.base import paging
 from modello.kernel.base.abridging import abridged, shared_page
 from modello.kernel.base.errors import Json, ModelloError
 from modello.kernel.document.log import Log
-from modello.kernel.tools.arguments import Offset
+from modello.kernel.tools.arguments import PageOffset
 from modello.kernel.tools.base import DocumentTool
 from modello.kernel.tools.review_packet import log_in, packet
-from modello.kernel.workspace.journal import Record
+from modello.kernel.workspace.journal import DocumentRecord
 from modello.kernel.workspace.worker import Watch
 from modello.kernel.workspace.workspace import Workspace
 
@@ -24,7 +24,7 @@ class Compare(DocumentTool):
     revision: int | None = Field(None, ge=0)
     path: str | None = None
     draw: bool = False
-    offset: Offset = 0
+    offset: PageOffset = 0
 
     def run(self, workspace: Workspace, watch: Watch) -> Json:
         snapshot = workspace.snapshot(self.document, watch)
@@ -41,7 +41,7 @@ class Compare(DocumentTool):
         facts = abridged(facts | {key: value for key, value in whole.items() if not isinstance(value, list)})
         return facts | shared_page(lists, self.offset, 11_000 - paging.size_of(facts)) | picture
 
-    def _baseline(self, workspace: Workspace, record: Record, watch: Watch) -> tuple[str, Log, int]:
+    def _baseline(self, workspace: Workspace, record: DocumentRecord, watch: Watch) -> tuple[str, Log, int]:
         """Its name, its log, and the revision after which the journal's changes lead from it to here."""
         journal = workspace.journal
         if self.path is not None and self.revision is not None:

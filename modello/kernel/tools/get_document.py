@@ -10,9 +10,9 @@ from modello.kernel.document.log import Entry, Log, no_such_feature
 from modello.kernel.document.parameters import known_values
 from modello.kernel.features.history.note import is_open, is_question
 from modello.kernel.protocol.queries import BodiesQuery, OverviewQuery
-from modello.kernel.tools.arguments import Offset
+from modello.kernel.tools.arguments import PageOffset
 from modello.kernel.tools.base import Tool
-from modello.kernel.workspace.journal import Record
+from modello.kernel.workspace.journal import DocumentRecord
 from modello.kernel.workspace.worker import Watch
 from modello.kernel.workspace.workspace import Snapshot, Workspace
 
@@ -29,7 +29,7 @@ class GetDocument(Tool):
     tool = "get_document"
 
     document: str | None = None
-    offset: Offset = 0
+    offset: PageOffset = 0
     list: Literal["features", "parameters", "bodies", "requirements", "notes", "selection"] | None = None
     feature: str | None = None
     field: str | None = None
@@ -62,7 +62,7 @@ def _bytes_left(result: Json) -> int:
     return MAX_REPLY_BYTES - 400 - paging.size_of(result)
 
 
-def _heading(workspace: Workspace, record: Record) -> Json:
+def _heading(workspace: Workspace, record: DocumentRecord) -> Json:
     return {
         "document": record.handle, "name": abridged(record.name, 800),
         "path": record.path and abridged(str(record.path), 2000), "revision": record.revision, "saved": record.saved,

@@ -1,6 +1,6 @@
 from modello.kernel.document.log import Log
 from modello.kernel.protocol.queries import InspectQuery
-from modello.kernel.tools.arguments import Before, Offset, TargetArgument
+from modello.kernel.tools.arguments import Before, PageOffset, TargetArgument
 from modello.kernel.tools.base import QueryTool
 
 
@@ -12,7 +12,7 @@ class Inspect(QueryTool):
     tool = "inspect"
 
     target: TargetArgument
-    offset: Offset = 0
+    offset: PageOffset = 0
     before: Before = None
 
     def query(self, log: Log) -> InspectQuery:

@@ -40,12 +40,12 @@ class _Search:
     watch: Watch
     whole: bool = False  # it has turned out to be a count
 
-    def towards(self, way: int) -> Json:
+    def towards(self, sign: int) -> Json:
         deadline = time.monotonic() + min(_SECONDS, self.workspace.worker.timeout / 3)
         good, bad, cause = self.start.value, None, None
-        outward = self._outward(way)
+        outward = self._outward(sign)
         while (value := next(outward, None) if bad is None else self._between(good, bad)) is not None:
-            if (value - good) * way <= 0:
+            if (value - good) * sign <= 0:
                 continue
             error = self._failure(value, deadline)
             if error and error.code == "kernel_crashed":  # it may have been killed from outside
@@ -55,15 +55,15 @@ class _Search:
             elif error.code == "timeout":
                 return self._result(good, bad, cause) | {"note": f"Time ran out while trying {value:g}."}
             elif not value.is_integer() and error.details.get("whole") and not self.whole:
-                self.whole, outward = True, self._outward(way)
+                self.whole, outward = True, self._outward(sign)
             else:
                 bad, cause = value, error
         return self._result(good, bad, cause) | ({"note": "No limit this far."} if bad is None else {})
 
-    def _outward(self, way: int) -> Iterator[float]:
+    def _outward(self, sign: int) -> Iterator[float]:
         size = abs(self.start.value) or 10.0
-        for share in _STEPS_UP if way * self.start.value >= 0 else _STEPS_DOWN:
-            yield self._rounded(self.start.value + way * max(share * size, self.whole), size)
+        for share in _STEPS_UP if sign * self.start.value >= 0 else _STEPS_DOWN:
+            yield self._rounded(self.start.value + sign * max(share * size, self.whole), size)
 
     def _between(self, good: float, bad: float) -> float | None:
         middle = self._rounded((good + bad) / 2, max(abs(good), abs(bad), abs(self.start.value) / 10))

@@ -15,7 +15,7 @@ from modello.kernel.protocol.queries import CheckQuery
 from modello.kernel.tools.review_packet import log_in, questions
 from modello.kernel.workspace import storage
 from modello.kernel.workspace.folders import state_folder
-from modello.kernel.workspace.journal import DamagedState, Journal, Record
+from modello.kernel.workspace.journal import DamagedState, DocumentRecord, Journal
 from modello.kernel.workspace.worker import Watch
 from modello.kernel.workspace.workspace import Workspace
 
@@ -66,7 +66,7 @@ def _checked(workspace: Workspace, log: Log, limits: Json) -> Json:
 
 
 def _documents(folder: Path) -> list[Path]:
-    """Also in subfolders, hidden ones aside. One that cannot be listed is an error, since it may hide a failure."""
+    """The documents in a folder and its visible subfolders. One that cannot be listed may hide a failure: an error."""
 
     def refuse(error: OSError) -> None:
         raise ModelloError("file_error", f"Cannot list {error.filename}: {error.strerror}.")
@@ -87,7 +87,7 @@ def _shared_journal() -> Iterator[Journal]:
 
 
 def _unsaved(folder: Path) -> list[tuple[str, Log]]:
-    def name(record: Record) -> str:
+    def name(record: DocumentRecord) -> str:
         return record.path.relative_to(folder).as_posix() if record.path else f"{record.name} ({record.handle})"
 
     with _shared_journal() as journal:

@@ -29,7 +29,7 @@ def questions(log: Log) -> list[Json]:
 
 
 def packet(workspace: Workspace, old: Log, new: Log, watch: Watch, draw: bool = False) -> Json:
-    """Whole, with no list cut."""
+    """The comparison of two logs, with no list cut."""
     before, after = (workspace.ask(StatusQuery(log), watch) for log in (old, new))
     result: Json = compared(old, new) | {"volume_before": before["volume"], "volume_after": after["volume"]}
     result |= _material(workspace, old, new, watch, draw)

@@ -54,7 +54,7 @@ _STEPS = [
 
 
 class Database:
-    """With no folder it lives in memory, and nothing is shared or recovered."""
+    """The journal's connection. With no folder it lives in memory, and nothing is shared or recovered."""
 
     def __init__(self, folder: Path | None) -> None:
         self.folder = folder

@@ -32,7 +32,7 @@ class DamagedState(ModelloError):
 
 
 @dataclass(frozen=True)
-class Record:
+class DocumentRecord:
     """A document at one moment."""
 
     handle: str
@@ -68,14 +68,14 @@ class Journal:
         self.transaction = self.database.transaction
         self._logs: OrderedDict[str, Log] = OrderedDict()
 
-    def records(self, where: str = "", *values: object) -> list[Record]:
+    def records(self, where: str = "", *values: object) -> list[DocumentRecord]:
         rows = self.database.rows(f"{_RECORDS} {where} ORDER BY used_at DESC", *values)
         try:
             return list(map(_record, rows))
         except IndexError:  # a column has lost its name
             raise self.database.damaged() from None
 
-    def find(self, handle: str) -> Record | None:
+    def find(self, handle: str) -> DocumentRecord | None:
         return next(iter(self.records("WHERE d.handle = ?", handle)), None)
 
     def log(self, state: int) -> Log:
@@ -104,23 +104,23 @@ class Journal:
                     raise DamagedState from None
             return self._remember(log, chain[0][1] if chain else digest)
 
-    def log_at_revision(self, record: Record, revision: int) -> Log:
+    def log_at_revision(self, record: DocumentRecord, revision: int) -> Log:
         query = "SELECT state FROM revisions WHERE handle = ? AND revision = ?"
         for (state,) in self.database.rows(query, record.handle, min(revision, record.revision + 1)):
             return self.log(state)
         raise ModelloError("invalid_input", f"There is no revision {revision}; the document is at {record.revision}.")
 
-    def saved_revision(self, record: Record) -> int:
+    def saved_revision(self, record: DocumentRecord) -> int:
         """The latest revision at which the document was as it is saved."""
         query = "SELECT max(revision) FROM revisions WHERE handle = ? AND state = ?"
         return self.database.rows(query, record.handle, record.saved_state)[0][0] or 0
 
-    def changes(self, record: Record, most: int = 200) -> list[Json]:
+    def changes(self, record: DocumentRecord, most: int = 200) -> list[Json]:
         """The latest revisions, each with its author, summary and time."""
         query = "SELECT revision, author, summary, at FROM revisions WHERE handle = ? ORDER BY revision DESC LIMIT ?"
         return list(map(dict, self.database.rows(query, record.handle, most)))
 
-    def authors(self, record: Record) -> dict[str, str]:
+    def authors(self, record: DocumentRecord) -> dict[str, str]:
         """Who last made or edited each feature, as far as the journal knows."""
         query = """WITH RECURSIVE line AS (SELECT id, parent, author, touched FROM states WHERE id = ? UNION
             SELECT s.id, s.parent, s.author, s.touched FROM states s JOIN line ON s.id = line.parent)
@@ -135,14 +135,14 @@ class Journal:
             self.add_revision(handle, 0, self.add_state(handle, None, log, change), change)
         return handle
 
-    def commit(self, record: Record, log: Log, change: Change) -> int:
+    def commit(self, record: DocumentRecord, log: Log, change: Change) -> int:
         """Returns the new state. The caller holds the write transaction in which it read `record`."""
         with self.transaction(write=True):
             state = self.add_state(record.handle, record.state, log, change)
             self.add_revision(record.handle, record.revision + 1, state, change)
         return state
 
-    def move(self, record: Record, state: int, author: str) -> str:
+    def move(self, record: DocumentRecord, state: int, author: str) -> str:
         """Undoes or redoes by going to a neighbouring state. Returns the summary of the change between the two."""
         backwards = state == record.undo_state
         with self.transaction(write=True) as sql:
@@ -210,8 +210,8 @@ def _names(text: object) -> list[str]:
     return []
 
 
-def _record(row: sqlite3.Row) -> Record:
-    return Record(
+def _record(row: sqlite3.Row) -> DocumentRecord:
+    return DocumentRecord(
         handle=row["handle"],
         name=str(row["name"]),
         root=Path(str(row["root"])),

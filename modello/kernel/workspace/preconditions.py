@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from modello.kernel.base.errors import Json, ModelloError, quoted
 from modello.kernel.workspace.database import Database
-from modello.kernel.workspace.journal import Record
+from modello.kernel.workspace.journal import DocumentRecord
 
 
 @dataclass(frozen=True)
@@ -13,7 +13,7 @@ class Precondition:
     expect_revision: int | None = None
     request_id: str | None = None
 
-    def check(self, record: Record) -> None:
+    def check(self, record: DocumentRecord) -> None:
         if self.expect_revision not in (None, record.revision):
             message = f"The document is at revision {record.revision}, not {self.expect_revision}. Read it again first."
             raise ModelloError("stale_revision", message)

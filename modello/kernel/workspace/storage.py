@@ -8,7 +8,7 @@ from modello.kernel.base.errors import ModelloError
 from modello.kernel.document import file_format
 from modello.kernel.document.log import Log, digest
 from modello.kernel.workspace import files
-from modello.kernel.workspace.journal import Change, Record
+from modello.kernel.workspace.journal import Change, DocumentRecord
 from modello.kernel.workspace.worker import Watch
 from modello.kernel.workspace.workspace import Workspace
 
@@ -75,7 +75,7 @@ def _opened(workspace: Workspace, path: Path) -> str:
     return record.handle
 
 
-def save(workspace: Workspace, handle: str, path: Path, overwrite: bool, watch: Watch) -> Record:
+def save(workspace: Workspace, handle: str, path: Path, overwrite: bool, watch: Watch) -> DocumentRecord:
     journal = workspace.journal
     while True:
         snapshot = workspace.snapshot(handle, watch)
@@ -109,7 +109,7 @@ def save(workspace: Workspace, handle: str, path: Path, overwrite: bool, watch: 
             return workspace.record(handle)
 
 
-def is_only_copy(record: Record) -> bool:
+def is_only_copy(record: DocumentRecord) -> bool:
     """Whether closing would lose work: it is unsaved, or its file has been replaced since."""
     if record.has_unsaved_work or record.path is None:
         return record.has_unsaved_work
@@ -140,8 +140,8 @@ def close(workspace: Workspace, handle: str, discard: bool) -> list[str]:
     return []
 
 
-def _record_of(workspace: Workspace, path: Path) -> Record | None:
-    """Also finds it under another case of its name, where the file system ignores case."""
+def _record_of(workspace: Workspace, path: Path) -> DocumentRecord | None:
+    """The open document of a file, also under another case of its name where the file system ignores case."""
     alike = workspace.journal.records("WHERE d.path = ? COLLATE NOCASE", str(path))
     same = (
         r
@@ -151,7 +151,9 @@ def _record_of(workspace: Workspace, path: Path) -> Record | None:
     return next(same, None)
 
 
-def _check_replaceable(workspace: Workspace, record: Record, path: Path, overwrite: bool, new: str) -> Record | None:
+def _check_replaceable(
+    workspace: Workspace, record: DocumentRecord, path: Path, overwrite: bool, new: str
+) -> DocumentRecord | None:
     """Returns the other open document whose file this is, if any."""
     holder = _record_of(workspace, path)
     is_own = holder is not None and holder.handle == record.handle

@@ -20,7 +20,7 @@ from modello.kernel.workspace.workspace import Workspace
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Candidate:
     """A candidate that builds."""
 
     log: Log
@@ -30,7 +30,7 @@ class Outcome:
 
 def evaluate(
     workspace: Workspace, log: Log, commands: Sequence[Any], watch: Watch, timeout: float | None = None
-) -> Outcome:
+) -> Candidate:
     log = workspace.up_to_date(log, watch)
     crashing = workspace.crashing_features(log)
     try:
@@ -49,10 +49,10 @@ def evaluate(
     result = {**answer.overview, **_steps(candidate, commands, answer.reports)}
     if answer.rebuilt:
         result |= paging.summary("rebuilt", answer.rebuilt, 1200)
-    return Outcome(replace(proposed, features=features), result, list(candidate.fresh))
+    return Candidate(replace(proposed, features=features), result, list(candidate.fresh))
 
 
-def imported(workspace: Workspace, path: Path, watch: Watch) -> Outcome:
+def imported(workspace: Workspace, path: Path, watch: Watch) -> Candidate:
     """The document that opening a CAD file starts."""
     return evaluate(workspace, Log(), [step("feature.import", "part", path=str(path))], watch)
 
@@ -130,6 +130,6 @@ def travel(workspace: Workspace, handle: str, backwards: bool, expected: Precond
     return result
 
 
-def _summary(commands: Sequence[Json], outcome: Outcome) -> str:
+def _summary(commands: Sequence[Json], outcome: Candidate) -> str:
     verbs = listing(dict.fromkeys(command["command"] for command in commands), most=4)
     return verbs + (f" ({listing(outcome.touched, most=4)})" if outcome.touched else "")

@@ -13,7 +13,7 @@ from modello.kernel.base.errors import Code, ModelloError
 from modello.kernel.base.limits import MAX_WORKER_BYTES
 from modello.kernel.protocol import wire
 from modello.kernel.protocol.queries import Query, R
-from modello.kernel.workspace import launch
+from modello.kernel.workspace import spawning
 
 _TICK = 0.05  # seconds between looks at the clock, the memory and the cancel flag
 _START_SECONDS = 120.0
@@ -40,7 +40,7 @@ class Watch:
 class _Process:
     def __init__(self) -> None:
         try:
-            self.popen = launch.start()
+            self.popen = spawning.start()
         except OSError as error:
             raise ModelloError("kernel_crashed", f"The geometry process could not be started: {error}.") from None
         self.ready = False
@@ -51,7 +51,7 @@ class _Process:
         threading.Thread(target=self._speak, daemon=True, name="modello-worker-writer").start()
 
     def _speak(self) -> None:
-        """On its own thread, because writing to a worker that hangs blocks, and the time limit must still hold."""
+        """Sends requests from a thread of its own, because writing to a hung worker blocks, and time limits must hold."""
         assert self.popen.stdin
         with contextlib.suppress(OSError), self.popen.stdin as requests:  # a dead worker shows in the wait
             while request := self.outbox.get():

@@ -17,7 +17,7 @@ from modello.kernel.protocol.queries import Query, R, UpgradeQuery
 from modello.kernel.workspace import files, recovery
 from modello.kernel.workspace.files import Roots
 from modello.kernel.workspace.folders import default_root, state_folder
-from modello.kernel.workspace.journal import DamagedState, Journal, Record
+from modello.kernel.workspace.journal import DamagedState, DocumentRecord, Journal
 from modello.kernel.workspace.presence import Presence
 from modello.kernel.workspace.worker import Watch, Worker
 
@@ -28,7 +28,7 @@ _UPGRADES = 16  # logs kept in their upgraded form
 
 @dataclass(frozen=True)
 class Snapshot:
-    record: Record
+    record: DocumentRecord
     log: Log
 
 
@@ -62,10 +62,10 @@ class Workspace:
         self.journal.database.close()
         self.worker.close()
 
-    def records(self) -> list[Record]:
+    def records(self) -> list[DocumentRecord]:
         return [record for record in self.journal.records() if self._sees(record)]
 
-    def record(self, handle: str) -> Record:
+    def record(self, handle: str) -> DocumentRecord:
         record = self.journal.find(handle)
         if record is None or not self._sees(record):
             known = listing(f"{other.handle} ({other.name})" for other in self.records())
@@ -81,8 +81,8 @@ class Workspace:
         self.tell(handle, changes)
         return Snapshot(record, log)
 
-    def stored(self, handle: str) -> tuple[Record, Log]:
-        """As the journal holds it. A damaged record costs the document only the edits from there on."""
+    def stored(self, handle: str) -> tuple[DocumentRecord, Log]:
+        """The document as the journal holds it. A damaged record costs it only the edits from there on."""
         record = self.record(handle)
         try:
             return record, self.journal.log(record.state)
@@ -156,5 +156,5 @@ class Workspace:
             self._crashing[result[0].digest] = self.crashing_features(log)
         return result
 
-    def _sees(self, record: Record) -> bool:
+    def _sees(self, record: DocumentRecord) -> bool:
         return self.roots.holds(record.path or record.root)

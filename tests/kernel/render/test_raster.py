@@ -9,8 +9,8 @@ from modello.kernel.base.space import ORIGIN, Vec
 from modello.kernel.geometry.create import primitives
 from modello.kernel.geometry.mesh import display_meshes
 from modello.kernel.render import lettering, raster
-from modello.kernel.render.scene import Scene, Shape
-from modello.kernel.render.sheet import draw
+from modello.kernel.render.composition import Composition, Shape
+from modello.kernel.render.picture import draw
 
 
 @given(st.integers(0, 10_000))
@@ -28,7 +28,7 @@ def test_a_buried_shape_shows_only_by_xray():
     outer, inner = display_meshes([primitives.box("b", *box) for box in ((ORIGIN, Vec(9, 9, 9)), (Vec(3, 3, 3),) * 2)])
 
     def blue(xray):
-        png = draw(Scene([Shape(outer, "#ff0000"), Shape(inner, "#0000ff", xray=xray)])).png
+        png = draw(Composition([Shape(outer, "#ff0000"), Shape(inner, "#0000ff", xray=xray)])).png
         return (np.array(Image.open(io.BytesIO(png))) == [0, 0, 204]).all(axis=2).sum()
 
     assert blue(False) == 0 and blue(True) > 100

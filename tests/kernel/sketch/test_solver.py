@@ -32,12 +32,12 @@ RIGHT = [*JOINED, rule("horizontal", "s0"), rule("vertical", "s2"), rule("length
 
 
 @pytest.mark.parametrize(("name", "count"), [("real", 1), ("norm", 1), ("turn", 2), ("height", 2), ("arc_length", 2)])
-def test_slopes_match_differences(name, count):
+def test_gradients_match_differences(name, count):
     measure = getattr(equations, name)(*[Linear({1: 1, 2: 1j}), Linear({3: 1, 4: 1j, 1: 0.5j})][:count])
     values = np.array([1, 3, 1, -2, 2.5])
-    slopes = measure.with_slopes(values)[1]
+    gradient = measure.with_gradient(values)[1]
     for unknown, step in enumerate(np.eye(5) * 1e-6):
-        assert slopes.get(unknown, 0) == approx(
+        assert gradient.get(unknown, 0) == approx(
             (measure.at(values + step) - measure.at(values - step)) / 2e-6, abs=1e-7
         )
 

@@ -12,8 +12,8 @@ from modello.kernel.document.inputs import Path
 from modello.kernel.document.log import Entry
 from modello.kernel.document.parameters import with_sources
 from modello.kernel.engine.inspection import changes
-from modello.kernel.engine.inspection.links import Links
-from modello.kernel.engine.regeneration.record import Use
+from modello.kernel.engine.inspection.dependencies import Dependencies
+from modello.kernel.engine.regeneration.recording import Use
 from modello.kernel.features.registry import feature_class
 
 _COPY = re.compile(r"([\w-]+)(?:\[([\d,]+)\])?/(.+)")
@@ -31,8 +31,8 @@ def original_of(face: str) -> str:
 class Drivers:
     """Gathers fields. Those of the subject's own features come first, then those of what they rest on."""
 
-    def __init__(self, links: Links) -> None:
-        self.links, self.build, self.log = links, links.build, links.log
+    def __init__(self, dependencies: Dependencies) -> None:
+        self.dependencies, self.build, self.log = dependencies, dependencies.build, dependencies.log
         self.fields: dict[tuple[str, Path], bool] = {}  # a feature's id and a place in its input → whether it is direct
         self.moved_by: list[str] = []
         self._direct = True
@@ -42,7 +42,7 @@ class Drivers:
         self._movers = [i for i, entry in enumerate(built) if feature_class(entry).moves_faces and not entry.suppressed]
 
     def face(self, name: str, until: int) -> None:
-        """As it is before the feature with the index `until`."""
+        """Gathers the fields that place a face, as it is before the feature with the index `until`."""
         born = self.log.positions.get(names.owner(name), until)
         movers = [i for i in self._movers if born < i < until]
         if born >= until or not self._is_new(name, len(movers)):
@@ -79,19 +79,23 @@ class Drivers:
             self._waiting.popleft()()
 
     def parameters(self) -> list[str]:
-        named = [name for id, path in self.fields for name in self.links.parameters(self.links.entries[id], path)]
+        named = [
+            name
+            for id, path in self.fields
+            for name in self.dependencies.parameters(self.dependencies.entries[id], path)
+        ]
         return list(dict.fromkeys([*named, *sorted(with_sources(set(named), self.log.parameters))]))
 
     def to_json(self, direct: bool) -> list[Json]:
-        """Of the indirect fields, only those that hold numbers."""
+        """The direct fields, or those of the indirect ones that hold numbers."""
         shown = (self._shown(*field) for field, is_direct in self.fields.items() if is_direct == direct)
         return [field for field in shown if direct or "parameters" in field or _has_number(field["value"])]
 
     def _shown(self, id: str, path: Path) -> Json:
-        entry = self.links.entries[id]
+        entry = self.dependencies.entries[id]
         value = inputs.part_at(entry.input, path)
         entity = inputs.part_at(entry.input, (*path[:2], "id")) if path[0] == "entities" else None
-        optional = {"entity": entity, "parameters": self.links.parameters(entry, path)}
+        optional = {"entity": entity, "parameters": self.dependencies.parameters(entry, path)}
         shown = {"feature": id, "field": inputs.dotted(path), "value": value}
         if (number := inputs.values_of(value, self.build.parameters, path).get(path)) is not None:
             shown["evaluated"] = number
@@ -99,13 +103,16 @@ class Drivers:
 
     def _repeated(self, entry: Entry) -> set[Path]:
         """The field that lists the features which it repeats, if it has one."""
-        return {use.path[:1] for use in self.links.uses(entry) if use.kind == "feature"}
+        return {use.path[:1] for use in self.dependencies.uses(entry) if use.kind == "feature"}
 
     def _made(self, entry: Entry, role: str, argument: str, resized: bool) -> None:
         fields = feature_class(entry).face_fields(entry.input, role, argument)
-        sketches = [use for use in self.links.uses(entry) if use.kind == "sketch"]
+        sketches = [use for use in self.dependencies.uses(entry) if use.kind == "sketch"]
         for profile in (use for use in sketches if use.path == ("sketch",)):
-            fields, sketch = [field for field in fields if field != profile.path], self.links.entries[profile.name]
+            fields, sketch = (
+                [field for field in fields if field != profile.path],
+                self.dependencies.entries[profile.name],
+            )
             if argument:
                 self.curve(sketch, argument.partition(",")[0])
             else:
@@ -115,12 +122,12 @@ class Drivers:
             self._waiting.append(partial(self._faces_of, argument, self.log.positions[entry.id]))
 
     def _take(self, entry: Entry, fields: Iterable[Path], resized: bool = False) -> None:
-        """After a resize, the sizes given earlier no longer count."""
+        """Notes fields, and queues what they refer to. After a resize, the sizes given earlier no longer count."""
         taken = {field: None for field in fields if not (resized and field[-1] in _ROUND_SIZE)}
         for field in taken:
             self.fields.setdefault((entry.id, field), self._direct)
         until = self.log.positions.get(entry.id, self.build.built)
-        for use in self.links.uses(entry):
+        for use in self.dependencies.uses(entry):
             if any(use.path[:length] in taken for length in range(1, len(use.path) + 1)):
                 self._waiting.append(partial(self._follow, use, until))
 
@@ -128,7 +135,7 @@ class Drivers:
         self._take(sketch, [(field,) for field in ("offset", "plane") if field in sketch.input])
 
     def _follow(self, use: Use, until: int) -> None:
-        maker = self.links.entries.get(use.makers[0]) if use.makers else None
+        maker = self.dependencies.entries.get(use.makers[0]) if use.makers else None
         if use.kind == "entity":
             self._faces_of(use.name, until)
         elif maker and use.kind == "curve":

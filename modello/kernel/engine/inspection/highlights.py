@@ -17,7 +17,7 @@ from modello.kernel.geometry.brep.solid import Solid
 from modello.kernel.geometry.brep.topology import topology_of
 from modello.kernel.planar.curves import Sketch, polyline
 from modello.kernel.render.colors import rgb
-from modello.kernel.render.scene import MARK_COLORS, Mark
+from modello.kernel.render.composition import MARK_COLORS, Mark
 
 _MOST_LABELS = 12
 _SKETCH_COLOR = "#1257d6"
@@ -63,7 +63,7 @@ def _other_mark(label: str, found: Subject, box: Box) -> Mark:
         case Frame() as frame:
             (u, v), (du, dv) = (
                 frame.uv(box.center),
-                (0.6 * np.ptp(box.span(way)) or reach for way in (frame.u, frame.v)),
+                (0.6 * np.ptp(box.span(along)) or reach for along in (frame.u, frame.v)),
             )
             ring = [frame.point(u + a * du, v + b * dv) for a, b in ((-1, -1), (1, -1), (1, 1), (-1, 1), (-1, -1))]
             return Mark(label, "", guides=segments_of(ring))

@@ -22,7 +22,7 @@ class Reading(NamedTuple):
 
 
 def read(model: Model, requirement: Requirement, verdict_only: bool) -> Reading:
-    """With `verdict_only`, a value that is safely within the limits may be left infinite."""
+    """Measures a requirement's quantity. With `verdict_only`, a value safely within the limits may be left infinite."""
     resolver, quantity = Resolver(model), requirement.quantity
     if quantity == "count":
         return Reading(len(resolver.matches(requirement.of.root) if requirement.of else model.bodies))

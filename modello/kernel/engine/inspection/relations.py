@@ -49,7 +49,7 @@ def approach(first: Subject, second: Subject) -> Approach:
 
 
 def angles(first: Subject, second: Subject) -> Json:
-    """Between planes and axes. A round face or edge stands for its axis."""
+    """The angles between two planes or axes. A round face or edge stands for its axis."""
     one, other = _form(first), _form(second)
     if not (one and other and one.axis and other.axis):
         return {}

@@ -34,7 +34,7 @@ class State:
 
 
 def states(build: Build) -> list[Json]:
-    """For each requirement that is not suppressed: id, quantity, min, max, unit, value, met, and if not a message."""
+    """The limits, value and verdict of each requirement that is not suppressed."""
     return [_state(build, entry).to_json() for entry in build.log.requirements if not entry.suppressed]
 
 

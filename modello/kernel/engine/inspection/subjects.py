@@ -22,7 +22,7 @@ class Subject:
 
     @property
     def box(self) -> Box | None:
-        """None for a plane or an axis, which have no end. A sketch's is that of its drawing."""
+        """Its bounding box, or None for a plane or an axis, which have no end."""
         if isinstance(self.other, Sketch):
             points = [point for curve in self.other.curves for point in polyline(curve, self.other.frame)]
             return Box.around(points or [self.other.frame.origin])
@@ -36,7 +36,7 @@ class _Point(Input):
 
 
 def subject(lookup: Lookup, raw: str | Json | list, argument: str, pieces: bool = False) -> Subject:
-    """From a tool's argument. With `pieces`, a name may stand for all the pieces that share it."""
+    """What a tool's argument means. With `pieces`, a name may stand for all the pieces that share it."""
     scope = Scope(lookup.build.parameters)
     if isinstance(raw, list):
         return Subject(other=validate(_Point, {"point": raw}, scope, argument).point)

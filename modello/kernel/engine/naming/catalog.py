@@ -37,7 +37,7 @@ class Catalog:
         )
 
     def pieces(self, name: EntityName) -> list[Entity]:
-        """All that the name fits, its own clauses aside."""
+        """The entities that a name fits if its closing clauses are ignored."""
         sides = [self._faces(term) for term in name.terms]
         if len(sides) == 1:
             return list(sides[0])
@@ -59,7 +59,7 @@ class Catalog:
         return _chosen(self.pieces(name), name.clauses)
 
     def loose_matches(self, name: EntityName) -> list[Entity]:
-        """Also reads closing clauses as the last face's, as in an edge's name that was put together by hand."""
+        """The matches, also with closing clauses read as the last face's, as in an edge's name written by hand."""
         if (found := self.matches(name)) or not name.clauses or name.kind == "face":
             return found
         return self.pieces(EntityName((*name.terms[:-1], replace(name.terms[-1], clauses=name.clauses)), ()))

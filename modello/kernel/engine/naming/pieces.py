@@ -36,9 +36,9 @@ def holds(clause: Clause, entity: Entity, pieces: Sequence[Entity]) -> bool:
         plane = _plane(entity, subject)
         return plane is not None and plane.height(center) * (1 if verb == "above" else -1) > AS_SHOWN
     if verb == "toward":
-        way = DIRECTIONS.get(subject)
-        return way is not None and all(
-            (center - p.extent.center).dot(way) > AS_SHOWN for p in pieces if p is not entity
+        direction = DIRECTIONS.get(subject)
+        return direction is not None and all(
+            (center - p.extent.center).dot(direction) > AS_SHOWN for p in pieces if p is not entity
         )
     return subject == _place(center)
 
@@ -75,6 +75,6 @@ def _by_place(entity: Entity, pieces: Sequence[Entity]) -> Iterator[Clause]:
     yield from _by_neighbours(entity, pieces)
     near = [face.names[0] for own in entity.faces for face in (own, *own.neighbours)]
     sides = [(verb, name) for name in dict.fromkeys(sorted(near)) for verb in ("above", "below")]
-    ways = [("toward", way) for way in DIRECTIONS]
+    directions = [("toward", direction) for direction in DIRECTIONS]
     world = [(verb, name) for name in PLANES for verb in ("above", "below")]
-    yield from (clause for clause in (*sides, *ways, *world) if holds(clause, entity, pieces))
+    yield from (clause for clause in (*sides, *directions, *world) if holds(clause, entity, pieces))

@@ -12,7 +12,7 @@ from modello.kernel.geometry.brep.entities import Entity
 from modello.kernel.geometry.brep.shapes import nearest_points, vertex_at
 from modello.kernel.geometry.brep.solid import facing_height
 
-Lookup = Callable[[str | Selector], Sequence[Entity]]
+Matcher = Callable[[str | Selector], Sequence[Entity]]
 Condition = tuple[str, Callable[[Entity], bool]]
 _KIND_OF_TYPE: dict[str, Kind] = dict.fromkeys(("line", "circle", "ellipse"), "edge")
 _KIND_OF_TYPE |= dict.fromkeys(("through", "blind", "counterbored", "countersunk"), "hole")
@@ -33,7 +33,7 @@ def implied_kind(selector: Selector) -> Kind:
 
 
 def select(
-    catalog: Catalog, selector: Selector, kind: Kind, body: str | None, lookup: Lookup
+    catalog: Catalog, selector: Selector, kind: Kind, body: str | None, lookup: Matcher
 ) -> tuple[list[Entity], Condition | None, list[Entity]]:
     """The matches. Where there are none, also the condition that left none, and what had passed before it."""
     found = catalog.all(kind, body)
@@ -46,7 +46,7 @@ def select(
     return _nearest(found, selector.near) if selector.near and found else found, None, []
 
 
-def _conditions(catalog: Catalog, selector: Selector, lookup: Lookup) -> Iterator[Condition]:
+def _conditions(catalog: Catalog, selector: Selector, lookup: Matcher) -> Iterator[Condition]:
     s = selector
     if s.type:
         yield "type", lambda e: s.type in (e.form.type, *e.also_types)
@@ -60,8 +60,8 @@ def _conditions(catalog: Catalog, selector: Selector, lookup: Lookup) -> Iterato
         yield "between", lambda e: _lies_between(e, first, second)
     if normal := s.normal:
         yield "normal", lambda e: _faces_toward(e, normal)
-    if way := s.parallel_to:
-        yield "parallel_to", lambda e: _runs_along(e, way)
+    if along := s.parallel_to:
+        yield "parallel_to", lambda e: _runs_along(e, along)
     if s.convex is not None:
         yield "convex", lambda e: e.convex == s.convex
     if radius := s.radius:
@@ -83,18 +83,20 @@ def _lies_between(entity: Entity, first: set, second: set) -> bool:
     return any(a is not b for a in first.intersection(faces) for b in second.intersection(faces))
 
 
-def _faces_toward(entity: Entity, way: Vec) -> bool:
+def _faces_toward(entity: Entity, along: Vec) -> bool:
     form = entity.form
     if form.axis is None or form.type not in ("plane", "circle", "ellipse"):
         return False
-    return form.axis.direction.is_parallel(way) and (form.type != "plane" or form.axis.direction.dot(way) > 0)
+    return form.axis.direction.is_parallel(along) and (form.type != "plane" or form.axis.direction.dot(along) > 0)
 
 
-def _runs_along(entity: Entity, way: Vec) -> bool:
+def _runs_along(entity: Entity, along: Vec) -> bool:
     form = entity.form
     if form.axis is None or form.type in ("circle", "ellipse", "sphere", "torus"):
         return False
-    return abs(form.axis.direction.dot(way)) < SQUARE if form.type == "plane" else form.axis.direction.is_parallel(way)
+    return (
+        abs(form.axis.direction.dot(along)) < SQUARE if form.type == "plane" else form.axis.direction.is_parallel(along)
+    )
 
 
 def _nearest(entities: list[Entity], point: Vec) -> list[Entity]:

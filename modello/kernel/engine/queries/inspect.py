@@ -10,8 +10,8 @@ from modello.kernel.document import inputs, names
 from modello.kernel.document.log import Entry
 from modello.kernel.document.parameters import with_sources
 from modello.kernel.engine.inspection import changes, requirements
+from modello.kernel.engine.inspection.dependencies import Dependencies, Node
 from modello.kernel.engine.inspection.drivers import Drivers, original_of
-from modello.kernel.engine.inspection.links import Links, Node
 from modello.kernel.engine.inspection.lookup import Lookup
 from modello.kernel.engine.inspection.summary import describe_body
 from modello.kernel.engine.regeneration.evaluator import Evaluator
@@ -36,36 +36,39 @@ def answer(evaluator: Evaluator, query: InspectQuery) -> Inspected:
 
 
 def _inspected(lookup: Lookup, target: str | Json, until: int) -> Answer:
-    links, model = Links(lookup.build), lookup.model
+    dependencies, model = Dependencies(lookup.build), lookup.model
     if isinstance(target, dict):
-        return _entity(links, lookup, lookup.entities(lookup.target(target, "target")), until)
+        return _entity(dependencies, lookup, lookup.entities(lookup.target(target, "target")), until)
     name = target.strip()
-    if name in links.entries:
-        return _entry(links, lookup, links.entries[name], until)
-    if name.removeprefix(_AS_PARAMETER) in links.log.parameters:
-        return _parameter(links, name.removeprefix(_AS_PARAMETER))
+    if name in dependencies.entries:
+        return _entry(dependencies, lookup, dependencies.entries[name], until)
+    if name.removeprefix(_AS_PARAMETER) in dependencies.log.parameters:
+        return _parameter(dependencies, name.removeprefix(_AS_PARAMETER))
     owner, _, part = name.partition(".")
     if owner in model.sketches and any(part in (c.id, c.entity) for c in model.sketches[owner].curves):
-        return _curve(links, lookup, owner, part)
+        return _curve(dependencies, lookup, owner, part)
     if not part and name not in SIDES and name not in model.bodies:
-        right = closest(name, [*links.entries, *links.log.parameters, *model.bodies, *SIDES])
+        right = closest(name, [*dependencies.entries, *dependencies.log.parameters, *model.bodies, *SIDES])
         hint = f"Did you mean {right}?" if right else "get_document and find list them."
         raise ModelloError("no_match", f"There is no feature, parameter, body or face {quoted(name)}. {hint}")
-    return _entity(links, lookup, lookup.matches(name), until)
+    return _entity(dependencies, lookup, lookup.matches(name), until)
 
 
-def _parameter(links: Links, name: str) -> Answer:
-    source, known = links.log.parameters[name], links.build.parameters.get(name)
+def _parameter(dependencies: Dependencies, name: str) -> Answer:
+    source, known = dependencies.log.parameters[name], dependencies.build.parameters.get(name)
     facts = {"kind": "parameter", "name": name, "value": known and round(known.value, 9), "created_by": None}
-    direct, indirect = links.dependents([("parameter", name)], bodies=False)
-    lists = {"parameters": sorted(with_sources({name}, links.log.parameters) - {name}), **_users(direct, indirect)}
+    direct, indirect = dependencies.dependents([("parameter", name)], bodies=False)
+    lists = {
+        "parameters": sorted(with_sources({name}, dependencies.log.parameters) - {name}),
+        **_users(direct, indirect),
+    }
     lists["derived_parameters"] = [user for kind, user in (*direct, *indirect) if kind == "parameter"]
     return facts | ({"expression": source} if isinstance(source, str) else {}), lists
 
 
-def _entry(links: Links, lookup: Lookup, entry: Entry, until: int) -> Answer:
-    build, model, index = links.build, lookup.model, links.log.positions.get(entry.id)
-    kind = "feature" if index is not None else "requirement" if entry in links.log.requirements else "note"
+def _entry(dependencies: Dependencies, lookup: Lookup, entry: Entry, until: int) -> Answer:
+    build, model, index = dependencies.build, lookup.model, dependencies.log.positions.get(entry.id)
+    kind = "feature" if index is not None else "requirement" if entry in dependencies.log.requirements else "note"
     shown = abridged(entry.input, 3000)
     facts = {"kind": kind, "id": entry.id, "command": entry.command, "input": shown, "created_by": entry.id}
     if shown is not entry.input:
@@ -78,9 +81,9 @@ def _entry(links: Links, lookup: Lookup, entry: Entry, until: int) -> Answer:
         facts["built"] = False
     elif index is not None and (report := build.model_at(index + 1).report):
         facts["report"] = abridged(report, 2000)
-    if entry.id in links.log.parameters:
+    if entry.id in dependencies.log.parameters:
         facts["also"] = f"A parameter has this name too: inspect {_AS_PARAMETER}{entry.id}."
-    drivers = Drivers(links)
+    drivers = Drivers(dependencies)
     drivers.feature(entry)
     drivers.finish()
     faces = [face for face in model.catalog.all("face") if entry.id in map(names.owner, face.faces[0].names)]
@@ -88,8 +91,8 @@ def _entry(links: Links, lookup: Lookup, entry: Entry, until: int) -> Answer:
     lists: dict[str, list] = {
         "parameters": drivers.parameters(),
         "evaluated": [{"field": inputs.dotted(path), "value": value} for path, value in values.items()],
-        "rests_on": links.rests_on(entry),
-        **_users(*links.dependents([("entry", entry.id)], bodies=True)),
+        "rests_on": dependencies.rests_on(entry),
+        **_users(*dependencies.dependents([("entry", entry.id)], bodies=True)),
         "faces": list(map(model.catalog.name, faces)),
     }
     if entry.id in model.bodies and index is not None:
@@ -98,32 +101,33 @@ def _entry(links: Links, lookup: Lookup, entry: Entry, until: int) -> Answer:
     return facts, lists
 
 
-def _curve(links: Links, lookup: Lookup, sketch: str, curve: str) -> Answer:
-    drivers = Drivers(links)
-    drivers.curve(links.entries[sketch], curve)
+def _curve(dependencies: Dependencies, lookup: Lookup, sketch: str, curve: str) -> Answer:
+    drivers = Drivers(dependencies)
+    drivers.curve(dependencies.entries[sketch], curve)
     drivers.finish()
     walls = [
         face
         for face in lookup.model.catalog.all("face")
         for name in map(original_of, face.faces[0].names[:1])
-        if any(f"({curve}{end}" in name for end in ").,") and sketch in links.rests_on(links.entries[names.owner(name)])
+        if any(f"({curve}{end}" in name for end in ").,")
+        and sketch in dependencies.rests_on(dependencies.entries[names.owner(name)])
     ]
     facts = {"kind": "curve", "name": f"{sketch}.{curve}", "created_by": sketch}
-    users = _users(*links.dependents([("entry", sketch)], bodies=False))
+    users = _users(*dependencies.dependents([("entry", sketch)], bodies=False))
     return facts, _driven(drivers) | users | {"faces": list(map(lookup.model.catalog.name, walls))}
 
 
-def _entity(links: Links, lookup: Lookup, found: list[Entity], until: int) -> Answer:
-    build, catalog, entity = links.build, lookup.model.catalog, found[0]
+def _entity(dependencies: Dependencies, lookup: Lookup, found: list[Entity], until: int) -> Answer:
+    build, catalog, entity = dependencies.build, lookup.model.catalog, found[0]
     if any(other.kind == "body" or other.aliases[0] != entity.aliases[0] for other in found[1:]):
         message = f"{len(found)} entities match. Inspect one of them."
         raise ModelloError("ambiguous_reference", message, candidates=catalog.candidates(found))
     facts: Json = {"kind": entity.kind, **catalog.describe(entity)} | ({"pieces": len(found)} if found[1:] else {})
-    born, drivers = links.log.positions[facts["created_by"]], Drivers(links)
+    born, drivers = dependencies.log.positions[facts["created_by"]], Drivers(dependencies)
     if entity.kind == "body":
         changed, complete = changes.body_changers(build, facts["name"], born, until)
         for name in (facts["created_by"], *changed):
-            drivers.feature(links.entries[name])
+            drivers.feature(dependencies.entries[name])
         known_as = [facts["name"]]
     else:
         changed, complete = changes.changers(build, entity, born, until)
@@ -133,15 +137,17 @@ def _entity(links: Links, lookup: Lookup, found: list[Entity], until: int) -> An
         if (original := original_of(faces[0].names[0])) != faces[0].names[0]:
             facts |= {"original": original, "original_feature": names.owner(original)}
         known_as = entity.aliases if entity.kind in ("edge", "vertex") else [n for face in faces for n in face.names]
-        changed = sorted({*changed, *drivers.moved_by}, key=links.log.position)
+        changed = sorted({*changed, *drivers.moved_by}, key=dependencies.log.position)
     drivers.finish()
     if not complete:
         facts["note"] = "The history is long, so changed_by may lack features that have left no face beside it."
-    direct: list[Node] = [("entry", name) for name in links.naming(known_as)]
-    reached = dict.fromkeys([*direct, *(node for nodes in links.dependents(direct, bodies=False) for node in nodes)])
+    direct: list[Node] = [("entry", name) for name in dependencies.naming(known_as)]
+    reached = dict.fromkeys(
+        [*direct, *(node for nodes in dependencies.dependents(direct, bodies=False) for node in nodes)]
+    )
     further = list(reached)[len(direct) :]
-    facts["command"] = links.entries[facts["created_by"]].command
-    if hint := feature_class(links.entries[facts["created_by"]]).hint:
+    facts["command"] = dependencies.entries[facts["created_by"]].command
+    if hint := feature_class(dependencies.entries[facts["created_by"]]).hint:
         facts["hint"] = hint
     return facts, _driven(drivers) | {"changed_by": changed} | _users(direct, further)
 

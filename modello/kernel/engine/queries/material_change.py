@@ -10,7 +10,7 @@ from modello.kernel.geometry.measure.differences import Bodies, Difference, Regi
 from modello.kernel.geometry.mesh import display_meshes
 from modello.kernel.protocol.queries import MaterialChangeQuery
 from modello.kernel.protocol.results import MaterialChange, typed
-from modello.kernel.render.scene import MARK_COLORS, Scene, Shape
+from modello.kernel.render.composition import MARK_COLORS, Composition, Shape
 
 _Named = tuple[tuple[str, Solid], ...]
 _UNCHANGED = "#c4c8ce"
@@ -43,7 +43,7 @@ def _volume(regions: list[Region]) -> float:
 
 
 def _picture(old: Bodies, new: Bodies, change: Difference) -> bytes:
-    from modello.kernel.render import sheet
+    from modello.kernel.render.picture import draw
 
     shapes = [Shape(mesh, _UNCHANGED) for mesh in display_meshes(list(kept(old, new, change)))]
     for word, color, regions in (("added", "green", change.added), ("removed", "red", change.removed)):
@@ -52,4 +52,4 @@ def _picture(old: Bodies, new: Bodies, change: Difference) -> bytes:
             shapes.append(Shape(mesh, MARK_COLORS[color], label, xray=True))
     box = Box.union(solid.box for solid in new.values()) if new else None
     title = "Changes" if change.added or change.removed else "No change of material"
-    return sheet.draw(Scene(shapes, box=box, title=title)).png
+    return draw(Composition(shapes, box=box, title=title)).png

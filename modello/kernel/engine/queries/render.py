@@ -1,4 +1,4 @@
-"""Composes the scene that `render` draws, and says in words what it shows."""
+"""Composes what `render` draws, and says in words what it shows."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -23,9 +23,9 @@ from modello.kernel.geometry.mesh import DISPLAY_TOLERANCE, display_meshes
 from modello.kernel.planar.curves import Sketch
 from modello.kernel.protocol.queries import RenderQuery
 from modello.kernel.protocol.results import Rendered, typed
-from modello.kernel.render import sheet
 from modello.kernel.render.colors import told_apart
-from modello.kernel.render.scene import BODY_COLORS, MARK_COLORS, Scene, Shape, View
+from modello.kernel.render.composition import BODY_COLORS, MARK_COLORS, Composition, Shape, View
+from modello.kernel.render.picture import draw
 from modello.kernel.render.views import ALL_ROUND, ISO, STANDARD, named_view, named_views
 
 _MOST_SKETCH_LABELS = 6
@@ -62,10 +62,12 @@ def answer(evaluator: Evaluator, query: RenderQuery) -> Rendered:
     sunken = overlaid_faces(list(solids.values()))
     shapes = [Shape(meshes[s], colors[name], name, sunken=sunken.get(s, {})) for name, s in solids.items()]
     shapes = told_apart(shapes) if plane else shapes
-    scene = Scene(shapes, [*asked, *drawn], box if solids else None, focus, plane, title, query.hidden_lines)
-    picture = sheet.draw(scene, chosen)
+    composition = Composition(
+        shapes, [*asked, *drawn], box if solids else None, focus, plane, title, query.hidden_lines
+    )
+    picture = draw(composition, chosen)
     if chosen is STANDARD and not (picture.seen - picture.edge_on).issuperset(range(len(asked))):
-        picture = sheet.draw(scene, chosen := ALL_ROUND)
+        picture = draw(composition, chosen := ALL_ROUND)
 
     def sentences() -> Iterator[str]:
         yield f"Orthographic views, row by row: {', '.join(view.name[:80] for view in chosen)}."
@@ -90,7 +92,7 @@ def answer(evaluator: Evaluator, query: RenderQuery) -> Rendered:
 
 
 def _meshes(solids: list[Solid], focus: Box | None, span: float) -> dict[Solid, Mesh]:
-    """A close view gets finer ones, as does one of the end of a long part. It shows `span` mm."""
+    """The meshes for a view that shows `span` mm: finer for a close one, or one of the end of a long part."""
     shares = [min(max(span / solid.box.diagonal, _CLOSEST), 1) for solid in solids]
     if focus is None and min(shares, default=1) > _END_ON:
         return dict(zip(solids, display_meshes(solids), strict=True))
@@ -108,13 +110,13 @@ def _unused_sketches(model: Model) -> list[Sketch]:
 
 
 def _views_of(closely: Subject) -> list[View]:
-    """From the side that the faces look to, if they agree on one."""
+    """Views from the side that the faces look to, if they agree on one."""
     faces = [face for entity in closely.entities if entity.kind != "body" for face in entity.faces]
     normals = [normal for face in faces[:8] for _, normal in face.parts[0].samples(12)]
     mean = sum(normals, ORIGIN) * (1 / max(len(normals), 1))
     if mean.length < 0.5:
         return STANDARD
-    words = [word for word, way in SIDES.items() if way.dot(mean) > 0.2]
+    words = [word for word, along in SIDES.items() if along.dot(mean) > 0.2]
     return [*named_views(" ".join(["iso", *words])), View("facing it", mean.unit())]
 
 
@@ -140,7 +142,7 @@ def _view(lookup: Lookup, raw: str | list | Json) -> View:
 
 
 def _cut(lookup: Lookup, raw: str | Json, box: Box, focus: Box, views: Sequence[View]) -> Frame:
-    """Turned so that the side nearer to the viewer goes, if there are views to say which that is."""
+    """The section plane, turned so that the side nearer to the viewer goes, if views say which that is."""
     plane = drawn_section(lookup, raw, focus)
     low, high = box.span(plane.normal)
     if not low + TOUCH < plane.origin.dot(plane.normal) < high - TOUCH:
@@ -154,8 +156,8 @@ def _cut(lookup: Lookup, raw: str | Json, box: Box, focus: Box, views: Sequence[
 
 
 def _section_views(plane: Frame) -> list[View]:
-    """From a corner, and square on as a drawing shows it."""
-    words = [word for word, way in SIDES.items() if way.dot(plane.normal) > 0.2]
+    """A view from a corner, and one square on as a drawing shows it."""
+    words = [word for word, along in SIDES.items() if along.dot(plane.normal) > 0.2]
     (corner,) = [ISO] if ISO.eye.dot(plane.normal) > 0.3 else named_views(" ".join(["iso", *words]))
     is_side = SIDES[words[0]].dot(plane.normal) > 1 - PARALLEL
     return [corner, View(words[0] if is_side else "facing the cut", plane.normal, plane.u)]

@@ -15,7 +15,7 @@ from modello.kernel.protocol.scene import Pick
 
 
 def answer(evaluator: Evaluator, query: ScenePlacesQuery) -> list[list[Pick]]:
-    """Each target comes with the kind of entity that a selector in its place would mean."""
+    """The picks of each target."""
     lookup = Lookup(evaluator.build(query.log), query.before)
 
     @cache

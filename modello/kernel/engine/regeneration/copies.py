@@ -44,7 +44,7 @@ def copied(ctx: Any, original: Any, copies: Copies, make: Callable[[Any], list[S
 
 
 class _View:
-    """The original's context, but for what ends a tool: that is today's, moved back by the copy's placement.
+    """The original's context, except that what ends a tool is today's, moved back by the copy's placement.
 
     With no placement it is the original's own, and only notes what is asked.
     """
@@ -129,7 +129,7 @@ class _View:
         return target if is_turned else same
 
     def _moves_of(self, target: Target) -> Placement:
-        """Since the original was made."""
+        """How the target's body has been moved since the original was made."""
         original = self._original
         holders = (name for name in original.bodies() if target.faces and target.faces[0] in original.solid(name).faces)
         if (name := next(holders, None)) is None:
@@ -137,8 +137,8 @@ class _View:
         return original.pose(body := original.body_id(name)).inverse().then(self._ctx.pose(body))
 
 
-def _distance(plane: Frame, start: Vec, way: Vec) -> float:
-    slope = plane.normal.dot(way)
+def _distance(plane: Frame, start: Vec, direction: Vec) -> float:
+    slope = plane.normal.dot(direction)
     return -plane.height(start) / slope if abs(slope) > MIN_SIZE else 0.0
 
 

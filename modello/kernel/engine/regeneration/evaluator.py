@@ -81,7 +81,7 @@ class Build:
         return self.keys[self.built]
 
     def model_before(self, feature: str | None) -> Model:
-        """With None, the finished model."""
+        """The model just before a feature, or with None the finished one."""
         if feature is None:
             return self.model
         if (index := self.log.position(feature)) > self.built:
@@ -110,7 +110,7 @@ class Build:
     def context(
         self, index: int, model: Model | None = None, entry: Entry | None = None, stored: bool = True
     ) -> RecordingContext:
-        """For building the feature at `index`, or another `entry` in its place."""
+        """The context for building the feature at `index`, or another `entry` in its place."""
 
         def earlier(name: str) -> RecordingContext:
             position = self.log.positions.get(name)

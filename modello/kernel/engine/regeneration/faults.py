@@ -1,4 +1,4 @@
-"""Words an exception that no guard foresaw."""
+"""Turns an exception that no guard foresaw into an error for the user."""
 
 import sys
 import traceback

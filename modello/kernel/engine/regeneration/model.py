@@ -9,7 +9,7 @@ from functools import cached_property
 from modello.kernel.base.errors import Json
 from modello.kernel.base.space import Axis, Frame, Placement
 from modello.kernel.engine.naming.catalog import Catalog
-from modello.kernel.engine.regeneration.record import Effect, Use
+from modello.kernel.engine.regeneration.recording import Effect, Use
 from modello.kernel.features.context import BodyId
 from modello.kernel.geometry.brep.solid import Solid
 from modello.kernel.planar.curves import Sketch
@@ -55,7 +55,7 @@ class Model:
         vars(self).update(state, trail=trail)
 
     def uses(self) -> dict[str, tuple[Use, ...]]:
-        """For each feature that was built, in their order."""
+        """What each feature that was built has used, in their order."""
         found, trail = [], self.trail
         while trail:
             found.append(trail[:2])
@@ -78,6 +78,6 @@ class Model:
         return self.bodies[body].material or self.material
 
     def mass(self, body: str) -> float | None:
-        """In grams; None without a material."""
+        """A body's mass in grams, or None if it has no material."""
         material = self.material_of(body)
         return self.bodies[body].solid.volume * material.density * _GRAMS if material else None

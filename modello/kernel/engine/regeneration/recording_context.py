@@ -25,7 +25,7 @@ from modello.kernel.document.references import (
 from modello.kernel.engine.regeneration.bodies import disconnected, named_pieces, worked_body
 from modello.kernel.engine.regeneration.copies import copied
 from modello.kernel.engine.regeneration.model import Body, Model
-from modello.kernel.engine.regeneration.record import Effect, Record, Use, UseKind, reads, writes
+from modello.kernel.engine.regeneration.recording import Effect, Recording, Use, UseKind, reads, writes
 from modello.kernel.engine.regeneration.resolver import Resolver
 from modello.kernel.features.base import Copies, Feature
 from modello.kernel.features.context import BodyId, Context
@@ -55,7 +55,7 @@ class RecordingContext(Resolver):
         self.id, self.entry, self.feature, self.log = entry.id, entry, feature, log
         self.key, self.parameters = key, parameters  # the key is of its evaluated input
         self.result = replace(model, report={}, choices={}, effect=None)
-        self.record, self.route = Record(), tuple[str, ...]()
+        self.record, self.route = Recording(), tuple[str, ...]()
         self._open_earlier, self._earlier = earlier, dict[str, RecordingContext]()
 
     faces, edges = reads(Resolver.faces), reads(Resolver.edges)

@@ -26,7 +26,7 @@ from modello.kernel.document.references import (
 from modello.kernel.engine.naming import selectors
 from modello.kernel.engine.naming.catalog import merged_names
 from modello.kernel.engine.regeneration.model import Model
-from modello.kernel.engine.regeneration.record import UseKind
+from modello.kernel.engine.regeneration.recording import UseKind
 from modello.kernel.geometry.brep.entities import EdgeEntity, Entity, FaceEntity
 from modello.kernel.geometry.brep.topology import topology_of
 from modello.kernel.planar.curves import Segment, Sketch
@@ -41,7 +41,7 @@ class Resolver:
         """Told of all that a reference leads to. A feature's context records it."""
 
     def matches(self, target: Target, kind: Kind | None = None) -> list[Entity]:
-        """All that a target fits, a name's pieces included. Only a selector may match nothing."""
+        """The entities that a target fits, a name's pieces included. Only a selector may match nothing."""
         if isinstance(target, Selector):
             return self._selected(target, kind, required=False)
         if target in self.model.bodies and not (kind in ("face", "edge") and target in SIDES):
@@ -58,7 +58,7 @@ class Resolver:
         return [entity for entity in found if catalog.body_of(entity) == self.within] or found
 
     def entities(self, target: Target, kind: Kind | None = None) -> list[Entity]:
-        """At least one entity, and for a name exactly one."""
+        """The entities that a target means: at least one, and for a name exactly one."""
         found = self._required(target, kind)
         if len(found) > 1 and isinstance(target, str) and target not in SIDES:
             raise self.ambiguous(f"{target} is in {len(found)} pieces. Name those that you mean.", found)
@@ -190,10 +190,10 @@ class Resolver:
         if not all(axis and axis.is_collinear(axes[0]) for axis in axes):
             raise self.ambiguous(f"The {len(found)} entities that match have different axes.", found)
         # OpenCascade's sense of an edge is arbitrary, so axes point up, else back, else right.
-        way = axes[0].direction
+        along = axes[0].direction
         self.used(reference, "entity", found[0].aliases[0])
-        forward = next(value for value in reversed(way) if abs(value) > ROUND_OFF) > 0
-        return Axis(axes[0].origin, way if forward else -way), found[0]
+        forward = next(value for value in reversed(along) if abs(value) > ROUND_OFF) > 0
+        return Axis(axes[0].origin, along if forward else -along), found[0]
 
     def sketch(self, name: str) -> Sketch:
         if name not in self.model.sketches:
@@ -229,7 +229,7 @@ class Resolver:
         return None
 
     def _required(self, target: Target, kind: Kind | None) -> list[Entity]:
-        """As `matches`, but a selector too must match something."""
+        """The entities that a target fits, of which there must be some."""
         return self._selected(target, kind, True) if isinstance(target, Selector) else self.matches(target, kind)
 
     def _selected(self, selector: Selector, kind: Kind | None, required: bool) -> list[Entity]:

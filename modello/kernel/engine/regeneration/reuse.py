@@ -4,7 +4,7 @@ from weakref import ref
 
 from modello.kernel.base.errors import ModelloError
 from modello.kernel.engine.regeneration.model import Model
-from modello.kernel.engine.regeneration.record import Effect
+from modello.kernel.engine.regeneration.recording import Effect
 from modello.kernel.engine.regeneration.recording_context import RecordingContext
 
 _VERSIONS = 6  # effects kept of one feature

@@ -18,7 +18,7 @@ from modello.kernel.document.log import FORMAT_VERSION, Entry, Log, LogSection, 
 from modello.kernel.document.parameters import Values
 from modello.kernel.document.pending_log import retire
 from modello.kernel.document.quantities import UNITS, Quantity
-from modello.kernel.engine.upgrading.drawings import with_options
+from modello.kernel.engine.upgrading.imported_sketches import with_options
 from modello.kernel.features.registry import parse
 
 # In format 1 a unit belonged to the one number or unspaced fraction before it.
@@ -97,7 +97,7 @@ def _value(source: str, values: Values) -> float | None:
 
 
 def _plain(source: object, values: Values) -> str:
-    """As format 1 read it, in bare millimetres and degrees."""
+    """An expression as format 1 read it, in bare millimetres and degrees."""
 
     def measure(match: re.Match[str]) -> str:
         unit = UNITS[match["unit"]].value ** int(match["power"] or 1)

@@ -13,7 +13,7 @@ from modello.kernel.engine.regeneration.model import Model
 
 
 def unsettled(log: Log) -> Log:
-    """With every rule waived. A feature stays so until it is first built."""
+    """The log with every rule waived. A feature stays so until it is first built."""
     return replace(
         log, features=tuple(e if e.suppressed else replace(e, choices=e.choices | {WAIVED: True}) for e in log.features)
     )

@@ -18,7 +18,7 @@ _WITH_SUFFIX = re.compile(r"\s*(\d+\.?\d*|\.\d+)\s*(\S+)\s*")
 Limit = Annotated[float, WithJsonSchema({"type": ["number", "string"], "x-kind": "number"})]
 
 
-class Measured(Reference[Target]):
+class Measurable(Reference[Target]):
     x_kind, help = "entity", "A name, a side word or a selector; it is matched anew on every change."
 
 
@@ -36,8 +36,8 @@ class Requirement(Stored):
     quantity: Literal["volume", "mass", "size_x", "size_y", "size_z", "min_wall", "clearance", "count"]
     min: Limit | None = None
     max: Limit | None = None
-    of: Measured | None = None
-    to: Measured | None = Field(None, description="For a clearance.")
+    of: Measurable | None = None
+    to: Measurable | None = Field(None, description="For a clearance.")
 
     @field_validator("min", "max", mode="before")
     @classmethod

@@ -37,7 +37,11 @@ class Transform(WholeBodyFeature):
         if self.rotate:
             placement = placement.then(Placement.rotation(ctx.axis(self.rotate.axis), self.rotate.angle))
         placement, solid = placement.then(Placement.translation(self.translate)), ctx.solid(body)
-        probes = solid.box.low, solid.box.high, *(solid.box.low + way * solid.box.diagonal for way in (X, Z))
+        probes = (
+            solid.box.low,
+            solid.box.high,
+            *(solid.box.low + direction * solid.box.diagonal for direction in (X, Z)),
+        )
         if not self.as_copy and all((placement.point(point) - point).length < TOUCH for point in probes):
             raise ModelloError("no_effect", f"It leaves {body} where it is.")
         moved = solid.placed(placement, f"{ctx.id}/" if self.as_copy else "")

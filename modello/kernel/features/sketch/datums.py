@@ -66,6 +66,6 @@ class DatumAxis(ConstructionFeature):
 def _meeting(first: Frame, second: Frame) -> Axis:
     if first.normal.is_parallel(second.normal):
         raise ModelloError("geometry_failed", "The two planes are parallel, so they do not meet.", field="planes")
-    way = first.normal.cross(second.normal).unit()
-    across = way.cross(first.normal)
-    return Axis(first.origin - across * (second.height(first.origin) / across.dot(second.normal)), way)
+    along = first.normal.cross(second.normal).unit()
+    across = along.cross(first.normal)
+    return Axis(first.origin - across * (second.height(first.origin) / across.dot(second.normal)), along)

@@ -21,12 +21,12 @@ from modello.kernel.planar.joining import OpenOutline
 from modello.kernel.planar.lineage import OWN_LOOPS
 from modello.kernel.sketch.choices import HELD_PLACES, HELD_SIZES, Choices
 from modello.kernel.sketch.constraints import ConstraintList
-from modello.kernel.sketch.entities.derived import Outline
+from modello.kernel.sketch.entities.derived import OutlineEntity
 from modello.kernel.sketch.ids import with_ids
 from modello.kernel.sketch.placing_fields import curve_fields
+from modello.kernel.sketch.report import brief, described, turned, warnings
 from modello.kernel.sketch.solving import EntityList, Solved, solved
 from modello.kernel.sketch.succession import revised, stored_choices
-from modello.kernel.sketch.summary import brief, described, turned, warnings
 
 
 class SketchFeature(ConstructionFeature):
@@ -123,7 +123,7 @@ class CreateSketch(SketchFeature):
     def _solved(self, ctx: Context, chosen: Choices) -> Solved:
         frame = self.frame(ctx)
 
-        def outline(entity: Outline) -> list[Curve]:
+        def outline(entity: OutlineEntity) -> list[Curve]:
             return geometry.create.profile_edges.outline(ctx.faces(entity.face)[0], frame, entity.holes)
 
         return solved(self.entities, self.constraints, frame, outline, ctx.entry.input["entities"], chosen, ctx.waived)

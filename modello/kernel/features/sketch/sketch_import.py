@@ -19,7 +19,7 @@ from modello.kernel.exchange.figures.painting import Fills, Strokes, outlines
 from modello.kernel.features.base import Context, step
 from modello.kernel.features.sketch.sketch_create import SketchFeature
 from modello.kernel.planar.areas import areas_of
-from modello.kernel.planar.cleanup import healed
+from modello.kernel.planar.cleanup import cleaned
 from modello.kernel.planar.curves import Curve, Sketch
 from modello.kernel.planar.joining import GapInOutline, OpenOutline, drawn
 from modello.kernel.planar.points import rounded, united
@@ -48,11 +48,11 @@ Unit = Annotated[Any, PlainValidator(_unit), WithJsonSchema({"type": ["number", 
 
 
 @dataclass(frozen=True)
-class Reading:
+class ImportedCurves:
     curves: tuple[Curve, ...]
     facts: Json
 
-    def is_like(self, other: Reading) -> bool:
+    def is_like(self, other: ImportedCurves) -> bool:
         """Whether both make the same walls."""
         (names, size), (other_names, other_size) = self._walls(), other._walls()
         return names == other_names and math.isclose(size, other_size, rel_tol=ROUGH_AREA)
@@ -121,7 +121,7 @@ class ImportSketch(SketchFeature):
             raise error.reworded(error.message + _advice(error, reading.facts)) from None
         ctx.report(**{name: fact for name, fact in reading.facts.items() if fact})
 
-    def _kept_reading(self, ctx: Context, data: bytes) -> Reading | None:
+    def _kept_reading(self, ctx: Context, data: bytes) -> ImportedCurves | None:
         if not ctx.chosen(WAIVED):
             return None
         earlier = self.reading(data, literal=True)
@@ -130,8 +130,8 @@ class ImportSketch(SketchFeature):
                 return None
         return earlier if ctx.waived("as_shown") else None
 
-    def reading(self, data: bytes, literal: bool = False) -> Reading:
-        """If `literal`, without the rule `as_shown`."""
+    def reading(self, data: bytes, literal: bool = False) -> ImportedCurves:
+        """The file's curves. If `literal`, they are read without the rule `as_shown`."""
         drawing = self.drawing(data, literal)
         check_layers(self.layers, drawing.layers)
         if not (unit := self.millimetres(drawing)) and drawing.content.count:
@@ -144,7 +144,7 @@ class ImportSketch(SketchFeature):
             others = listing(f"{count} {kind}" for kind, count in left_out.items())
             raise ModelloError("file_error", f"It has no outlines to import. Left out: {others}.")
         box = united(curve.bounds for curve in curves)
-        mended = healed(curves, self.tolerance or min(0.05, math.dist(box[:2], box[2:]) / 1000))
+        mended = cleaned(curves, self.tolerance or min(0.05, math.dist(box[:2], box[2:]) / 1000))
         guides = [curve for curve in found.curves if curve.construction]
         facts = {
             "mm_per_unit": unit,
@@ -157,10 +157,10 @@ class ImportSketch(SketchFeature):
             "gaps_closed": mended.gaps and {"count": len(mended.gaps), "widest": round(max(mended.gaps), 6)},
             "pinches_parted": found.mended and {"count": len(found.mended), "first_at": rounded(found.mended[0])},
         }
-        return Reading((*mended.curves, *guides), facts)
+        return ImportedCurves((*mended.curves, *guides), facts)
 
     def millimetres(self, drawing: Drawing) -> float | None:
-        """In one of its coordinates. A page that is measured in pixels may have several to each."""
+        """The length of one unit of its coordinates. A page that is measured in pixels may have several to each."""
         if isinstance(self.unit, str):
             return _UNITS[self.unit] * (drawing.pixels if self.unit in PIXELS else 1)
         return self.unit or drawing.unit

@@ -80,7 +80,7 @@ class Import(Feature):
 
 
 def _packed(numbers: Sequence[int]) -> str:
-    """As runs, such as 1-6 9-9 7-8."""
+    """The numbers as runs, such as 1-6 9-9 7-8."""
     runs = ([number for _, number in run] for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0]))
     return " ".join(f"{run[0]}-{run[-1]}" for run in runs)
 

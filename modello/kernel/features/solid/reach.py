@@ -72,7 +72,9 @@ class Reach:
         if self.target is None:
             return [tool]
         if self.target == "next":
-            way = frame.normal * math.copysign(1, self.end)
+            direction = frame.normal * math.copysign(1, self.end)
             one_wall = partial(ctx.waived, EVERY_WALL)
-            return geometry.create.cutting.up_to_next(tool, ctx.solid(ctx.body()), cutting, near, far, way, one_wall)
+            return geometry.create.cutting.up_to_next(
+                tool, ctx.solid(ctx.body()), cutting, near, far, direction, one_wall
+            )
         return geometry.create.cutting.up_to(tool, self.target, near, far, start)

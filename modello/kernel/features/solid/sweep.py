@@ -92,7 +92,7 @@ class Sweep(MaterialFeature):
             return super().build(ctx)
         body = ctx.body()
 
-        # Whether the library can intersect a helix depends on where its patches happen to end.
+        # Whether OpenCascade can intersect a helix depends on where its patches happen to end.
         def attempt(variant: int) -> None:
             ctx.combine(body, self.tools(ctx, variant), action)
 

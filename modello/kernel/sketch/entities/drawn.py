@@ -1,4 +1,4 @@
-"""What entities have in common, and the sheet that they are drawn on."""
+"""What entities have in common, and the sketchpad that they are drawn on."""
 
 import itertools
 import math
@@ -13,7 +13,7 @@ from modello.kernel.base.limits import MAX_COORDINATE, MAX_SKETCH_ENTITIES, MIN_
 from modello.kernel.base.space import Frame
 from modello.kernel.document.fields import Input, InputProblem
 from modello.kernel.planar.curves import Curve, Segment
-from modello.kernel.planar.lineage import Lineage, Stored
+from modello.kernel.planar.lineage import Lineage, StoredRoles
 from modello.kernel.planar.points import UV, shown
 
 EntityId = Annotated[str, StringConstraints(pattern=r"^\w+$", max_length=64)]
@@ -24,34 +24,36 @@ AXES = {name: Segment(name, (0, 0), end) for name, end in (("u_axis", (1, 0)), (
 class Drawn(Input):
     """Base of every entity."""
 
-    ways: ClassVar[int] = 0
+    dof: ClassVar[int] = 0
     sizes: ClassVar[tuple[str, ...]] = ()  # the fields that state a size which constraints can change
     follows: ClassVar[bool] = False  # made from other entities, and drawn again once they are solved
     id: EntityId | None = None
     construction: bool = Field(False, description="A guide that makes no wall.")
     cut: bool | None = Field(None, description="True: a hole wherever it lies. False: material. Default: by nesting.")
 
-    def curves(self, sheet: "Sheet") -> Sequence[Curve]:
-        """The curves, whose ids are empty or start with a dot; the sheet puts the entity's id in front."""
+    def curves(self, pad: "Sketchpad") -> Sequence[Curve]:
+        """The curves, whose ids are empty or start with a dot; the pad puts the entity's id in front."""
         raise NotImplementedError
 
-    def freedom(self, sheet: "Sheet") -> int:
-        """In how many ways constraints can move it."""
-        return self.ways
+    def freedom(self, pad: "Sketchpad") -> int:
+        """Its degrees of freedom."""
+        return self.dof
 
-    def lineage(self, name: str, part: str, sheet: "Sheet") -> Lineage:
-        """Of the curve NAME.PART."""
+    def lineage(self, name: str, part: str, pad: "Sketchpad") -> Lineage:
+        """Where its curve NAME.PART comes from."""
         return Lineage(name)
 
 
 @dataclass
-class Sheet:
+class Sketchpad:
     frame: Frame
     outline: Callable[[Any], Sequence[Curve]] | None = None  # draws an Outline, which takes the model
-    stored: Mapping[str, Stored] = field(default_factory=dict)  # the roles of its loops, and of each offset's sources
+    stored: Mapping[str, StoredRoles] = field(
+        default_factory=dict
+    )  # the roles of its loops, and of each offset's sources
     entities: dict[str, list[Curve]] = field(default_factory=dict)
     lineages: dict[str, Lineage] = field(default_factory=dict)
-    roles: dict[str, Stored] = field(default_factory=dict)  # as `stored`, of the offsets drawn so far
+    roles: dict[str, StoredRoles] = field(default_factory=dict)  # as `stored`, of the offsets drawn so far
     count: int = 0
 
     def uv(self, point: Sequence[float]) -> UV:
@@ -117,7 +119,7 @@ def check_limits(curves: Iterable[Curve], count: int) -> None:
         raise ModelloError("limit_exceeded", f"The sketch reaches past the limit of {MAX_COORDINATE:g} mm.")
 
 
-def draw(entities: Iterable[Drawn], sheet: Sheet, followers: bool = True) -> tuple[Curve, ...]:
+def draw(entities: Iterable[Drawn], pad: Sketchpad, followers: bool = True) -> tuple[Curve, ...]:
     for index, entity in enumerate(entities):
-        sheet.add(entity, index, blank=entity.follows and not followers)
-    return tuple(curve for curves in sheet.entities.values() for curve in curves)
+        pad.add(entity, index, blank=entity.follows and not followers)
+    return tuple(curve for curves in pad.entities.values() for curve in curves)

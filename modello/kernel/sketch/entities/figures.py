@@ -16,7 +16,7 @@ from modello.kernel.planar.corners import rounded_run
 from modello.kernel.planar.curves import Arc, Curve, EllipseArc, Segment, Spline, bent, sweep_through
 from modello.kernel.planar.points import UV, degrees_of, heading, uv
 from modello.kernel.planar.projection import direction, extent
-from modello.kernel.sketch.entities.drawn import Drawn, Sheet
+from modello.kernel.sketch.entities.drawn import Drawn, Sketchpad
 
 
 class Rectangle(Drawn):
@@ -37,21 +37,21 @@ class Rectangle(Drawn):
         self.require_one("radius", "diameter", optional=True)
         return self
 
-    def freedom(self, sheet: Sheet) -> int:
+    def freedom(self, pad: Sketchpad) -> int:
         return 4 + bool(self.radius or self.diameter)
 
-    def middle(self, sheet: Sheet) -> complex:
+    def middle(self, pad: Sketchpad) -> complex:
         if self.corner:
-            return complex(*sheet.uv(self.corner)) + complex(self.width, self.height) / 2
-        return complex(*sheet.uv(self.center or (0, 0)))
+            return complex(*pad.uv(self.corner)) + complex(self.width, self.height) / 2
+        return complex(*pad.uv(self.center or (0, 0)))
 
-    def curves(self, sheet: Sheet) -> Sequence[Curve]:
+    def curves(self, pad: Sketchpad) -> Sequence[Curve]:
         radius, most = self.radius or (self.diameter or 0) / 2, min(self.width, self.height) / 2
         if radius > most + TOUCH:
             raise ValueError(f"radius {radius:g} does not fit a side of {2 * most:g}; the most is {most:g}")
         radius = most if radius > most - MIN_SIZE / 2 else radius * (radius >= MIN_SIZE)
         u, v = (half * (half >= MIN_SIZE / 2) for half in (self.width / 2 - radius, self.height / 2 - radius))
-        middle = self.middle(sheet)
+        middle = self.middle(pad)
         hubs = [middle + complex(*corner) for corner in ((u, -v), (u, v), (-u, v), (-u, -v), (u, -v))]
         names = (".right", ".top_right"), (".top", ".top_left"), (".left", ".bottom_left"), (".bottom", ".bottom_right")
         curves: list[Curve] = []
@@ -65,18 +65,18 @@ class Rectangle(Drawn):
 
 
 class Circle(Drawn, Round):
-    ways, sizes = 3, ("radius", "diameter")
+    dof, sizes = 3, ("radius", "diameter")
     type: Literal["circle"]
     center: PlanePoint = (0.0, 0.0)
 
-    def curves(self, sheet: Sheet) -> Sequence[Curve]:
-        return [Arc("", sheet.uv(self.center), self.r)]
+    def curves(self, pad: Sketchpad) -> Sequence[Curve]:
+        return [Arc("", pad.uv(self.center), self.r)]
 
 
 class Ellipse(Drawn):
     """With angles it is an arc, anticlockwise; its point at angle a is (radii[0] cos a, radii[1] sin a)."""
 
-    ways = 2
+    dof = 2
     type: Literal["ellipse"]
     center: PlanePoint = (0.0, 0.0)
     radii: tuple[Size, Size] = Field(description="Along u and v.")
@@ -84,14 +84,14 @@ class Ellipse(Drawn):
     end_angle: Angle = 360.0
     rotation: Angle = 0.0
 
-    def curves(self, sheet: Sheet) -> Sequence[Curve]:
+    def curves(self, pad: Sketchpad) -> Sequence[Curve]:
         turn = self.end_angle - self.start_angle
         if not NO_TURN / 10 < abs(turn) <= 360 + ROUND_OFF:
             raise ValueError("start_angle and end_angle must differ, by at most 360")
         sweep = 360.0 if abs(turn) > 360 - ROUND_OFF else turn % 360
         if self.radii[0] == self.radii[1]:
-            return [Arc("", sheet.uv(self.center), self.radii[0], self.start_angle + self.rotation, sweep)]
-        return [EllipseArc("", sheet.uv(self.center), self.radii, self.rotation, self.start_angle, sweep)]
+            return [Arc("", pad.uv(self.center), self.radii[0], self.start_angle + self.rotation, sweep)]
+        return [EllipseArc("", pad.uv(self.center), self.radii, self.rotation, self.start_angle, sweep)]
 
 
 def sides(corners: Sequence[UV], rounding: float | None) -> list[Curve]:
@@ -108,25 +108,25 @@ class Polygon(Drawn):
     points: list[PlanePoint] = Field(min_length=3, max_length=MAX_SKETCH_ENTITIES)
     round: Length | None = Field(None, ge=0, description="The radius of its corners.")
 
-    def corners(self, sheet: Sheet) -> list[UV]:
-        corners = sheet.distinct(self.points)
+    def corners(self, pad: Sketchpad) -> list[UV]:
+        corners = pad.distinct(self.points)
         if math.dist(corners[0], corners[-1]) < MIN_SIZE:
             corners.pop()
         if len(corners) < 3:
             raise ValueError("a polygon needs three different points")
         return corners
 
-    def freedom(self, sheet: Sheet) -> int:
-        return 2 * len(self.corners(sheet))
+    def freedom(self, pad: Sketchpad) -> int:
+        return 2 * len(self.corners(pad))
 
-    def curves(self, sheet: Sheet) -> Sequence[Curve]:
-        return sides(self.corners(sheet), self.round)
+    def curves(self, pad: Sketchpad) -> Sequence[Curve]:
+        return sides(self.corners(pad), self.round)
 
 
 class RegularPolygon(Drawn):
     """Its first corner lies along u from the centre, before `rotation`. Its sides are ID.1of6 and so on."""
 
-    ways, sizes = 4, ("radius", "diameter", "across_flats")
+    dof, sizes = 4, ("radius", "diameter", "across_flats")
     type: Literal["regular_polygon"]
     sides: Count = Field(ge=3, le=1000)
     center: PlanePoint = (0.0, 0.0)
@@ -145,23 +145,23 @@ class RegularPolygon(Drawn):
     def reach(self) -> float:
         return self.radius or (self.diameter or (self.across_flats or 0) / math.cos(math.pi / self.sides)) / 2
 
-    def curves(self, sheet: Sheet) -> Sequence[Curve]:
-        center = complex(*sheet.uv(self.center))
+    def curves(self, pad: Sketchpad) -> Sequence[Curve]:
+        center = complex(*pad.uv(self.center))
         spokes = (self.reach * heading(self.rotation + 360 * i / self.sides) for i in range(self.sides))
-        return sides(sheet.distinct(uv(center + spoke) for spoke in spokes), self.round)
+        return sides(pad.distinct(uv(center + spoke) for spoke in spokes), self.round)
 
 
 class Slot(Drawn):
     """Its curves are ID.left and .right, looking from start to end, and ID.start_cap and .end_cap."""
 
-    ways, sizes = 5, ("width",)
+    dof, sizes = 5, ("width",)
     type: Literal["slot"]
     start: PlanePoint = Field(description="The centre of one round end.")
     end: PlanePoint
     width: Size
 
-    def curves(self, sheet: Sheet) -> Sequence[Curve]:
-        start, end = (complex(*point) for point in sheet.distinct([self.start, self.end]))
+    def curves(self, pad: Sketchpad) -> Sequence[Curve]:
+        start, end = (complex(*point) for point in pad.distinct([self.start, self.end]))
         left = (end - start) / abs(end - start) * 0.5j * self.width
         return [
             Segment(".right", uv(start - left), uv(end - left)),
@@ -171,14 +171,14 @@ class Slot(Drawn):
         ]
 
 
-class Line(Drawn):
-    ways = 4
+class LineEntity(Drawn):
+    dof = 4
     type: Literal["line"]
     start: PlanePoint
     end: PlanePoint
 
-    def curves(self, sheet: Sheet) -> Sequence[Curve]:
-        return [Segment("", *sheet.distinct([self.start, self.end]))]
+    def curves(self, pad: Sketchpad) -> Sequence[Curve]:
+        return [Segment("", *pad.distinct([self.start, self.end]))]
 
 
 def arc_through(id: str, start: UV, mid: UV, end: UV) -> Arc:
@@ -191,14 +191,14 @@ def arc_through(id: str, start: UV, mid: UV, end: UV) -> Arc:
 
 
 class ThreePointArc(Drawn):
-    ways = 5
+    dof = 5
     type: Literal["arc"]
     start: PlanePoint
     mid: PlanePoint = Field(description="Any point on the arc between its ends.")
     end: PlanePoint
 
-    def curves(self, sheet: Sheet) -> Sequence[Curve]:
-        return [arc_through("", *sheet.distinct([self.start, self.mid, self.end]))]
+    def curves(self, pad: Sketchpad) -> Sequence[Curve]:
+        return [arc_through("", *pad.distinct([self.start, self.mid, self.end]))]
 
 
 class FreeCurve(Drawn):
@@ -218,14 +218,14 @@ class FreeCurve(Drawn):
             raise ValueError(f"degree {self.degree} needs at least {(self.degree or 1) + 1} control points")
         return self
 
-    def freedom(self, sheet: Sheet) -> int:
+    def freedom(self, pad: Sketchpad) -> int:
         points = self.points or self.control_points or []
-        return 2 * (len(points) - (sheet.uv(points[0]) == sheet.uv(points[-1])))
+        return 2 * (len(points) - (pad.uv(points[0]) == pad.uv(points[-1])))
 
-    def curves(self, sheet: Sheet) -> Sequence[Curve]:
+    def curves(self, pad: Sketchpad) -> Sequence[Curve]:
         if self.points:
-            return smooth_pieces(Spline.of("", *bspline.through(sheet.distinct(self.points))))
-        poles = tuple(map(sheet.uv, self.control_points or ()))
+            return smooth_pieces(Spline.of("", *bspline.through(pad.distinct(self.points))))
+        poles = tuple(map(pad.uv, self.control_points or ()))
         degree = self.degree or min(3, len(poles) - 1)
         if not (pieces := smooth_pieces(Spline("", poles, degree, bspline.uniform_knots(len(poles), degree)))):
             raise ValueError("the control points are all in one place")

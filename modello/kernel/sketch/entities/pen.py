@@ -14,7 +14,7 @@ from modello.kernel.planar.corners import rounded_run
 from modello.kernel.planar.curves import Arc, Curve, Segment, bent
 from modello.kernel.planar.points import UV, degrees_of, heading, uv
 from modello.kernel.planar.projection import direction
-from modello.kernel.sketch.entities.drawn import Drawn, EntityId, Sheet
+from modello.kernel.sketch.entities.drawn import Drawn, EntityId, Sketchpad
 from modello.kernel.sketch.entities.figures import arc_through
 
 
@@ -45,23 +45,23 @@ class Step(Input):
                 raise ValueError(f"{extra} goes with {main}" + "; round rounds a corner" * (extra == "radius"))
         return self
 
-    def curve(self, id: str, here: UV, way: complex, sheet: Sheet) -> Curve:
+    def curve(self, id: str, here: UV, along: complex, pad: Sketchpad) -> Curve:
         start = complex(*here)
         if self.turn is not None and self.radius:
             if self.radius * math.radians(abs(self.turn)) < MIN_SIZE:
                 raise ValueError("a step's turn cannot be 0")
-            spoke = way * -1j * math.copysign(self.radius, self.turn)
+            spoke = along * -1j * math.copysign(self.radius, self.turn)
             return Arc(id, uv(start - spoke), self.radius, degrees_of(spoke), self.turn)
         if self.to and self.through:
-            return arc_through(id, *sheet.distinct([here, self.through, self.to]))
+            return arc_through(id, *pad.distinct([here, self.through, self.to]))
         if self.arc_to:
-            end = sheet.distinct([here, self.arc_to])[1]
-            if abs(sweep := 2 * degrees_of((complex(*end) - start) / way)) > 360 - NO_TURN:
+            end = pad.distinct([here, self.arc_to])[1]
+            if abs(sweep := 2 * degrees_of((complex(*end) - start) / along)) > 360 - NO_TURN:
                 raise ValueError("no tangent arc reaches a point straight behind the pen")
             return bent(id, here, end, sweep)
         if self.length:
-            return Segment(id, here, uv(start + self.length * (way if self.angle is None else heading(self.angle))))
-        return Segment(id, *sheet.distinct([here, self.to or uv(start + complex(*self.by or ()))]))
+            return Segment(id, here, uv(start + self.length * (along if self.angle is None else heading(self.angle))))
+        return Segment(id, *pad.distinct([here, self.to or uv(start + complex(*self.by or ()))]))
 
 
 class PenPath(Drawn):
@@ -73,12 +73,12 @@ class PenPath(Drawn):
     close: bool = Field(False, description="Ends with a line to the start, ID.close.")
     round: Length | None = Field(None, ge=0, description="Rounds each corner that has no round of its own.")
 
-    def curves(self, sheet: Sheet) -> Sequence[Curve]:
+    def curves(self, pad: Sketchpad) -> Sequence[Curve]:
         run: list[Curve] = []
-        home = sheet.uv(self.start)
+        home = pad.uv(self.start)
         for number, step in enumerate(self.steps, 1):
-            here, way = (run[-1].end, direction(run[-1], 1)) if run else (home, 1)
-            run.append(step.curve(f".{step.id or f'{number}of{len(self.steps)}'}", here, way, sheet))
+            here, along = (run[-1].end, direction(run[-1], 1)) if run else (home, 1)
+            run.append(step.curve(f".{step.id or f'{number}of{len(self.steps)}'}", here, along, pad))
         radii = [step.round for step in self.steps]
         gap = math.dist(run[-1].end, home)
         if gap < MIN_SIZE and isinstance(run[-1], Segment):

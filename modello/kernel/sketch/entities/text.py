@@ -15,7 +15,7 @@ from modello.kernel.planar import bspline
 from modello.kernel.planar.curves import Curve, Segment, Spline
 from modello.kernel.planar.lineage import Lineage
 from modello.kernel.planar.points import UV, Affine, heading
-from modello.kernel.sketch.entities.drawn import Drawn, Sheet
+from modello.kernel.sketch.entities.drawn import Drawn, Sketchpad
 from modello.kernel.sketch.entities.figures import smooth_pieces
 
 _FILES = {"sans": "DejaVuSans", "serif": "DejaVuSerif", "mono": "DejaVuSansMono"}
@@ -33,10 +33,10 @@ class Text(Drawn):
     font: Literal["sans", "serif", "mono"] = "sans"
     bold: bool = False
 
-    def lineage(self, name: str, part: str, sheet: Sheet) -> Lineage:
+    def lineage(self, name: str, part: str, pad: Sketchpad) -> Lineage:
         return Lineage(f"{name}.{part.partition('.')[0]}", family=name)
 
-    def curves(self, sheet: Sheet) -> Sequence[Curve]:
+    def curves(self, pad: Sketchpad) -> Sequence[Curve]:
         font = _font(_FILES[self.font] + "-Bold" * self.bold)
         lines = unicodedata.normalize("NFC", self.text).expandtabs(4).splitlines()
         scale = heading(self.rotation) * self.height / font.capital
@@ -48,7 +48,7 @@ class Text(Drawn):
             glyphs, starts = font.set(line)
             rise = (first_baseline - _LINE_PITCH * row) * font.capital
             for letter, glyph, start in zip(line, glyphs, starts, strict=False):
-                corner = complex(*sheet.uv(self.at)) + scale * complex(start - anchor * starts[-1], rise)
+                corner = complex(*pad.uv(self.at)) + scale * complex(start - anchor * starts[-1], rise)
                 # The letter is part of the id, so that other text inherits no names.
                 name = f".{next(numbers)}_{letter if letter.isascii() and letter.isalnum() else f'u{ord(letter):x}'}"
                 place = Affine(scale, scale * 1j, corner)

@@ -4,17 +4,17 @@ from collections.abc import Sequence
 
 from modello.kernel.base.errors import ModelloError, listing
 from modello.kernel.sketch.constraints import Rule
-from modello.kernel.sketch.solver.newton import Outcome
+from modello.kernel.sketch.solver.newton import Attempt
 from modello.kernel.sketch.solver.systems import BUILT_IN, SEARCH_WORK, Row, Systems, linked
 
 _INVOLVED = 1e-4  # of the worst residual: a constraint that is further from being met is a first suspect
 
 
-def conflict(systems: Systems, rows: list[Row], outcome: Outcome, sizes: Sequence[str]) -> ModelloError:
+def conflict(systems: Systems, rows: list[Row], outcome: Attempt, sizes: Sequence[str]) -> ModelloError:
     """Drops rows for as long as the rest still fail. `sizes` name those that are numbered after the constraints."""
     work = 0
 
-    def failure(indices: list[int]) -> Outcome | None:
+    def failure(indices: list[int]) -> Attempt | None:
         nonlocal work
         kept = {BUILT_IN, *indices}
         chosen = [row for group in linked([r for r in rows if r[0] in kept]) for row in group if group[-1][0] >= 0]
@@ -23,8 +23,10 @@ def conflict(systems: Systems, rows: list[Row], outcome: Outcome, sizes: Sequenc
         return None if trial.solved else trial
 
     suspects = sorted({index for index, _ in rows} - {BUILT_IN})
-    worst = abs(outcome.misses).max()
-    missed = {index for (index, _), miss in zip(rows, outcome.misses, strict=True) if abs(miss) > worst * _INVOLVED}
+    worst = abs(outcome.residuals).max()
+    missed = {
+        index for (index, _), residual in zip(rows, outcome.residuals, strict=True) if abs(residual) > worst * _INVOLVED
+    }
     if (narrower := [i for i in suspects if i in missed]) != suspects and (trial := failure(narrower)):
         suspects, outcome = narrower, trial
     stride = len(suspects)
@@ -41,7 +43,7 @@ def conflict(systems: Systems, rows: list[Row], outcome: Outcome, sizes: Sequenc
 
 
 def _worded(
-    constraints: Sequence[Rule], indices: list[int], sizes: list[str], outcome: Outcome, minimal: bool
+    constraints: Sequence[Rule], indices: list[int], sizes: list[str], outcome: Attempt, minimal: bool
 ) -> ModelloError:
     # Dimensions come first, as they are what is most often wrong.
     ordered = sorted(indices, key=lambda i: getattr(constraints[i], "value", None) is None)

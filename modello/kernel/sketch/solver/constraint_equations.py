@@ -1,4 +1,4 @@
-"""Turns each constraint into equations. Where there are two ways to meet one, the drawing chooses, once."""
+"""Turns each constraint into equations. Where there are two ways to meet one, the one drawn is chosen, once."""
 
 import itertools
 import math
@@ -100,23 +100,23 @@ class Rules:
         return -1 if dot(first.at(self.values), second.at(self.values)) < 0 else 1
 
     def _aligned(self, first: Linear, second: Linear, sense: int | None = None) -> Sum:
-        """With no `sense`, whichever way round is nearer."""
+        """The equation that makes two vectors parallel: in this `sense`, or else in the nearer one."""
         reach = max(abs(first.at(self.values)), abs(second.at(self.values)))
         return turn(first, second * (sense or self._sense(first, second))) * reach
 
     def _pair(self, handles: list[Handle]) -> list[Handle]:
         """Two handles: points first, then lines."""
         _need(len(handles) == 2)
-        return sorted(handles, key=lambda handle: (not handle.point, not handle.way))
+        return sorted(handles, key=lambda handle: (not handle.point, not handle.direction))
 
     def _above(self, line: Handle, point: Linear) -> Sum:
-        return height(_need(line.way), point - line.ends[0])
+        return height(_need(line.direction), point - line.ends[0])
 
     def _coincident(self, _: Rule, handles: list[Handle]) -> list[Sum]:
         if all(handle.point for handle in handles):
             return [e for a, b in itertools.pairwise(handles) for e in zero(_place(a) - _place(b))]
         a, b = self._pair(handles)
-        if b.way:
+        if b.direction:
             return [self._above(b, point) for point in ([a.point] if a.point else a.ends)]
         if a.point:
             return [norm(a.point - _place(b)) - real(_need(b.radius))]
@@ -124,28 +124,28 @@ class Rules:
 
     def _horizontal(self, rule: Rule, handles: list[Handle]) -> list[Sum]:
         axis = 1 if rule.type == "horizontal" else 1j
-        if all(handle.way for handle in handles):
-            return [self._aligned(_U * axis, _need(handle.way)) for handle in handles]
+        if all(handle.direction for handle in handles):
+            return [self._aligned(_U * axis, _need(handle.direction)) for handle in handles]
         return [real((_place(a) - _place(b)) * (1j * axis)) for a, b in itertools.pairwise(handles)]
 
     _vertical = _horizontal
 
     def _parallel(self, _: Rule, handles: list[Handle]) -> list[Sum]:
-        return [self._aligned(_need(a.way), _need(b.way)) for a, b in itertools.pairwise(handles)]
+        return [self._aligned(_need(a.direction), _need(b.direction)) for a, b in itertools.pairwise(handles)]
 
     def _perpendicular(self, _: Rule, handles: list[Handle]) -> list[Sum]:
         a, b = self._pair(handles)
-        return [self._aligned(_need(a.way) * 1j, _need(b.way))]
+        return [self._aligned(_need(a.direction) * 1j, _need(b.direction))]
 
     def _tangent(self, rule: Rule, handles: list[Handle]) -> list[Sum]:
         a, b = self._pair(handles)
-        _need(not a.point and not b.way)
-        # At a joint the distance to the centre has no slope, so directions are compared there.
+        _need(not a.point and not b.direction)
+        # At a joint the distance to the centre has no gradient, so directions are compared there.
         for p, q in itertools.product((*a.ends, *self._lying_on[a]), (*b.ends, *self._lying_on[b])):
             if self._joints.leader(_key(p)) == self._joints.leader(_key(q)):
-                ways = self._heading_at(a, p), self._heading_at(b, q)
-                return [self._aligned(*ways, self._side(rule, "joint", self._sense(*ways)))]
-        if a.way:
+                directions = self._heading_at(a, p), self._heading_at(b, q)
+                return [self._aligned(*directions, self._side(rule, "joint", self._sense(*directions)))]
+        if a.direction:
             rise = self._above(a, _place(b))
             return [rise * self._side(rule, "tangent", self._sign(rise)) - real(_need(b.radius))]
         apart, r, s = norm(_place(a) - _place(b)), _need(a.radius), _need(b.radius)
@@ -156,34 +156,34 @@ class Rules:
     def _heading_at(self, curve: Handle, point: Linear) -> Linear:
         if curve.tangents:
             return curve.tangents[point is not curve.ends[0]]
-        return curve.way or (point - _need(curve.radius and curve.center)) * 1j
+        return curve.direction or (point - _need(curve.radius and curve.center)) * 1j
 
     def _concentric(self, _: Rule, handles: list[Handle]) -> list[Sum]:
         return [e for a, b in itertools.pairwise(handles) for e in zero(_place(a) - _place(b))]
 
     def _equal(self, _: Rule, handles: list[Handle]) -> list[Sum]:
-        if not all(handle.way for handle in handles):
+        if not all(handle.direction for handle in handles):
             return [real(_need(a.radius) - _need(b.radius)) for a, b in itertools.pairwise(handles)]
-        return [norm(a.way) - norm(b.way) for a, b in itertools.pairwise(handles)]
+        return [norm(a.direction) - norm(b.direction) for a, b in itertools.pairwise(handles)]
 
     def _symmetric(self, rule: Rule, handles: list[Handle]) -> list[Sum]:
         _need(len(handles) == 3)
-        a, b, about = handles if handles[2].way or not handles[0].way else (*handles[1:], handles[0])
-        if a.ends and b.ends and bool(a.way) == bool(b.way):
+        a, b, about = handles if handles[2].direction or not handles[0].direction else (*handles[1:], handles[0])
+        if a.ends and b.ends and bool(a.direction) == bool(b.direction):
             options = [
                 [e for p, q in zip(a.ends, ends, strict=True) for e in self._mirrored(p, q, about)]
                 for ends in (b.ends, b.ends[::-1])
             ]
             nearest = min(range(2), key=lambda i: sum(e.at(self.values) ** 2 for e in options[i]))
             ends = options[self._side(rule, "symmetric", nearest) % 2]
-            return ends if a.way else [*ends, *self._mirrored(_need(a.mid), _need(b.mid), about)]
-        _need(not a.way and not b.way and (a.point or a.radius) and (b.point or b.radius))
+            return ends if a.direction else [*ends, *self._mirrored(_need(a.mid), _need(b.mid), about)]
+        _need(not a.direction and not b.direction and (a.point or a.radius) and (b.point or b.radius))
         sizes = [real(a.radius - b.radius)] if a.radius and b.radius else []
         return [*self._mirrored(_place(a), _place(b), about), *sizes]
 
     def _mirrored(self, p: Linear, q: Linear, about: Handle) -> list[Sum]:
-        if about.way:
-            return [self._above(about, (p + q) * 0.5), height(about.way * 1j, p - q)]
+        if about.direction:
+            return [self._above(about, (p + q) * 0.5), height(about.direction * 1j, p - q)]
         return zero((p + q) * 0.5 - _place(about))
 
     def _midpoint(self, _: Rule, handles: list[Handle]) -> list[Sum]:
@@ -193,7 +193,7 @@ class Rules:
     def _fixed(self, rule: Fixed, handles: list[Handle]) -> list[Sum]:
         if rule.value:
             _need(len(handles) == 1)
-            return zero(_place(handles[0]) - Linear.constant(complex(*self.unknowns.sheet.uv(rule.value))))
+            return zero(_place(handles[0]) - Linear.constant(complex(*self.unknowns.pad.uv(rule.value))))
         held: list[Linear] = []
         for name, handle in zip(rule.on, handles, strict=True):
             whole = [Linear({unknown: 1}) for unknown in self.unknowns.owned.get(name, ())]
@@ -203,7 +203,7 @@ class Rules:
 
     def _length(self, rule: Dimension, handles: list[Handle]) -> list[Sum]:
         lengths = [
-            norm(h.way) if h.way else arc_length(_need(h.ends)[0] - _place(h), _need(h.mid) - _place(h))
+            norm(h.direction) if h.direction else arc_length(_need(h.ends)[0] - _place(h), _need(h.mid) - _place(h))
             for h in handles
         ]
         return [length * self._sign(length) - rule.value for length in lengths]
@@ -214,14 +214,14 @@ class Rules:
     _diameter = _radius
 
     def _distance(self, rule: Distance, handles: list[Handle]) -> list[Sum]:
-        if len(handles) == 1 and handles[0].way:
+        if len(handles) == 1 and handles[0].direction:
             handles = [Handle(point=end) for end in handles[0].ends]
         a, b = self._pair(handles)
-        line, other = (b, a) if b.way else (a, b)
+        line, other = (b, a) if b.direction else (a, b)
         if rule.along:
             gaps = [real((_place(a) - _place(b)) * (1 if rule.along == "u" else 1j))]
-        elif line.way:
-            gaps = [self._above(line, point) for point in (other.ends if other.way else [_place(other)])]
+        elif line.direction:
+            gaps = [self._above(line, point) for point in (other.ends if other.direction else [_place(other)])]
         elif rule.value:
             gaps = [norm(_place(a) - _place(b))]
         else:
@@ -231,10 +231,10 @@ class Rules:
 
     def _angle(self, rule: Slant, handles: list[Handle]) -> list[Sum]:
         if len(handles) == 1:
-            ways = _U * heading(rule.value), _need(handles[0].way)
-            return [self._aligned(*ways, self._side(rule, "slope", self._sense(*ways)))]
+            directions = _U * heading(rule.value), _need(handles[0].direction)
+            return [self._aligned(*directions, self._side(rule, "slope", self._sense(*directions)))]
         _need(len(handles) == 2)
-        first, second = (_need(handle.way) for handle in handles)
+        first, second = (_need(handle.direction) for handle in handles)
         opening = min(abs(rule.value), 360 - abs(rule.value))
         drawn = math.degrees(abs(turn(first, second).at(self.values)))
         reverse = (

@@ -68,19 +68,19 @@ class Sum:
         return all(measure is _real for _, measure, _ in self.terms)
 
     def at(self, values: Sequence[float]) -> float:
-        return self.with_slopes(values)[0]
+        return self.with_gradient(values)[0]
 
-    def with_slopes(self, values: Sequence[float]) -> tuple[float, dict[int, float]]:
+    def with_gradient(self, values: Sequence[float]) -> tuple[float, dict[int, float]]:
         total = self.constant
-        slopes: dict[int, float] = {}
+        derivatives: dict[int, float] = {}
         for weight, measure, vectors in self.terms:
             value, gradients = measure(*[vector.at(values) for vector in vectors])
             total += weight * value
             for vector, gradient in zip(vectors, gradients, strict=True):
                 pull = weight * gradient.conjugate()
                 for unknown, share in vector.weights.items():
-                    slopes[unknown] = slopes.get(unknown, 0.0) + (pull * share).real
-        return total, slopes
+                    derivatives[unknown] = derivatives.get(unknown, 0.0) + (pull * share).real
+        return total, derivatives
 
 
 def _measure(function: Measure) -> Callable[..., Sum]:
@@ -108,15 +108,15 @@ def turn(first: complex, second: complex) -> tuple[float, tuple[complex, ...]]:
 
 
 @_measure
-def height(way: complex, offset: complex) -> tuple[float, tuple[complex, ...]]:
+def height(direction: complex, offset: complex) -> tuple[float, tuple[complex, ...]]:
     """How far `offset` reaches to the left of `way`."""
-    unit = way / abs(way)
-    return cross(unit, offset), (-1j * unit * (offset / way).real, 1j * unit)
+    unit = direction / abs(direction)
+    return cross(unit, offset), (-1j * unit * (offset / direction).real, 1j * unit)
 
 
 @_measure
 def arc_length(start: complex, mid: complex) -> tuple[float, tuple[complex, ...]]:
-    """From the spokes to an arc's start and middle; positive anticlockwise."""
+    """An arc's length, from the spokes to its start and middle; positive anticlockwise."""
     half, unit = cmath.phase(mid / start), start / abs(start)
     return 2 * abs(start) * half, (2 * unit * (half - 1j), 2j * abs(start) / mid.conjugate())
 

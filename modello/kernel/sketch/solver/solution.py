@@ -10,12 +10,12 @@ from modello.kernel.document.inputs import Path
 from modello.kernel.document.validation import field_name
 from modello.kernel.sketch.choices import HELD_PLACES, HELD_SIZES, Choices
 from modello.kernel.sketch.constraints import Rule
-from modello.kernel.sketch.entities.drawn import Drawn, Sheet
+from modello.kernel.sketch.entities.drawn import Drawn, Sketchpad
 from modello.kernel.sketch.solver.branches import on_the_same_branch
 from modello.kernel.sketch.solver.conflicts import conflict
 from modello.kernel.sketch.solver.constraint_equations import Rules
 from modello.kernel.sketch.solver.equations import Sum
-from modello.kernel.sketch.solver.newton import Outcome, differ
+from modello.kernel.sketch.solver.newton import Attempt, differ
 from modello.kernel.sketch.solver.systems import (
     BUILT_IN,
     MAX_LINKED_EQUATIONS,
@@ -42,15 +42,15 @@ class Solution:
 def solve(
     entities: Sequence[Drawn],
     constraints: Sequence[Rule],
-    sheet: Sheet,
+    pad: Sketchpad,
     driven: Mapping[str, Mapping[Path, str]],
     choices: Choices,
     waived: Callable[[str], bool],
 ) -> Solution:
-    """`sheet` holds the entities as they are drawn, and `driven` their expressions of parameters."""
+    """`pad` holds the entities as they are drawn, and `driven` their expressions of parameters."""
     named = {name.partition(".")[0] for rule in constraints for name in rule.on}
-    solver = _Solver(unknowns := Unknowns(sheet), constraints, waived)
-    for name, entity in zip(sheet.entities, entities, strict=True):
+    solver = _Solver(unknowns := Unknowns(pad), constraints, waived)
+    for name, entity in zip(pad.entities, entities, strict=True):
         if name in named:
             unknowns.add(name, entity)
             solver.hold(name, entity, driven.get(name, {}))
@@ -118,8 +118,8 @@ class _Solver:
         return values, rank
 
     def _with_sizes(
-        self, systems: Systems, group: list[Row], together: Outcome, alone: bool
-    ) -> tuple[list[Row], Outcome]:
+        self, systems: Systems, group: list[Row], together: Attempt, alone: bool
+    ) -> tuple[list[Row], Attempt]:
         """The group's rows and solution once its sizes hold. `together` was found without that, for its whole batch."""
         unknowns = unknowns_in(group)
         held = [*group, *(self.sizes[unknown] for unknown in sorted(unknowns) if unknown in self.sizes)]

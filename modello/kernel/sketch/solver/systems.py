@@ -7,7 +7,7 @@ from modello.kernel.base.errors import ModelloError
 from modello.kernel.base.groups import Groups
 from modello.kernel.sketch.constraints import Rule
 from modello.kernel.sketch.solver.equations import Sum
-from modello.kernel.sketch.solver.newton import Outcome, System
+from modello.kernel.sketch.solver.newton import Attempt, System
 from modello.kernel.sketch.solver.unknowns import Unknowns
 
 MAX_LINKED_EQUATIONS = 3_000  # in one group of entities that constraints tie together
@@ -59,7 +59,7 @@ class Systems:
         return System([equation for _, equation in rows], self.spans, self.unknowns.values)
 
     def unspoken_sizes(self, rows: list[Row]) -> set[int]:
-        """The stated sizes that none of the constraints speaks of."""
+        """The stated sizes that no constraint sets."""
         stated = self.unknowns.stated & unknowns_in(rows)
         for index, equation in rows if stated else ():
             if 0 <= index < len(self.constraints) and (
@@ -69,7 +69,7 @@ class Systems:
                 stated -= equation.unknowns
         return stated
 
-    def attempt(self, rows: list[Row], start: dict[int, float] | None = None) -> Outcome:
+    def attempt(self, rows: list[Row], start: dict[int, float] | None = None) -> Attempt:
         system, sizes = self.of(rows), self.unspoken_sizes(rows)
         if sizes and (outcome := system.solve(start, frozen=sizes)).solved:
             return outcome

@@ -13,7 +13,7 @@ from modello.kernel.document.inputs import Path
 from modello.kernel.planar.curves import Arc, Curve, Segment
 from modello.kernel.planar.points import UV, degrees_of, heading, uv
 from modello.kernel.sketch.entities import figures
-from modello.kernel.sketch.entities.drawn import AXES, Drawn, Sheet
+from modello.kernel.sketch.entities.drawn import AXES, Drawn, Sketchpad
 from modello.kernel.sketch.solver.equations import Linear, Sum, norm, real, turn, zero
 
 Forms = dict[str, Linear | list[Linear]]  # an entity's fields in terms of the unknowns; a rotation as a vector
@@ -26,7 +26,7 @@ class Handle:
 
     point: Linear | None = None
     ends: tuple[Linear, ...] = ()
-    way: Linear | None = None  # a line's, from start to end
+    direction: Linear | None = None  # a line's, from start to end
     center: Linear | None = None
     radius: Linear | None = None
     mid: Linear | None = None
@@ -34,7 +34,7 @@ class Handle:
 
 
 @dataclass(frozen=True)
-class Span:
+class NonZero:
     """A vector or size that may neither shrink to nothing nor turn inside out on the way to a solution."""
 
     vector: Linear
@@ -43,10 +43,10 @@ class Span:
 
 @dataclass
 class Unknowns:
-    sheet: Sheet
+    pad: Sketchpad
     values: list[float] = field(default_factory=lambda: [1.0])
     handles: dict[str, Handle] = field(default_factory=dict)
-    spans: list[Span] = field(default_factory=list)
+    spans: list[NonZero] = field(default_factory=list)
     stated: set[int] = field(default_factory=set)  # sizes that were given as such, and change only if they must
     built_in: list[Sum] = field(default_factory=list)
     owned: dict[str, range] = field(default_factory=dict)
@@ -63,8 +63,8 @@ class Unknowns:
             self.forms[name] = adapter(self, name, entity)
             self.owned[name] = range(first, len(self.values))
         elif not entity.follows:
-            counts = Counter(curve.id for curve in self.sheet.entities[name])
-            for curve in self.sheet.entities[name]:
+            counts = Counter(curve.id for curve in self.pad.entities[name])
+            for curve in self.pad.entities[name]:
                 if counts[curve.id] == 1:
                     self.add_fixed(curve)
 
@@ -89,13 +89,13 @@ class Unknowns:
         if path[0] == "mid":  # any point of the arc, and not the middle that the solver works with
             arc = self.handles[name]
             assert arc.center and arc.radius
-            return norm(Linear.constant(complex(*self.sheet.uv(given))) - arc.center) - real(arc.radius)
+            return norm(Linear.constant(complex(*self.pad.uv(given))) - arc.center) - real(arc.radius)
         if path[0] == "rotation":
             return turn(Linear.constant(spoke := form.at(self.values)), form) * abs(spoke)
         if path[0] not in _SIZES:
-            frame, axis = self.sheet.frame, int(path[-1])
-            way = complex(frame.u[axis], frame.v[axis]) if len(given) == 3 else (1, 1j)[axis]
-            form *= way.conjugate()
+            frame, axis = self.pad.frame, int(path[-1])
+            direction = complex(frame.u[axis], frame.v[axis]) if len(given) == 3 else (1, 1j)[axis]
+            form *= direction.conjugate()
         return real(form) - form.at(self.values).real
 
     def add_fixed(self, curve: Curve) -> None:
@@ -115,7 +115,7 @@ class Unknowns:
         if parts := [known for known in self.handles if known.partition(".")[0] == entity]:
             shortest = sorted(parts, key=lambda part: part.count("."))
             raise ValueError(f"there is no {name}.{did_you_mean(name, parts)} There are: {listing(shortest, 12)}")
-        if entity in self.sheet.entities:
+        if entity in self.pad.entities:
             raise ValueError(f"{entity} follows the entities that it is made from; constrain those")
         raise ValueError(f"there is no entity {entity}.{did_you_mean(entity, self.handles)}".rstrip("."))
 
@@ -124,21 +124,21 @@ class Unknowns:
         points = dict(zip(("start", "end"), handle.ends, strict=False)) | {"mid": handle.mid, "center": handle.center}
         self.handles |= {f"{name}.{word}": Handle(point=point) for word, point in points.items() if point}
 
-    def line(self, name: str, start: Linear, way: Linear) -> None:
-        self.name(name, Handle(ends=(start, start + way), way=way, mid=start + way * 0.5))
+    def line(self, name: str, start: Linear, direction: Linear) -> None:
+        self.name(name, Handle(ends=(start, start + direction), direction=direction, mid=start + direction * 0.5))
 
     def place(self, point: Sequence[float]) -> Linear:
-        self.values += self.sheet.uv(point)
+        self.values += self.pad.uv(point)
         return Linear({len(self.values) - 2: 1, len(self.values) - 1: 1j})
 
     def vector(self, entity: str, vector: complex) -> Linear:
-        self.spans.append(Span(self.place(uv(vector)), entity))
+        self.spans.append(NonZero(self.place(uv(vector)), entity))
         return self.spans[-1].vector
 
     def size(self, entity: str, value: float, stated: bool = True) -> Linear:
         if stated:
             self.stated.add(len(self.values))
-        self.spans.append(Span(Linear({len(self.values): 1}), entity))
+        self.spans.append(NonZero(Linear({len(self.values): 1}), entity))
         self.values.append(value)
         return self.spans[-1].vector
 
@@ -147,11 +147,11 @@ def _round_size(entity: Any, radius: Linear) -> dict[str, Linear]:
     return {"diameter": radius * 2} if entity.diameter else {"radius": radius}
 
 
-def _line(unknowns: Unknowns, name: str, _: figures.Line) -> Forms:
-    (curve,) = unknowns.sheet.entities[name]
-    start, way = unknowns.place(curve.start), unknowns.vector(name, complex(*curve.end) - complex(*curve.start))
-    unknowns.line(name, start, way)
-    return {"start": start, "end": start + way}
+def _line(unknowns: Unknowns, name: str, _: figures.LineEntity) -> Forms:
+    (curve,) = unknowns.pad.entities[name]
+    start, direction = unknowns.place(curve.start), unknowns.vector(name, complex(*curve.end) - complex(*curve.start))
+    unknowns.line(name, start, direction)
+    return {"start": start, "end": start + direction}
 
 
 def _circle(unknowns: Unknowns, name: str, circle: figures.Circle) -> Forms:
@@ -161,7 +161,7 @@ def _circle(unknowns: Unknowns, name: str, circle: figures.Circle) -> Forms:
 
 
 def _arc(unknowns: Unknowns, name: str, _: figures.ThreePointArc) -> Forms:
-    (arc,) = unknowns.sheet.entities[name]
+    (arc,) = unknowns.pad.entities[name]
     assert isinstance(arc, Arc)
     a, m, b = (complex(*arc.at(t)) for t in (0, 0.5, 1))
     start = unknowns.place(arc.start)
@@ -183,26 +183,26 @@ def _rectangle(unknowns: Unknowns, name: str, shape: figures.Rectangle) -> Forms
     radius = unknowns.size(name, rounding) if rounding else None
     unknowns.name(name, Handle(center=low + (width + up) * 0.5))
     unknowns.handles[f"{name}.corner"] = Handle(point=low)
-    for side, corner, way in (
+    for side, corner, direction in (
         ("bottom", "bottom_left", width), ("right", "bottom_right", up),
         ("top", "top_right", width * -1), ("left", "top_left", up * -1),
     ):  # fmt: skip
-        unknowns.line(f"{name}.{side}", low, way)
+        unknowns.line(f"{name}.{side}", low, direction)
         unknowns.handles[f"{name}.{corner}"] = Handle(point=low, radius=radius)
-        low += way
+        low += direction
     fields = {"corner" if shape.corner else "center": anchor} | (_round_size(shape, radius) if radius else {})
     return {"width": width, "height": height, **fields}
 
 
 def _slot(unknowns: Unknowns, name: str, slot: figures.Slot) -> Forms:
-    along = complex(*unknowns.sheet.uv(slot.end)) - complex(*unknowns.sheet.uv(slot.start))
-    start, way = unknowns.place(slot.start), unknowns.vector(name, along)
+    along = complex(*unknowns.pad.uv(slot.end)) - complex(*unknowns.pad.uv(slot.start))
+    start, direction = unknowns.place(slot.start), unknowns.vector(name, along)
     radius, left = unknowns.size(name, slot.width / 2), unknowns.vector(name, along / abs(along) * 0.5j * slot.width)
-    unknowns.built_in += [norm(left) - real(radius), turn(way * 1j, left) * slot.width]
-    end, mid = start + way, start + way * 0.5
-    unknowns.name(name, Handle(ends=(start, end), way=way, mid=mid, center=mid, radius=radius))
-    unknowns.line(f"{name}.right", start - left, way)
-    unknowns.line(f"{name}.left", end + left, way * -1)
+    unknowns.built_in += [norm(left) - real(radius), turn(direction * 1j, left) * slot.width]
+    end, mid = start + direction, start + direction * 0.5
+    unknowns.name(name, Handle(ends=(start, end), direction=direction, mid=mid, center=mid, radius=radius))
+    unknowns.line(f"{name}.right", start - left, direction)
+    unknowns.line(f"{name}.left", end + left, direction * -1)
     for cap, hub, out in (("start_cap", start, left), ("end_cap", end, left * -1)):
         unknowns.name(
             f"{name}.{cap}", Handle(ends=(hub + out, hub - out), mid=hub + out * 1j, center=hub, radius=radius)
@@ -214,21 +214,21 @@ def _name_points(unknowns: Unknowns, name: str, points: Sequence[Linear]) -> Non
     unknowns.handles |= {f"{name}.point{i}": Handle(point=point) for i, point in enumerate(points, 1)}
 
 
-def _name_sides(unknowns: Unknowns, name: str, corners: Sequence[Linear], ways: Sequence[Linear]) -> None:
+def _name_sides(unknowns: Unknowns, name: str, corners: Sequence[Linear], directions: Sequence[Linear]) -> None:
     _name_points(unknowns, name, corners)
-    for i, (corner, way) in enumerate(zip(corners, ways, strict=True), 1):
-        unknowns.line(f"{name}.{i}of{len(corners)}", corner, way)
+    for i, (corner, direction) in enumerate(zip(corners, directions, strict=True), 1):
+        unknowns.line(f"{name}.{i}of{len(corners)}", corner, direction)
 
 
 def _polygon(unknowns: Unknowns, name: str, polygon: figures.Polygon) -> Forms:
     # Each side has unknowns of its own, as a line has, so that a short side resists shrinking.
-    places = polygon.corners(unknowns.sheet)
+    places = polygon.corners(unknowns.pad)
     corners = [unknowns.place(place) for place in places]
-    ways = [unknowns.vector(name, complex(*b) - complex(*a)) for a, b in itertools.pairwise([*places, places[0]])]
-    for corner, way, following in zip(corners, ways, [*corners[1:], corners[0]], strict=True):
-        unknowns.built_in += zero(corner + way - following)
+    directions = [unknowns.vector(name, complex(*b) - complex(*a)) for a, b in itertools.pairwise([*places, places[0]])]
+    for corner, direction, following in zip(corners, directions, [*corners[1:], corners[0]], strict=True):
+        unknowns.built_in += zero(corner + direction - following)
     unknowns.handles[name] = Handle()
-    _name_sides(unknowns, name, corners, ways)
+    _name_sides(unknowns, name, corners, directions)
     return {"points": corners}
 
 
@@ -244,7 +244,7 @@ def _regular_polygon(unknowns: Unknowns, name: str, shape: figures.RegularPolygo
 
 
 def _ellipse(unknowns: Unknowns, name: str, ellipse: figures.Ellipse) -> Forms:
-    (curve,) = unknowns.sheet.entities[name]
+    (curve,) = unknowns.pad.entities[name]
     center = unknowns.place(ellipse.center)
     spokes = (complex(*end) - center.at(unknowns.values) for end in (curve.start, curve.end))
     unknowns.name(name, Handle(center=center, ends=tuple(center + Linear.constant(spoke) for spoke in spokes)))
@@ -252,7 +252,7 @@ def _ellipse(unknowns: Unknowns, name: str, ellipse: figures.Ellipse) -> Forms:
 
 
 def _spline(unknowns: Unknowns, name: str, spline: figures.FreeCurve) -> Forms:
-    given: list[UV] = [unknowns.sheet.uv(point) for point in spline.points or spline.control_points or ()]
+    given: list[UV] = [unknowns.pad.uv(point) for point in spline.points or spline.control_points or ()]
     closed = given[0] == given[-1]
     points = [unknowns.place(point) for point in given[: len(given) - closed]]
     points += points[:1] * closed
@@ -263,7 +263,7 @@ def _spline(unknowns: Unknowns, name: str, spline: figures.FreeCurve) -> Forms:
 
 
 _ADAPTERS: dict[type, Callable[[Unknowns, str, Any], Forms]] = {
-    figures.Line: _line, figures.Circle: _circle, figures.ThreePointArc: _arc, figures.Rectangle: _rectangle,
+    figures.LineEntity: _line, figures.Circle: _circle, figures.ThreePointArc: _arc, figures.Rectangle: _rectangle,
     figures.Slot: _slot, figures.Polygon: _polygon, figures.RegularPolygon: _regular_polygon,
     figures.Ellipse: _ellipse, figures.FreeCurve: _spline,
 }  # fmt: skip

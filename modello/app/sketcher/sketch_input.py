@@ -31,7 +31,7 @@ def _tidied(value: Any) -> Any:
 
 
 @dataclass(frozen=True)
-class Drawing:
+class SketchInput:
     entities: list[Json] = field(default_factory=list)
     constraints: list[Json] = field(default_factory=list)
 
@@ -39,20 +39,20 @@ class Drawing:
         return next((entity for entity in self.entities if entity.get("id") == owner(name)), None)
 
     def new_id(self, type: str, retired: Collection[str], last_ids: Mapping[str, int]) -> str:
-        """Not one that an erased entity had, as its walls' names must not pass to another curve."""
+        """An id that no erased entity had, as its walls' names must not pass to another curve."""
         taken = {entity.get("id") for entity in self.entities}
         numbers = itertools.count(last_ids.get(type, 0) + 1)
         return next(id for n in numbers if (id := f"{type}{n}") not in taken and id not in retired)
 
-    def adding(self, entities: Sequence[Json] = (), constraints: Sequence[Json] = ()) -> "Drawing":
-        return Drawing(
+    def adding(self, entities: Sequence[Json] = (), constraints: Sequence[Json] = ()) -> "SketchInput":
+        return SketchInput(
             [*self.entities, *entities], [*self.constraints, *(c for c in constraints if c not in self.constraints)]
         )
 
-    def without(self, chosen: Collection[str | int]) -> "Drawing":
+    def without(self, chosen: Collection[str | int]) -> "SketchInput":
         """Names erase their entities, with the constraints on them. Numbers erase constraints."""
         gone = {owner(item) for item in chosen if isinstance(item, str)} & {e.get("id") for e in self.entities}
-        return Drawing(
+        return SketchInput(
             [entity for entity in self.entities if entity.get("id") not in gone],
             [
                 rule
@@ -61,14 +61,14 @@ class Drawing:
             ],
         )
 
-    def with_entity(self, id: str, entity: Json) -> "Drawing":
+    def with_entity(self, id: str, entity: Json) -> "SketchInput":
         return replace(self, entities=[entity if old.get("id") == id else old for old in self.entities])
 
-    def with_value(self, index: int, value: float | str) -> "Drawing":
+    def with_value(self, index: int, value: float | str) -> "SketchInput":
         rules = [rule | {"value": value} if i == index else rule for i, rule in enumerate(self.constraints)]
         return replace(self, constraints=rules)
 
-    def with_fields(self, fields: Mapping[str, Json]) -> "Drawing":
+    def with_fields(self, fields: Mapping[str, Json]) -> "SketchInput":
         """Writes numbers into entities, such as the solved ones, which then are the solver's next start."""
 
         def updated(entity: Json) -> Json:
@@ -77,7 +77,7 @@ class Drawing:
 
         return replace(self, entities=[updated(entity) for entity in self.entities])
 
-    def dragged(self, name: str, points: Mapping[str, complex], start: complex, end: complex) -> "Drawing":
+    def dragged(self, name: str, points: Mapping[str, complex], start: complex, end: complex) -> "SketchInput":
         """Moves a point or a curve. Points that are joined to what moves go with it."""
         entity, shift = self.entity(name), end - start
         if entity is None:

@@ -13,13 +13,13 @@ from modello.kernel.document.inputs import Path
 from modello.kernel.document.log import Entry, LogSection
 from modello.kernel.document.references import NameReference, references
 from modello.kernel.engine.regeneration.evaluator import Build
-from modello.kernel.engine.regeneration.record import Use
+from modello.kernel.engine.regeneration.recording import Use
 from modello.kernel.features.registry import parse
 
 Node = tuple[Literal["parameter", "entry"], str]
 
 
-class Links:
+class Dependencies:
     def __init__(self, build: Build) -> None:
         self.build, self.log = build, build.log
         self.entries = self.log.entries
@@ -31,7 +31,7 @@ class Links:
         return self._uses[entry.id]
 
     def parameters(self, entry: Entry, path: Path = ()) -> list[str]:
-        """Those that a part of an input names itself."""
+        """The parameters that a part of an input names directly."""
         found = inputs.parameters_in(inputs.part_at(entry.input, path), path) & self.log.parameters.keys()
         index = self.log.positions.get(entry.id, len(self.build.parsed))
         parsed = self.build.parsed[index] if index < len(self.build.parsed) else None

@@ -16,7 +16,7 @@ from modello.kernel.base.errors import Json, ModelloError, listing
 from modello.kernel.document.file_format import EXTENSION
 from modello.kernel.exchange.formats import DRAWINGS, READABLE, WRITABLE
 from modello.kernel.workspace import storage
-from modello.kernel.workspace.journal import Record
+from modello.kernel.workspace.journal import DocumentRecord
 
 Button = QMessageBox.StandardButton
 _MOST_RECENT = 10
@@ -136,10 +136,10 @@ class Files(QObject):
         handle, go_on = handles[0], partial(self.close, handles[1:], then)
         close = partial(self.session.close_document, handle, done=go_on)
 
-        def read(_: object) -> tuple[Record | None, list[str]]:
+        def read(_: object) -> tuple[DocumentRecord | None, list[str]]:
             return self.session.workspace.journal.find(handle), self.session.workspace.presence.others(handle)
 
-        def decide(found: tuple[Record | None, list[str]]) -> None:
+        def decide(found: tuple[DocumentRecord | None, list[str]]) -> None:
             record, others = found
             if record is None or not storage.is_only_copy(record):
                 close(discard=False)

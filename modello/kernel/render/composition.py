@@ -47,7 +47,7 @@ class View:
 
 
 @dataclass(frozen=True)
-class Scene:
+class Composition:
     shapes: Sequence[Shape]
     marks: Sequence[Mark] = ()
     box: Box | None = None  # the exact size, for the dimensions

@@ -13,7 +13,7 @@ from modello.kernel.base.tolerances import TOUCH
 
 
 @dataclass(frozen=True)
-class Section:
+class ClipPlane:
     axis: int
     position: float
     side: int  # 1 keeps what lies above the position, and -1 what lies below
@@ -24,7 +24,7 @@ class Section:
 
     @property
     def normal(self) -> list[float]:
-        """Toward what is kept."""
+        """The direction toward the side that is kept."""
         return [self.side * (axis == self.axis) for axis in range(3)]
 
     def keeps(self, point: Array) -> bool:

@@ -1,4 +1,4 @@
-"""What a feature asked of the model while it was built, and what it did to it."""
+"""The record of a feature's build: what it read of the model, and what it wrote to it."""
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
@@ -39,7 +39,7 @@ class Write(NamedTuple):
 
 
 @dataclass
-class Record:
+class Recording:
     """Shared by a feature's context and those of the earlier features that it repeats."""
 
     reads: dict[Hashable, Read] = field(default_factory=dict)
@@ -64,7 +64,7 @@ def reads(method: M) -> M:
 
     @wraps(method)
     def recorded(ctx: Any, *arguments: Any) -> Any:
-        record: Record = ctx.record
+        record: Recording = ctx.record
         if record.depth:
             return method(ctx, *arguments)
         key = (

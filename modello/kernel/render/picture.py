@@ -1,4 +1,4 @@
-"""Lays several views of a scene out on one PNG."""
+"""Lays several views of a composition out on one PNG."""
 
 import io
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ from PIL import Image, ImageDraw
 from modello.kernel.base.mesh import Floats, box_corners
 from modello.kernel.base.tolerances import EDGE_ON, PARALLEL
 from modello.kernel.render import lettering
-from modello.kernel.render.scene import Scene, View
+from modello.kernel.render.composition import Composition, View
 from modello.kernel.render.shading import Painter
 from modello.kernel.render.views import STANDARD, Camera, screen_axes
 
@@ -27,9 +27,9 @@ class Picture:
     edge_on: frozenset[int]  # those of them that show only as an outline
 
 
-def draw(scene: Scene, views: Sequence[View] = STANDARD) -> Picture:
+def draw(composition: Composition, views: Sequence[View] = STANDARD) -> Picture:
     columns, width, height = _LAYOUTS[len(views)]
-    painter = Painter(scene)
+    painter = Painter(composition)
     cameras = _cameras(painter, views, width, height)
     with ThreadPoolExecutor(2) as pool:
         panels = list(pool.map(painter.paint, cameras))
@@ -38,29 +38,29 @@ def draw(scene: Scene, views: Sequence[View] = STANDARD) -> Picture:
     edge_on = seen - {n for n, is_edge_on in sightings if not is_edge_on}
     labelled = set(seen)  # a mark that is hidden in every view is labelled once
 
-    sheet = Image.new("RGB", (columns * width, _HEADER + -(-len(views) // columns) * height), "white")
-    lettering.header(sheet, scene.title, scene.shapes)
-    for index, (view, camera, (image, anchors)) in enumerate(zip(views, cameras, panels, strict=True)):
-        pen, name = ImageDraw.Draw(image), lettering.fitted(view.name, width / 2)
+    image = Image.new("RGB", (columns * width, _HEADER + -(-len(views) // columns) * height), "white")
+    lettering.header(image, composition.title, composition.shapes)
+    for index, (view, camera, (panel, anchors)) in enumerate(zip(views, cameras, panels, strict=True)):
+        pen, name = ImageDraw.Draw(panel), lettering.fitted(view.name, width / 2)
         pen.text((12, 8), name, lettering.INK, lettering.font(15, True), stroke_width=2, stroke_fill="white")
-        written = [(0, 0, 20 + lettering.font(15, True).getlength(name), 28), lettering.axes(image, camera)]
-        if scene.focus:
-            written.append(lettering.scale_bar(image, camera))
-        elif scene.box:
-            written += lettering.dimensions(image, camera, scene.box)
+        written = [(0, 0, 20 + lettering.font(15, True).getlength(name), 28), lettering.axes(panel, camera)]
+        if composition.focus:
+            written.append(lettering.scale_bar(panel, camera))
+        elif composition.box:
+            written += lettering.dimensions(panel, camera, composition.box)
         pointed = {
             n: anchor
             for n, anchor in enumerate(anchors)
             if anchor
-            and scene.marks[n].label
+            and composition.marks[n].label
             and (n not in labelled or (anchor.seen and anchor.edge_on <= (n in edge_on)))
         }
-        lettering.labels(image, [(scene.marks[n], anchor) for n, anchor in pointed.items()], written)
+        lettering.labels(panel, [(composition.marks[n], anchor) for n, anchor in pointed.items()], written)
         labelled |= pointed.keys()
         pen.rectangle([-1, 0, width - 1, height], outline="#d0d5dc")
-        sheet.paste(image, (index % columns * width, _HEADER + index // columns * height))
-    png = _png(sheet)
-    return Picture(png if len(png) < _MOST_BYTES else _png(sheet.quantize(64)), seen, edge_on)
+        image.paste(panel, (index % columns * width, _HEADER + index // columns * height))
+    png = _png(image)
+    return Picture(png if len(png) < _MOST_BYTES else _png(image.quantize(64)), seen, edge_on)
 
 
 def closest_span(box: Box, views: Sequence[View]) -> float:
@@ -82,13 +82,13 @@ def _png(image: Image.Image) -> bytes:
 
 def _framed(painter: Painter, whole: bool) -> Floats:
     """The points that must be in the picture. Unless `whole`, what a section removes needs no room."""
-    scene = painter.scene
-    if scene.focus:
-        return box_corners([scene.focus.low, scene.focus.high])
-    parts = [shape.mesh.points for shape in scene.shapes]
-    if scene.section and not whole:
+    composition = painter.composition
+    if composition.focus:
+        return box_corners([composition.focus.low, composition.focus.high])
+    parts = [shape.mesh.points for shape in composition.shapes]
+    if composition.section and not whole:
         parts = [painter.soup.corners[..., :3].reshape(-1, 3)]
-    parts += [lines.reshape(-1, 3) for mark in scene.marks for lines in (mark.lines, mark.guides)]
+    parts += [lines.reshape(-1, 3) for mark in composition.marks for lines in (mark.lines, mark.guides)]
     points = np.concatenate([np.empty((0, 3)), *parts])
     return points if len(points) else np.zeros((1, 3))
 
@@ -100,10 +100,10 @@ def _cameras(painter: Painter, views: Sequence[View], width: int, height: int) -
         axes = screen_axes(view)
         spread = axes @ _framed(painter, whole=is_square).T
         low, high = spread.min(axis=1), spread.max(axis=1)
-        room = np.array([width - 130, height - 100] if is_square else [width - 90, height - 50])
-        scale = float((room / np.maximum((high - low)[:2], EDGE_ON * (high - low).max() or 1.0)).min())
+        space = np.array([width - 130, height - 100] if is_square else [width - 90, height - 50])
+        scale = float((space / np.maximum((high - low)[:2], EDGE_ON * (high - low).max() or 1.0)).min())
         cameras.append(
-            Camera(axes, (low + high) / 2 @ axes, scale * (0.7 if painter.scene.focus else 1), width, height)
+            Camera(axes, (low + high) / 2 @ axes, scale * (0.7 if painter.composition.focus else 1), width, height)
         )
     shared = min((camera.scale for camera, is_square in zip(cameras, square, strict=True) if is_square), default=1.0)
     return [replace(c, scale=shared) if is_square else c for c, is_square in zip(cameras, square, strict=True)]

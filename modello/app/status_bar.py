@@ -5,7 +5,7 @@ from typing import cast
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStatusBar
 
-from modello.app.selection import Described, Selection
+from modello.app.selection import Selected, Selection
 from modello.app.widgets import button, framed, label, row
 from modello.kernel.base.errors import Json, figure
 from modello.kernel.protocol.results import Match
@@ -16,7 +16,7 @@ _BETWEEN = {"distance": " mm", "axis_distance": " mm", "angle": "°"}
 _HINT = "Drag to orbit   ·   Shift-drag to pan   ·   Scroll to zoom   ·   Ctrl-click to select more"
 
 
-def measures(described: Described) -> str:
+def measures(described: Selected) -> str:
     entities = described.entities
     parts = [entities[0]["name"] if len(entities) == 1 else f"{len(entities)} selected"]
     parts += [
@@ -37,7 +37,7 @@ def _position(vertex: Match) -> str:
     return "  ".join(f"{axis} {figure(value, 4)}" for axis, value in zip("XYZ", vertex["center"], strict=True))
 
 
-class Status(QStatusBar):
+class StatusBar(QStatusBar):
     def __init__(self, selection: Selection) -> None:
         super().__init__()
         self.selection, lane = selection, selection.session.lane

@@ -6,8 +6,8 @@ from typing import Literal
 import numpy as np
 from PySide6.QtCore import QPointF
 
-from modello.app.sketcher.layout import Layout
-from modello.app.view.camera import Camera, grid_step
+from modello.app.sketcher.layout import SketchLayout
+from modello.app.view.camera import OrbitCamera, grid_step
 from modello.app.view.picking import nearest_on
 from modello.app.view.shapes import Array
 from modello.kernel.base.space import Frame
@@ -27,8 +27,8 @@ class Snap:
     exact: bool = False  # it lies on a point, of the sketch or of the model
 
 
-class Sheet:
-    def __init__(self, frame: Frame, camera: Camera, layout: Layout, corners: Array) -> None:
+class ScreenPlane:
+    def __init__(self, frame: Frame, camera: OrbitCamera, layout: SketchLayout, corners: Array) -> None:
         """`corners` are the model's vertices, which are snapped to as they project onto the plane."""
         self.frame, self.camera, self.layout = frame, camera, layout
         self._axes = np.array([frame.u, frame.v])
@@ -36,7 +36,7 @@ class Sheet:
         self.step = grid_step(camera.scale, GRID_PIXELS)
 
     def pixels(self, places: Array) -> Array:
-        """Of [u, v] in an array of any shape."""
+        """The screen positions of [u, v] points, in an array of any shape."""
         return self.camera.project(places @ self._axes + self.frame.origin)[..., :2]
 
     def pixel(self, place: complex) -> QPointF:
@@ -72,8 +72,8 @@ class Sheet:
             return Snap(point, None, _alignment(point, previous, ROUND_OFF), exact=True)
         curve, gridded = self.layout.curves.get(self.curve_at(pixel) or ""), self.on_grid(place)
         if isinstance(curve, Segment):
-            start, way = complex(*curve.start), complex(*curve.end) - complex(*curve.start)
-            return Snap(start + way * ((gridded - start) / way).real, curve.id)
+            start, direction = complex(*curve.start), complex(*curve.end) - complex(*curve.start)
+            return Snap(start + direction * ((gridded - start) / direction).real, curve.id)
         if isinstance(curve, Arc) and (spoke := place - complex(*curve.center)):
             return Snap(complex(*curve.center) + spoke / abs(spoke) * curve.radius, curve.id)
         aligned = _alignment(place, previous, _REACH / self.camera.scale)

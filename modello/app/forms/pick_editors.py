@@ -6,7 +6,7 @@ from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtWidgets import QComboBox, QHeaderView, QTreeWidgetItem
 
 from modello.app import theme
-from modello.app.forms.editors import Context, Editor, NumberEditor, Picked, Unfit, as_text, json_or_text
+from modello.app.forms.editors import Editor, FormContext, NumberEditor, Picked, Unfit, as_text, json_or_text
 from modello.app.view.picking import KINDS
 from modello.app.widgets import column, combo, icon_button, key, restyle, row, rows, tip
 from modello.kernel.base.errors import Json
@@ -36,7 +36,7 @@ class _Picking(Editor):
 class PointEditor(_Picking):
     """Coordinates. One left empty beside others is 0."""
 
-    def __init__(self, schema: Json, context: Context) -> None:
+    def __init__(self, schema: Json, context: FormContext) -> None:
         super().__init__(schema, context)
         self.picks = KINDS if self.kind in ("point", "plane_point") else ()
         self.boxes = [NumberEditor({}, context) for _ in range(3)]
@@ -112,7 +112,7 @@ def _name_in(picked: Picked, kind: str) -> str:
 class NameEditor(_Picking):
     """One name or selector. `given` edits a plane or an axis by its coordinates instead."""
 
-    def __init__(self, schema: Json, context: Context, given: Editor | None = None) -> None:
+    def __init__(self, schema: Json, context: FormContext, given: Editor | None = None) -> None:
         super().__init__(schema, context)
         self.picks, hint = NAMED[self.kind]
         self.box, self.given = _name_box(self, self.kind, hint), given
@@ -163,7 +163,7 @@ class NamesEditor(_Picking):
 
     wide = takes_many = True
 
-    def __init__(self, schema: Json, context: Context) -> None:
+    def __init__(self, schema: Json, context: FormContext) -> None:
         super().__init__(schema, context)
         self.kind = self.kind or schema["items"]["x-kind"]
         self.picks, hint = NAMED[self.kind]
