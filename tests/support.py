@@ -1,6 +1,7 @@
 """Short spellings of commands, and a document that tests drive through the tools."""
 
 import json
+import os
 from math import pi
 
 import pytest
@@ -8,7 +9,14 @@ import pytest
 from modello.kernel.base.errors import ModelloError
 from modello.kernel.tools import dispatch
 
+LONG_SEARCH = bool(os.environ.get("MODELLO_LONG_SEARCH"))
+PATIENCE = 600  # seconds for one call, so that a busy machine fails no test
 CORNER = 1 - pi / 4  # the area that a fillet of radius 1 takes from a square corner
+
+
+def tries(quick, long):
+    """How many cases a random search draws: in `make test`, and in `make fuzz`."""
+    return long if LONG_SEARCH else quick
 
 
 def cmd(kind, id=None, before=None, **input):

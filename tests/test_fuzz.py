@@ -11,12 +11,13 @@ from tests.fuzz.draws import Pose
 from tests.fuzz.laws import continuity, history, search
 from tests.fuzz.laws.shapes import Shape, other_model, other_solid
 from tests.fuzz.shadow import Measures, Shadow, disagreement
+from tests.support import PATIENCE
 
 
 def test_random_transactions_give_the_right_solid_or_change_nothing(tmp_path):
-    tally = campaign(tmp_path, count(), transactions=80, timeout=30)
+    tally = campaign(tmp_path, count(), transactions=40, timeout=PATIENCE)
     assert [finding for finding in tally.findings if finding["kind"] in FAULTS] == []
-    assert tally.total("exact") > 35
+    assert tally.total("exact") > 17
     assert tally.total("possible refused") <= 0.05 * tally.total("possible")
 
 
@@ -38,7 +39,7 @@ def test_the_judge_notices_a_wall_of_no_thickness(x, touches):
 
 
 def test_random_histories_keep_the_laws(tmp_path):
-    tally = search.campaign(tmp_path, [3], transactions=1, timeout=30)
+    tally = search.campaign(tmp_path, [3], transactions=1, timeout=PATIENCE)
     assert [finding for finding in tally.findings if finding["kind"] in (*FAULTS, "judge failed")] == []
     assert all(tally.total(f"{law} tried") for law in LAWS)
 

@@ -1,6 +1,8 @@
 """The long run. Each finding is a line of JSON; `--seed S --transactions 1` runs its document again."""
 
 import argparse
+import os
+import subprocess
 import sys
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
@@ -12,7 +14,7 @@ from tests.fuzz import campaign
 from tests.fuzz.campaign import FAULTS, LAWS, SETBACKS, Tally
 from tests.fuzz.laws import search
 
-_SEARCHES = ("shadow", "laws")
+_SEARCHES = ("shadow", "laws", "properties")
 _ENOUGH_FOR_EVERY_COMMAND = 1000
 
 
@@ -26,6 +28,9 @@ def share(options, name, index):
 
 def searched(options, name):
     """Whether it found a fault."""
+    if name == "properties":  # the tests that draw their cases, with more of them
+        command = [sys.executable, "-m", "pytest", "--quiet", f"--numprocesses={options.servers}"]
+        return subprocess.run(command, env=os.environ | {"MODELLO_LONG_SEARCH": "1"}).returncode != 0
     total = Tally()
     with ProcessPoolExecutor(options.servers) as pool:
         for tally in pool.map(partial(share, options, name), range(options.servers)):

@@ -84,7 +84,7 @@ class Overlay:
         left: Counter[int] = Counter()
         for met in (self._distinct[i] for i in self._tree.meeting((*point, math.inf, point[1]))):
             # Parted beside the point, its own curve need not be halved over and over to tell which side that is on.
-            parts = (curves[met].part(0, _PROBE), curves[met].part(_PROBE, 1)) if met == longest else (curves[met],)
+            parts = (curves[met].part(0, PROBE), curves[met].part(PROBE, 1)) if met == longest else (curves[met],)
             if crossings := sum(rise(part, point) for part in parts):
                 for region, step in self._steps[met].items():
                     left[region] += crossings * step

@@ -12,7 +12,7 @@ from modello.kernel.render.composition import BODY_COLORS, HATCHES, Shape
 _DARKEST, _LIGHTEST = 145, 220  # of the strongest channel: beyond these, neither shading nor edges would show
 _STRENGTHS = np.array([1, 1, 0.55])  # blue looks darker than it is
 _ALIKE = 35  # colours that are nearer than this, as red, green and blue, are hard to tell apart
-_TOUCHING = 0.002  # of the scene's size
+_TOUCHING = 0.002  # of the whole model's size
 
 
 def rgb(color: str) -> Floats:

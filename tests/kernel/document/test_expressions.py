@@ -9,6 +9,7 @@ from modello.kernel.base.errors import ModelloError
 from modello.kernel.document import names
 from modello.kernel.document.expressions import evaluate, evaluate_as, names_in
 from modello.kernel.document.parameters import evaluate_all
+from tests.support import tries
 
 VALUES = evaluate_all({"w": "40 mm", "n": 4, "a": "30 deg", "höhe": "w / 2", "m": 3, "zero": 0})
 
@@ -93,7 +94,7 @@ def test_names_leave_out_functions_and_units():
     assert names_in("max(w, 2 in) * pi + n") == {"w", "n"}
 
 
-@settings(max_examples=400)
+@settings(max_examples=tries(400, 1600))
 @given(
     st.lists(
         st.sampled_from([*'0123456789wna+-*/^%(),."° _e\\\0', "mm", "in", "sqrt(", "**", "min(", "round(", "log("])
@@ -104,7 +105,7 @@ def test_any_text_is_a_finite_value_or_a_refusal(source):
         assert math.isfinite(evaluate(source, VALUES).value)
 
 
-@settings(max_examples=400)
+@settings(max_examples=tries(400, 1600))
 @given(st.lists(st.sampled_from([*"ab.|+(){}[],/ ", "touches ", "at "])).map("".join))
 def test_any_text_is_a_name_or_a_refusal(text):
     with contextlib.suppress(ModelloError):

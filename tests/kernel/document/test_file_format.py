@@ -10,6 +10,7 @@ from modello.kernel.document import file_format
 from modello.kernel.document.delta import difference, patched
 from modello.kernel.document.file_format import from_bytes, to_bytes
 from modello.kernel.document.log import Entry, Log, digest, pack
+from tests.support import tries
 
 DATA = b"ISO-10303-21;"
 LOG = Log(
@@ -56,7 +57,7 @@ def test_an_embedded_file_may_not_unpack_past_the_limit(monkeypatch):
         from_bytes(to_bytes(Log(features=entries, files={digest(blob): pack(blob) for blob in blobs})), "part")
 
 
-@settings(max_examples=300)
+@settings(max_examples=tries(300, 1200))
 @given(
     st.integers(0, len(TEXT)), st.integers(0, 9), st.sampled_from(["", "null", "[]", "{}", '"', "1", ",", "\\ud800"])
 )

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from modello.kernel.base.errors import ModelloError
 from modello.kernel.engine.regeneration.cache import Cache
 from modello.kernel.engine.regeneration.evaluator import Evaluator
-from tests.support import CORNER, block, circle, cmd, edit, exactly, param, sketch
+from tests.support import CORNER, block, circle, cmd, edit, exactly, param, sketch, tries
 
 
 def random_feature(name, rng, part):
@@ -76,21 +76,22 @@ def test_a_new_body_follows_the_face_that_it_is_sketched_on_or_reaches_to(new):
     assert part.call("measure", of="peg")["bbox"]["min"][2] == exactly(20)
 
 
-@settings(max_examples=12)
+@settings(max_examples=tries(5, 48))
 @given(st.integers(0, 10**6))
 def test_incremental_results_equal_a_fresh_build(new, seed):
     rng = random.Random(seed)
     part = new(param("h", 12), block(44, 30, "h"))
     for step in range(14):
         stored = {entry.id: entry.input.get("edges") for entry in part.log.features}
+        command = (random_feature if step < 7 else random_edit)(f"f{step}", rng, part)
         with contextlib.suppress(ModelloError):
-            part.run((random_feature if step < 7 else random_edit)(f"f{step}", rng, part))
-        if not part.log.features or not part.call("get_document")["bodies"]:
-            return
+            if part.call("preview", commands=[command])["bodies"]:  # an empty model would leave nothing to compare
+                part.run(command)
         # No edit rewrites another feature's references, and each still means one edge.
         assert all(
             entry.input.get("edges") == stored.get(entry.id, entry.input.get("edges")) for entry in part.log.features
         )
+    assert part.call("get_document")["revision"] > 4 and part.volume > 0
     assert all(counts == [1] for counts in blended_edges(part).values())
     fresh = Evaluator(Cache(None)).build(part.log)
     assert fresh.failure is None and part.volume == exactly(fresh.model.volume)

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.support import block, circle, cmd, edit, exactly, param, sketch
+from tests.support import block, circle, cmd, edit, exactly, param, sketch, tries
 
 PLATE = block(100, 40, 10)
 
@@ -19,7 +19,7 @@ def walls(part):
     return {found["name"]: found["center"][:2] for found in part.find(type="cylinder")}
 
 
-@settings(max_examples=12)
+@settings(max_examples=tries(5, 48))
 @given(st.sampled_from([0, 0.2, 20, 90, 180]), st.floats(-60, 60), st.sampled_from(["X", "Y", [1, 2, 0]]))
 def test_a_hole_stays_in_place_on_a_face_that_tilts(new, first, change, axis):
     turn = cmd("transform", rotate={"axis": axis, "angle": "a"}, translate=[0, 0, 1e-3])

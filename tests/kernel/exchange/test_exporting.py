@@ -26,6 +26,7 @@ from modello.kernel.tools import dispatch
 from tests.kernel.exchange.samples import Tree, box, cut, opened, rod
 from tests.support import Part as Document
 from tests.support import block, cmd, exactly, sketch
+from tests.support import block, cmd, exactly, tries
 
 ODD = "O'Neil <b> & \\X\\41 部品 😀 '@0'"
 
@@ -132,7 +133,7 @@ def test_any_punctuation_in_a_name_survives(workspace, new, tmp_path, suffix):
     assert list(opened(workspace, path).bodies) == names
 
 
-@settings(max_examples=6)
+@settings(max_examples=tries(5, 24))
 @given(radius=st.floats(0.2, 300), share=st.floats(0.003, 0.05), ring=st.sampled_from([0, 1.5, 6]))
 def test_a_mesh_is_closed_and_within_its_tolerance(new, tmp_path, radius, share, ring):
     shape = cmd("torus", major_radius=ring * radius, minor_radius=radius) if ring else cmd("sphere", radius=radius)

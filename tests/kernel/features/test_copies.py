@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.support import block, circle, cmd, edit, exactly, param, rectangle, sketch
+from tests.support import block, circle, cmd, edit, exactly, param, rectangle, sketch, tries
 
 BORE = 4 * pi
 
@@ -30,7 +30,7 @@ def test_a_through_hole_goes_through_what_came_later(new):
     assert part.volume == exactly(25200 - 63 * BORE)
 
 
-@settings(max_examples=6)
+@settings(max_examples=tries(5, 24))
 @given(st.sampled_from(["next", "e.side(w.2of4)"]), st.floats(5, 12), st.integers(2, 4), st.booleans())
 def test_holes_end_at_a_slope(new, to, spacing, count, mirrored):
     plane = {"origin": [30, 0, 0], "normal": "X"}

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.support import circle, cmd, edit, exactly, param, rectangle, sketch
+from tests.support import circle, cmd, edit, exactly, param, rectangle, sketch, tries
 
 
 def level(id, height, *entities):
@@ -29,7 +29,7 @@ def test_flat_and_round_walls_are_analytic(new):
     assert part.find("l.end|l.side(c)")[0]["radius"] == exactly(2)
 
 
-@settings(max_examples=12)
+@settings(max_examples=tries(5, 48))
 @given(st.integers(0, 4), st.booleans(), st.booleans(), st.sampled_from([12, -12]))
 def test_the_way_that_a_section_is_drawn_adds_no_twist(new, first, backwards, flipped, height):
     points = [[-9, -6], [9, -6], [12, 2], [0, 9], [-10, 3]]
@@ -139,7 +139,7 @@ def test_the_shape_does_not_jump_where_the_cubic_starts_to_stray(new):
     assert 65 < max(widths) <= 66 and widths[-1] == exactly(60) and np.abs(np.diff(widths)).max() < 1.3
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(tries(2, 16)))
 def test_any_row_of_sections_is_followed_closely(new, seed):
     dice, height, sections, corners = random.Random(seed), 0, [], []
     for index in range(dice.randint(3, 5)):

@@ -15,7 +15,7 @@ from modello.kernel.planar import overlay
 from modello.kernel.planar.areas import areas_of
 from modello.kernel.planar.curves import Sketch
 from tests.kernel.features.drawings import importing
-from tests.support import CORNER, edit, exactly
+from tests.support import CORNER, edit, exactly, tries
 
 
 @pytest.fixture
@@ -260,7 +260,7 @@ def picture(seed):
     return svg(f'{body}<rect width="2" height="2"/>', 'width="50mm" height="50mm" viewBox="0 0 50 50"')
 
 
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("seed", range(tries(8, 80)))
 def test_random_pictures_are_what_resvg_paints(seed):
     text = picture(seed)
     png = resvg_py.svg_to_bytes(text, width=250, height=250, dpi=96, background="white", skip_system_fonts=True)

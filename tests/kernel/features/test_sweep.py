@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.support import circle, cmd, edit, exactly, param, rectangle, sketch
+from tests.support import circle, cmd, edit, exactly, param, rectangle, sketch, tries
 
 WIRE = sketch("XY", circle(2, id="c"))
 TUBE = sketch("XY", rectangle(6, 4), circle(1))
@@ -48,7 +48,7 @@ def test_each_leg_has_its_own_analytic_wall(new):
     assert part.volume == exactly(4 * pi * 40, 1e-6)
 
 
-@settings(max_examples=10)
+@settings(max_examples=tries(5, 40))
 @given(st.lists(st.tuples(st.integers(-30, 30), st.integers(-30, 30)), min_size=1, max_size=4))
 def test_a_mitred_tube_has_its_area_times_its_length(new, corners):
     points = [[0, 0, 0], [0, 0, 40], *([x, y, 80 + 40 * level] for level, (x, y) in enumerate(corners))]

@@ -16,7 +16,7 @@ from modello.kernel.geometry.boolean import booleans
 from modello.kernel.geometry.boolean.imprints import imprinted
 from modello.kernel.geometry.create import primitives, prisms, profiles
 from modello.kernel.planar.curves import Segment, Sketch
-from tests.support import exactly
+from tests.support import exactly, tries
 
 
 def channel():
@@ -66,12 +66,16 @@ def compare_paths(seed):
     taken = 0
     for index in range(50):
         tool, cutting = random_tool(f"t{index}", rng).placed(pose), rng.random() < 0.6
+        operation = "cut" if cutting else "add"
         try:
             result = imprinted(quick, [tool], cutting)
-        except ModelloError:
+        except ModelloError as error:
+            with pytest.raises(ModelloError) as boolean:
+                booleans.by_boolean(plain, [tool], operation)
+            assert boolean.value.code == error.code
             continue
         if result:
-            (plain,), quick = booleans.by_boolean(plain, [tool], "cut" if cutting else "add"), result
+            (plain,), quick = booleans.by_boolean(plain, [tool], operation), result
             taken += 1
     whole = GProp_GProps()
     BRepGProp.VolumeProperties_s(quick.shape, whole)
@@ -87,7 +91,7 @@ def compare_paths(seed):
     return taken
 
 
-@settings(max_examples=20)
+@settings(max_examples=tries(6, 80))
 @given(st.integers(0, 10**6))
 def test_the_short_cut_gives_the_booleans_solid_and_names(seed):
     compare_paths(seed)

@@ -28,6 +28,7 @@ from OCP.TopoDS import TopoDS_Face, TopoDS_Wire
 from modello.kernel.base.space import ORIGIN, Vec
 from modello.kernel.geometry.brep.quadrature import moments_of
 from modello.kernel.geometry.brep.shapes import faces_of
+from tests.support import tries
 
 
 def measures(shape, apex=ORIGIN):
@@ -78,7 +79,7 @@ def test_a_reversed_face_counts_against_the_volume():
     assert moments_of(face).cone(ORIGIN)[0] == pytest.approx(-8 * sqrt(2) * pi / 3)
 
 
-@settings(max_examples=10)
+@settings(max_examples=tries(5, 40))
 @given(st.tuples(*[st.floats(0.05, 50)] * 3), st.tuples(*[st.floats(-500, 500)] * 3))
 def test_any_ellipsoid_anywhere(radii, center):
     a, b, c = radii

@@ -14,6 +14,7 @@ from modello.kernel.planar import areas as loop_rules
 from modello.kernel.planar.curves import Arc, Segment
 from modello.kernel.planar.projection import direction, distance
 from tests.kernel.sketch.figures import arc, area, areas, by_id, circle, line, lines, polygon, rectangle, refusal, solve
+from tests.support import tries
 
 CORNER = 1 - pi / 4
 U_TURN = {"turn": 180, "radius": 5}
@@ -129,7 +130,7 @@ def test_the_offset_of_a_spline_keeps_its_distance():
     assert [distance(source, made.at(i / 37)) for i in range(38)] == approx([1.5] * 38, abs=2e-5)
 
 
-@settings(max_examples=60)
+@settings(max_examples=tries(30, 240))
 @given(st.lists(st.integers(3, 20), min_size=4, max_size=9), st.sampled_from([-4.1, -2.3, -1, 0.5, 2, 7]))
 def test_round_offsets_match_polygon_clipping(spokes, gap):
     points = [[r * f(radians(360 * i / len(spokes))) for f in (cos, sin)] for i, r in enumerate(spokes)]

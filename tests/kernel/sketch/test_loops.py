@@ -24,6 +24,7 @@ from tests.kernel.sketch.figures import (
     refusal,
     solve,
 )  # fmt: skip
+from tests.support import tries
 
 ELLIPSE = {"type": "ellipse", "radii": [5, 10]}
 SQUARE = lines([0, 0], [10, 0], [10, 10], [0, 10], [0, 0])
@@ -126,7 +127,7 @@ places, sizes = st.integers(-4, 4), st.integers(1, 6)
 rectangles = st.builds(lambda w, h, u, v: rectangle(2 * w, 2 * h, u, v), sizes, sizes, places, places)
 
 
-@settings(max_examples=200)
+@settings(max_examples=tries(60, 800))
 @given(st.lists(rectangles | st.builds(circle, sizes, places, places), min_size=2, max_size=5))
 def test_figures_on_a_grid_match_polygon_clipping(entities):
     try:

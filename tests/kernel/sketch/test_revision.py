@@ -9,7 +9,7 @@ from pytest import approx
 
 from modello.kernel.sketch.ids import with_ids
 from tests.kernel.sketch.figures import arc, by_id, circle, line, rectangle, rule, solve
-from tests.support import block, cmd, edit, exactly, param, sketch
+from tests.support import block, cmd, edit, exactly, param, sketch, tries
 
 UP = cmd("extrude", "e", sketch="s", distance=1, allow_split=True)
 
@@ -159,7 +159,7 @@ def test_an_elbow_bends_the_same_way_when_its_base_passes_it(new):
     assert solved(part, edit("s", entities=redrawn))["a"]["end"] == approx([3, 6])
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(tries(6, 48)))
 def test_a_circle_between_two_others_keeps_its_side_of_them(seed):
     rng = random.Random(seed)
     rules = [rule("fixed", "a", "b"), rule("tangent", "a", "c"), rule("tangent", "b", "c")]

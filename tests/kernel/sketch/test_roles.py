@@ -11,7 +11,7 @@ from pytest import approx
 from modello.kernel.base.errors import ModelloError
 from modello.kernel.planar.areas import profile
 from tests.kernel.sketch.figures import area, circle, line, lines, polygon, rectangle, refusal, rule, solve
-from tests.support import block, cmd, edit, exactly, param, sketch
+from tests.support import block, cmd, edit, exactly, param, sketch, tries
 
 UP = cmd("extrude", "e", sketch="s", distance=1, allow_split=True)
 PLATE = rectangle(40, 20, id="r")
@@ -184,7 +184,7 @@ figures = st.builds(lambda w, h, u, v: rectangle(2 * w, 2 * h, u, v), sizes, siz
 )
 
 
-@settings(max_examples=80)
+@settings(max_examples=tries(40, 320))
 @given(st.lists(figures, min_size=5, max_size=5))
 def test_loops_moved_anywhere_match_polygon_clipping(moved):
     def built(entities, stored=()):

@@ -9,6 +9,7 @@ from pytest import approx
 from modello.kernel.sketch.solver import equations
 from modello.kernel.sketch.solver.equations import Linear
 from tests.kernel.sketch.figures import arc, area, by_id, circle, line, polygon, rectangle, refusal, rule, solve
+from tests.support import tries
 
 
 def ring(points):
@@ -84,7 +85,7 @@ def test_a_free_step_gives_way_and_does_not_flip(width):
     assert 0 < made["s2"].start[1] < made["s4"].start[1]
 
 
-@settings(max_examples=40)
+@settings(max_examples=tries(20, 160))
 @given(st.lists(st.sampled_from([0.1, 0.5, 1, 2, 10]), min_size=8, max_size=8))
 def test_scaled_dimensions_keep_the_shape(factors):
     sides, rules = stairs(4)

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from modello.kernel.base.errors import ModelloError
-from tests.support import block, circle, cmd, exactly, rectangle, sketch
+from tests.support import block, circle, cmd, exactly, rectangle, sketch, tries
 
 BASE = block(40, 24, 20)
 
@@ -40,7 +40,7 @@ def test_principal_moments_of_a_slanted_elliptical_rod(new):
     assert abs(np.dot(inertia["principal_axes"][0], [1, 2, 2])) == exactly(3, 1e-5)
 
 
-@settings(max_examples=10)
+@settings(max_examples=tries(5, 40))
 @given(st.tuples(*[st.floats(14, 40)] * 3))
 def test_a_ball_beyond_a_corner(new, center):
     part = new(body("a", [0, 0, 0]), cmd("sphere", "ball", radius=3, origin=center, operation="new"))

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.support import block, cmd, sketch
+from tests.support import block, cmd, sketch, tries
 
 
 def thin(part, limit):
@@ -45,7 +45,7 @@ def test_the_floor_of_a_tiny_hole_in_a_large_block(new):
     assert set(assert_thinnest(part, 0.3, [123, 77, 0.15])["faces"]) == {"base.bottom", "pin.bottom"}
 
 
-@settings(max_examples=12)
+@settings(max_examples=tries(5, 48))
 @given(web=st.floats(0.01, 1.5), radius=st.floats(1, 12), turn=st.floats(1, 90))
 def test_a_hole_near_a_side_however_the_part_is_turned(new, web, radius, turn):
     turned = cmd("transform", body="base", rotate={"axis": {"direction": [1, 2, 3]}, "angle": turn})

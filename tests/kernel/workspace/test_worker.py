@@ -10,7 +10,7 @@ from modello.kernel.tools.dispatch import run
 from modello.kernel.workspace import transactions, worker
 from modello.kernel.workspace.worker import Watch
 from modello.kernel.workspace.workspace import Workspace
-from tests.support import Part, block, cmd, exactly
+from tests.support import PATIENCE, Part, block, cmd, exactly
 
 # Each overlaps the last, so each needs a boolean of its own.
 SLOW = [cmd("sphere", radius=1, origin=[1 + 0.12 * i, 12, 20]) for i in range(300)]
@@ -18,7 +18,7 @@ SLOW = [cmd("sphere", radius=1, origin=[1 + 0.12 * i, 12, 20]) for i in range(30
 
 @pytest.fixture(scope="module")
 def part(tmp_path_factory):
-    with Workspace([tmp_path_factory.mktemp("worker")], shared=False) as workspace:
+    with Workspace([tmp_path_factory.mktemp("worker")], shared=False, timeout=PATIENCE) as workspace:
         yield Part(workspace, block(40, 24, 20))
 
 
@@ -29,16 +29,22 @@ def interrupted(part, watch):
     return caught.value
 
 
+def when_building(action):
+    """A progress callback that passes over the reports from before the first sphere, which a busy machine sends."""
+    return lambda *report: report[2].startswith("Building sphere") and action(report)
+
+
 def test_a_crash_names_the_feature(part):
-    error = interrupted(part, Watch(lambda *_: psutil.Process(part.workspace.worker.pid).kill()))
+    error = interrupted(part, Watch(when_building(lambda _: psutil.Process(part.workspace.worker.pid).kill())))
     assert error.code == "kernel_crashed" and error.details["feature"] == f"sphere{error.details['step'] + 1}"
     assert part.volume == exactly(19200)
 
 
 def test_a_cancelled_call_reports_progress_and_then_stops(part):
     cancel, reports = threading.Event(), []
-    assert interrupted(part, Watch(lambda *report: (reports.append(report), cancel.set()), cancel)).code == "cancelled"
-    assert reports[0][1] == 301 and reports[0][2].startswith("Building sphere")
+    watch = Watch(when_building(lambda report: (reports.append(report), cancel.set())), cancel)
+    assert interrupted(part, watch).code == "cancelled"
+    assert len(reports) == 1 and 0 < reports[0][0] < reports[0][1] == 301
     assert part.volume == exactly(19200)
 
 

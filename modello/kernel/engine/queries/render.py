@@ -27,6 +27,7 @@ from modello.kernel.render.colors import told_apart
 from modello.kernel.render.composition import BODY_COLORS, MARK_COLORS, Composition, Shape, View
 from modello.kernel.render.picture import draw
 from modello.kernel.render.views import ALL_ROUND, ISO, STANDARD, named_view, named_views
+from modello.kernel.render.picture import closest_span
 
 _MOST_SKETCH_LABELS = 6
 _CLOSEST, _CLOSE_ANGLE = 0.1, 10.0  # the least share of the usual tolerance, and the angle, of a zoomed mesh
@@ -51,7 +52,7 @@ def answer(evaluator: Evaluator, query: RenderQuery) -> Rendered:
     chosen = [_view(lookup, raw) for raw in query.views or []]
     plane = None if query.section is None else _cut(lookup, query.section, box, focus or box, chosen)
     chosen = chosen or (_section_views(plane) if plane else _views_of(closely) if closely else STANDARD)
-    meshes = _meshes(list(solids.values()), focus, sheet.closest_span(focus or box, chosen))
+    meshes = _meshes(list(solids.values()), focus, closest_span(focus or box, chosen))
     asked = highlights.marks(lookup, query.highlight or [], meshes, box)
     drawn = [highlights.sketch_mark(sketch) for sketch in sketches if sketch.id not in (query.highlight or [])]
     drawn[_MOST_SKETCH_LABELS:] = [replace(mark, label="") for mark in drawn[_MOST_SKETCH_LABELS:]]

@@ -17,7 +17,7 @@ from modello.kernel.geometry.modify.blends import blend_guards, widths
 from modello.kernel.geometry.modify.blends.rolling import rolled
 from modello.kernel.geometry.modify.blends.ruling import ruled
 from modello.kernel.planar.curves import EllipseArc, Sketch, Spline
-from tests.support import block, cmd, sketch
+from tests.support import block, cmd, sketch, tries
 
 K = 16.569
 DISC = [
@@ -94,7 +94,7 @@ def test_a_rim_is_inset_evenly(new, name):
     assert found == pytest.approx(swept(OUTLINES[name], -1, 1), rel=1e-4)
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(tries(2, 12)))
 def test_a_pebble_with_rounded_coordinates_and_unequal_distances(new, seed):
     dice, angles = random.Random(seed), np.arange(7) * 2 * pi / 7
     points = np.array([dice.uniform(20, 26) * np.array([cos(angle), sin(angle)]) for angle in angles])

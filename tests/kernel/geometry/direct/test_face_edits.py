@@ -21,7 +21,7 @@ from tests.kernel.geometry.direct.parts import (
     rod,
     rounded,
 )
-from tests.support import CORNER, exactly
+from tests.support import CORNER, exactly, tries
 
 
 def wedge(z):
@@ -189,7 +189,7 @@ def test_refused_fillets(point, radius, code):
         direct.resize_fillets(solid, at(solid, point), radius)
 
 
-@settings(max_examples=3)
+@settings(max_examples=tries(3, 12))
 @given(st.floats(-5, 20).filter(lambda d: abs(d) > 0.01), st.floats(0.2, 2.4), st.floats(0, 90))
 def test_edits_in_a_row_on_a_turned_pebble_match_the_closed_form(distance, radius, angle):
     solid = body(rounded(box(), None, 2.45).rotate((0, 0, 0), (1, 2, 3), angle))

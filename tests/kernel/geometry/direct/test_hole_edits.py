@@ -20,7 +20,7 @@ from tests.kernel.geometry.direct.parts import (
     rod,
     rounded,
 )
-from tests.support import exactly
+from tests.support import exactly, tries
 
 KINDS = [
     parts.through, parts.blind, parts.drilled, parts.counterbored, parts.countersunk, parts.chamfered, parts.eased,
@@ -169,7 +169,7 @@ def test_a_hole_moved_off_the_part_is_refused():
         moved(body(parts.through()), 40)
 
 
-@settings(max_examples=12)
+@settings(max_examples=tries(5, 48))
 @given(st.integers(4, 70), st.integers(-16, 16))
 def test_among_other_features_edits_agree_with_booleans(tenths, shift):
     def part(r, x):

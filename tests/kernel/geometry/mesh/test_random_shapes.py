@@ -9,7 +9,7 @@ from modello.kernel.engine.regeneration.evaluator import Evaluator
 from modello.kernel.geometry.mesh import tessellation
 from tests.kernel.features.sweep_cases import KINDS, Dice
 from tests.kernel.geometry.mesh.judging import distances, exact_points, printed
-from tests.support import block, circle, cmd, sketch
+from tests.support import block, circle, cmd, sketch, tries
 
 
 class Shapes(Dice):
@@ -62,7 +62,7 @@ def solid_of(new, kind, seed):
     return body.solid
 
 
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("seed", range(tries(1, 6)))
 @pytest.mark.parametrize("kind", ALL)
 def test_both_meshes_hold_their_tolerance(new, kind, seed):
     solid = solid_of(new, kind, seed)
