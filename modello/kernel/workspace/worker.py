@@ -51,7 +51,7 @@ class _Process:
         threading.Thread(target=self._speak, daemon=True, name="modello-worker-writer").start()
 
     def _speak(self) -> None:
-        """Sends requests from a thread of its own, because writing to a hung worker blocks, and time limits must hold."""
+        """Sends requests from its own thread, since writing to a hung worker blocks and time limits must hold."""
         assert self.popen.stdin
         with contextlib.suppress(OSError), self.popen.stdin as requests:  # a dead worker shows in the wait
             while request := self.outbox.get():

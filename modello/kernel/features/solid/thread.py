@@ -127,7 +127,7 @@ class Thread(BodyFeature):
         ctx.report(threads=sorted({f"M{site.form.diameter:.6g}x{site.form.pitch:.6g}" for _, site in sites}))
 
     def _sites(self, ctx: Context) -> list[tuple[str, Site, Vec]]:
-        """Where threads go: each site with the pattern of its faces' names, and the direction that its axis first had."""
+        """The threads' sites, each with the pattern of its faces' names and its axis's first direction."""
         stored, made = ctx.chosen("face") or {}, Json()
         threads, sites, taken = geometry.create.threads, list[tuple[str, "Site", Vec]](), list["FaceEntity"]()
         start = ctx.faces(self.start)[0].extent.center if self.start else None

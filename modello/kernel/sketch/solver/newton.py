@@ -69,7 +69,7 @@ class System:
     def solve(
         self, start: Mapping[int, float] | None = None, frozen: Collection[int] = (), shake: float = 0.0
     ) -> Attempt:
-        """Solves from the values as drawn, or those in `start`. `shake` starts a little off, in case the gradient is 0."""
+        """Solves from the values as drawn, or those in `start`. `shake` starts a little off a flat spot."""
         values, free = list(self.drawn), self._free(frozen)
         start = {unknown: value for unknown, value in (start or {}).items() if unknown not in frozen}
         here = np.array([0.0] + [start.get(unknown, values[unknown]) for unknown in self.unknowns])
