@@ -11,7 +11,7 @@ from modello.kernel.document import file_format
 from modello.kernel.engine.queries import upgrade
 from modello.kernel.engine.regeneration.cache import Cache
 from modello.kernel.engine.regeneration.evaluator import Evaluator
-from modello.kernel.protocol.queries import Upgrade
+from modello.kernel.protocol.queries import UpgradeQuery
 from modello.kernel.tools import dispatch
 from tests.stored.record import contents
 from tests.support import CORNER, Part, block, cmd, exactly, param, sketch
@@ -143,9 +143,9 @@ def test_a_long_upgrade_goes_on_where_the_last_worker_stopped(tmp_path, monkeypa
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        upgrade.answer(Evaluator(Cache(tmp_path), hang), Upgrade(log))
+        upgrade.answer(Evaluator(Cache(tmp_path), hang), UpgradeQuery(log))
     resumed = upgrade.answer(
-        Evaluator(Cache(tmp_path), lambda entry, *_: visited.add(entry and entry.id)), Upgrade(log)
+        Evaluator(Cache(tmp_path), lambda entry, *_: visited.add(entry and entry.id)), UpgradeQuery(log)
     )
     assert stop in visited and log.features[0].id not in visited
-    assert resumed == upgrade.answer(Evaluator(Cache(None)), Upgrade(log))
+    assert resumed == upgrade.answer(Evaluator(Cache(None)), UpgradeQuery(log))

@@ -8,7 +8,7 @@ from vtkmodules.vtkFiltersGeneral import vtkContourTriangulator
 
 from modello.app.view.polydata import polydata
 from modello.app.view.shapes import Array, Shapes
-from modello.kernel.base.mesh import Mesh
+from modello.kernel.base.mesh import Mesh, cut_triangles
 from modello.kernel.base.tolerances import TOUCH
 
 
@@ -33,25 +33,13 @@ class ClipPlane:
     def cap(self, shapes: Shapes) -> tuple[Array, Array]:
         """The cut's outline and its triangles. Bodies are filled one by one, since they may touch or overlap."""
         outlines = [self._outline(shapes.scene.bodies[name].mesh) for name in shapes.bodies]
-        return np.concatenate([np.empty((0, 2, 3)), *outlines]), np.concatenate(
-            [np.empty((0, 3, 3)), *map(_filled, outlines)]
-        )
+        triangles = np.concatenate([np.empty((0, 3, 3)), *map(_filled, outlines)])
+        return np.concatenate([np.empty((0, 2, 3)), *outlines]), triangles
 
     def _outline(self, mesh: Mesh) -> Array:
         """Where the triangles cross the plane, as segments that all run the same way round the material."""
-        heights = (mesh.points[:, self.axis] - self.position) * self.side
-        kept = heights[mesh.triangles] > TOUCH / 10
-        crossing = kept.any(axis=1) & ~kept.all(axis=1)
-        triangles, kept = mesh.triangles[crossing], kept[crossing]
-        following, next_kept = np.roll(triangles, -1, axis=1), np.roll(kept, -1, axis=1)
-
-        def crossings(inner: Array, outer: Array) -> Array:
-            share = (heights[inner] / (heights[inner] - heights[outer]))[:, None]
-            return mesh.points[inner] + (mesh.points[outer] - mesh.points[inner]) * share
-
-        leaving, entering = kept & ~next_kept, ~kept & next_kept
-        ends = crossings(triangles[leaving], following[leaving]), crossings(following[entering], triangles[entering])
-        return np.stack(ends, axis=1)
+        heights = (self.position - mesh.points[:, self.axis]) * self.side + TOUCH / 10  # a face in the plane goes
+        return cut_triangles(mesh.points[mesh.triangles], heights[mesh.triangles]).rims
 
 
 def _filled(outline: Array) -> Array:

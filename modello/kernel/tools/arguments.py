@@ -62,7 +62,7 @@ def _several(value: Any) -> list[Any]:
 
 _ONE = {"anyOf": [{"type": "string"}, {"type": "object"}, {"type": "array", "items": {"type": "number"}}]}
 SubjectArgument = Annotated[Any, BeforeValidator(_one), WithJsonSchema(_ONE)]
-SubjectsArgument = Annotated[list[Any], BeforeValidator(_several), WithJsonSchema({"type": "array", "items": _ONE})]
+Subjects = Annotated[list[Any], BeforeValidator(_several), WithJsonSchema({"type": "array", "items": _ONE})]
 TargetArgument = Annotated[
     Any, BeforeValidator(_target), WithJsonSchema({"anyOf": [{"type": "string"}, {"type": "object"}]})
 ]

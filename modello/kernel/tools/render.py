@@ -4,14 +4,7 @@ from pydantic import BeforeValidator, Field, field_validator
 
 from modello.kernel.document.log import Log
 from modello.kernel.protocol.queries import RenderQuery
-from modello.kernel.tools.arguments import (
-    Before,
-    SubjectArgument,
-    SubjectsArgument,
-    TargetArgument,
-    decoded,
-    decoded_list,
-)
+from modello.kernel.tools.arguments import Before, SubjectArgument, Subjects, TargetArgument, decoded, decoded_list
 from modello.kernel.tools.base import QueryTool
 
 
@@ -23,8 +16,8 @@ class Render(QueryTool):
 
     tool = "render"
 
-    views: SubjectsArgument = Field(default_factory=list, max_length=6)
-    highlight: SubjectsArgument = Field(default_factory=list, max_length=24)
+    views: Subjects = Field(default_factory=list, max_length=6)
+    highlight: Subjects = Field(default_factory=list, max_length=24)
     section: TargetArgument = None
     zoom: SubjectArgument = None
     body: Annotated[list[str], BeforeValidator(decoded_list)] = Field(default_factory=list)

@@ -1,9 +1,7 @@
 """Resolves the references in a read tool's arguments."""
 
 from modello.kernel.base.errors import Json
-from modello.kernel.document.fields import Scope
 from modello.kernel.document.references import Selector, Target
-from modello.kernel.document.validation import validate
 from modello.kernel.engine.inspection.summary import problems
 from modello.kernel.engine.regeneration.evaluator import Build
 from modello.kernel.engine.regeneration.resolver import Resolver
@@ -17,4 +15,4 @@ class Lookup(Resolver):
 
     def target(self, raw: str | Json, argument: str) -> Target:
         """A name as it is, or a selector with its expressions evaluated."""
-        return raw.strip() if isinstance(raw, str) else validate(Selector, raw, Scope(self.build.parameters), argument)
+        return raw.strip() if isinstance(raw, str) else self.build.validated(Selector, raw, argument)

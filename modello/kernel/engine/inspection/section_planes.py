@@ -4,13 +4,12 @@ from pydantic import Field
 
 from modello.kernel.base.errors import Json
 from modello.kernel.base.space import DIRECTIONS, Box, Frame, Y
-from modello.kernel.document.fields import Input, Length, Scope
+from modello.kernel.document.fields import Input, Length
 from modello.kernel.document.references import Plane
-from modello.kernel.document.validation import validate
 from modello.kernel.engine.inspection.lookup import Lookup
 
 
-class _Section(Input):
+class OffsetPlane(Input):
     plane: Plane
     offset: Length = Field(0.0, description="Along the plane's normal.")
 
@@ -20,7 +19,7 @@ def section_plane(lookup: Lookup, raw: str | Json, box: Box) -> Frame:
     given = raw if isinstance(raw, dict) and "plane" in raw else {"plane": raw}
     if isinstance(raw, dict) and raw.keys() == {"normal"}:
         given = {"plane": raw | {"origin": list(box.center)}}
-    section = validate(_Section, given, Scope(lookup.build.parameters), "section")
+    section = lookup.build.validated(OffsetPlane, given, "section")
     name = section.plane.root
     is_word = isinstance(name, str) and name not in lookup.model.datums and name not in lookup.model.sketches
     if is_word and (normal := DIRECTIONS.get(str(name).upper().removeprefix("+"))):

@@ -5,9 +5,8 @@ from dataclasses import dataclass, replace
 
 from modello.kernel.base.errors import Json
 from modello.kernel.base.space import DIRECTIONS, ORIGIN, PLANES, SIDES, Axis, Box, Frame, Vec
-from modello.kernel.document.fields import Input, Point, Scope
+from modello.kernel.document.fields import Input, Point
 from modello.kernel.document.references import GivenAxis, GivenPlane, Selector, Target
-from modello.kernel.document.validation import validate
 from modello.kernel.engine.inspection.lookup import Lookup
 from modello.kernel.engine.regeneration.resolver import Resolver
 from modello.kernel.geometry.brep.entities import Entity
@@ -37,13 +36,12 @@ class _Point(Input):
 
 def subject(lookup: Lookup, raw: str | Json | list, argument: str, pieces: bool = False) -> Subject:
     """What a tool's argument means. With `pieces`, a name may stand for all the pieces that share it."""
-    scope = Scope(lookup.build.parameters)
     if isinstance(raw, list):
-        return Subject(other=validate(_Point, {"point": raw}, scope, argument).point)
+        return Subject(other=lookup.build.validated(_Point, {"point": raw}, argument).point)
     if isinstance(raw, dict) and "direction" in raw:
-        return Subject(other=validate(GivenAxis, raw, scope, argument).axis)
+        return Subject(other=lookup.build.validated(GivenAxis, raw, argument).axis)
     if isinstance(raw, dict) and "origin" in raw:
-        return Subject(other=validate(GivenPlane, raw, scope, argument).frame)
+        return Subject(other=lookup.build.validated(GivenPlane, raw, argument).frame)
     target, model = lookup.target(raw, argument), lookup.model
     if isinstance(target, str) and target not in SIDES and target in lookup.build.log.positions:
         is_named = any(target in names for names in (model.bodies, model.sketches, model.datums))

@@ -5,8 +5,7 @@ from pydantic import Field
 from modello.kernel.base import paging
 from modello.kernel.base.errors import Json
 from modello.kernel.base.space import Z
-from modello.kernel.document.fields import Angle, Direction, Input, Length, Scope
-from modello.kernel.document.validation import validate
+from modello.kernel.document.fields import Angle, Direction, Input, Length
 from modello.kernel.engine.inspection import findings, requirements
 from modello.kernel.engine.inspection.summary import problems as unbuilt
 from modello.kernel.engine.inspection.summary import sketch_warnings
@@ -26,9 +25,7 @@ class _Limits(Input):
 
 def answer(evaluator: Evaluator, query: CheckQuery) -> Checked:
     build = evaluator.build(query.log)
-    limits = validate(
-        _Limits, {k: v for k, v in query.limits.items() if v is not None}, Scope(build.parameters), "check"
-    )
+    limits = build.validated(_Limits, {k: v for k, v in query.limits.items() if v is not None}, "check")
     model, states = build.model, requirements.states(build)
     problems = list(unbuilt(build).get("problems", ()))
     problems += [

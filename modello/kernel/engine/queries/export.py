@@ -5,8 +5,7 @@ from modello.kernel.base import paging
 from modello.kernel.base.errors import Json, ModelloError, listing
 from modello.kernel.base.space import Box, Frame
 from modello.kernel.base.tolerances import DRAWING_FIT
-from modello.kernel.document.fields import Input, Scope, Size
-from modello.kernel.document.validation import validate
+from modello.kernel.document.fields import Input, Size
 from modello.kernel.engine.inspection.lookup import Lookup
 from modello.kernel.engine.inspection.section_planes import drawn_section
 from modello.kernel.engine.regeneration.evaluator import Evaluator
@@ -25,7 +24,7 @@ def answer(evaluator: Evaluator, query: ExportQuery) -> tuple[bytes, Json]:
     for problem in lookup.problems.get("problems", ()):
         message = f"Nothing was exported, because the document does not build. {problem['message']}"
         raise ModelloError(problem["code"], f"{message} Repair or suppress that feature.", feature=problem["feature"])
-    limit = validate(_Options, {"tolerance": query.tolerance}, Scope(lookup.build.parameters), "save").tolerance
+    limit = lookup.build.validated(_Options, {"tolerance": query.tolerance}, "save").tolerance
     names = list(dict.fromkeys(map(lookup.body_named, query.body))) or list(lookup.model.bodies)
     if query.kind in DRAWINGS.values():
         lookup.within = names[0] if len(query.body) == 1 else None

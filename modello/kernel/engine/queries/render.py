@@ -9,8 +9,7 @@ from modello.kernel.base.errors import Json, ModelloError, figure, listing, quot
 from modello.kernel.base.mesh import Mesh
 from modello.kernel.base.space import ORIGIN, PLANES, SIDES, Box, Frame, Vec
 from modello.kernel.base.tolerances import EDGE_ON, PARALLEL, TOUCH
-from modello.kernel.document.fields import Direction, Input, Scope
-from modello.kernel.document.validation import validate
+from modello.kernel.document.fields import Direction, Input
 from modello.kernel.engine.inspection import highlights
 from modello.kernel.engine.inspection.lookup import Lookup
 from modello.kernel.engine.inspection.section_planes import drawn_section, section_plane
@@ -131,7 +130,7 @@ def _focus(closely: Subject, whole: Box) -> Box:
 def _view(lookup: Lookup, raw: str | list | Json) -> View:
     if not isinstance(raw, str):
         given = raw if isinstance(raw, dict) else {"direction": raw}
-        eye = validate(_Eye, given, Scope(lookup.build.parameters), "views").direction
+        eye = lookup.build.validated(_Eye, given, "views").direction
         return View(f"from {Vec(*eye.rounded(2))}", eye)
     if view := named_view(raw):
         return view

@@ -10,10 +10,12 @@ from functools import partial
 from typing import TypeVar
 
 from modello.kernel.base.errors import Json, ModelloError
+from modello.kernel.document.fields import Scope
 from modello.kernel.document.log import Entry, Log, digest
 from modello.kernel.document.parameters import evaluate_all
 from modello.kernel.document.pending_log import Fresh
 from modello.kernel.document.quantities import Quantity
+from modello.kernel.document.validation import M, validate
 from modello.kernel.engine.regeneration.cache import Cache, code_version
 from modello.kernel.engine.regeneration.faults import unexpected
 from modello.kernel.engine.regeneration.model import Model
@@ -79,6 +81,10 @@ class Build:
     @property
     def key(self) -> str:
         return self.keys[self.built]
+
+    def validated(self, model: type[M], data: object, subject: str = "") -> M:
+        """A query's argument, with its expressions evaluated by this log's parameters."""
+        return validate(model, data, Scope(self.parameters), subject)
 
     def model_before(self, feature: str | None) -> Model:
         """The model just before a feature, or with None the finished one."""

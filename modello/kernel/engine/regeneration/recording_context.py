@@ -14,14 +14,7 @@ from modello.kernel.document.inputs import Path, dotted
 from modello.kernel.document.log import WAIVED, Entry, Log, unpack
 from modello.kernel.document.names import makers
 from modello.kernel.document.quantities import Quantity
-from modello.kernel.document.references import (
-    Destination,
-    GivenPlane,
-    Line,
-    Plane,
-    Reference,
-    references,
-)
+from modello.kernel.document.references import Destination, GivenPlane, Line, Plane, Reference, references
 from modello.kernel.engine.regeneration.bodies import disconnected, named_pieces, worked_body
 from modello.kernel.engine.regeneration.copies import copied
 from modello.kernel.engine.regeneration.model import Body, Model

@@ -33,6 +33,3 @@ class Chamfer(BlendFeature):
     def blends(self, ctx: Context) -> Blends:
         faces = ctx.faces(self.face) if self.face else []
         return geometry.modify.blends.chamfers(ctx.id, ctx.edges(self.edges), self.distance, self.distance2, faces)
-
-    def sizes(self) -> dict[str, float]:
-        return {field: size for field in ("distance", "distance2") if (size := getattr(self, field))}

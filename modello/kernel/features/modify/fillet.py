@@ -27,10 +27,6 @@ class BlendFeature(BodyFeature):
     def blends(self, ctx: Context) -> Blends:
         raise NotImplementedError
 
-    def sizes(self) -> dict[str, float]:
-        """The size fields that were given."""
-        raise NotImplementedError
-
     def build(self, ctx: Context) -> None:
         body = ctx.body()
         ctx.replace(body, [geometry.modify.blends.build(ctx.solid(body), self.blends(ctx), lambda: ctx.waived("size"))])
@@ -43,7 +39,8 @@ class BlendFeature(BodyFeature):
     def repairs(self, ctx: Context, error: ModelloError) -> Repairs:
         if error.code != "geometry_failed":
             return
-        sizes, share = self.sizes(), geometry.modify.blends.headroom(self.blends(ctx))
+        sizes = {field: size for field in self.placed_by["blend"].split() if (size := getattr(self, field))}
+        share = geometry.modify.blends.headroom(self.blends(ctx))
         largest = max(sizes, key=lambda field: sizes[field])
         bound = share and share * sizes[largest]
         if bound and not math.isclose(bound, float(f"{bound:.6g}")):
@@ -77,6 +74,3 @@ class Fillet(Round, BlendFeature):
     def blends(self, ctx: Context) -> Blends:
         start = ctx.faces(self.start) if self.start else []
         return geometry.modify.blends.fillets(ctx.id, ctx.edges(self.edges), self.r, self.end_radius, start)
-
-    def sizes(self) -> dict[str, float]:
-        return {field: size for field in ("radius", "diameter", "end_radius") if (size := getattr(self, field))}

@@ -9,16 +9,8 @@ from modello.kernel.base.limits import MAX_COPIES
 from modello.kernel.base.space import Placement
 from modello.kernel.document.fields import Count, as_list
 from modello.kernel.document.references import BodyName, FeatureId
-from modello.kernel.features.base import (
-    OWN_ENDS,
-    AllowSplit,
-    BodyId,
-    ConstructionFeature,
-    Context,
-    Copies,
-    Feature,
-    step,
-)
+from modello.kernel.features.base import OWN_ENDS, AllowSplit, ConstructionFeature, Context, Copies, Feature, step
+from modello.kernel.features.context import BodyId
 from modello.kernel.features.solid.hole import Hole
 
 Features = Annotated[list[FeatureId], BeforeValidator(as_list), Field(min_length=1, max_length=MAX_COPIES)]
