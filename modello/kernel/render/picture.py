@@ -9,12 +9,12 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from modello.kernel.base.mesh import Floats, box_corners
+from modello.kernel.base.space import Box
 from modello.kernel.base.tolerances import EDGE_ON, PARALLEL
 from modello.kernel.render import lettering
 from modello.kernel.render.composition import Composition, View
 from modello.kernel.render.shading import Painter
 from modello.kernel.render.views import STANDARD, Camera, screen_axes
-from modello.kernel.base.space import Box
 
 _LAYOUTS = {1: (1, 1000, 760), 2: (2, 660, 600), 3: (2, 600, 450), 4: (2, 600, 450), 5: (3, 480, 420), 6: (3, 480, 420)}
 _HEADER = 34

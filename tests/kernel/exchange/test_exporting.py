@@ -25,8 +25,7 @@ from modello.kernel.geometry.brep.shapes import edges_of
 from modello.kernel.tools import dispatch
 from tests.kernel.exchange.samples import Tree, box, cut, opened, rod
 from tests.support import Part as Document
-from tests.support import block, cmd, exactly, sketch
-from tests.support import block, cmd, exactly, tries
+from tests.support import block, cmd, exactly, sketch, tries
 
 ODD = "O'Neil <b> & \\X\\41 部品 😀 '@0'"
 

@@ -24,9 +24,8 @@ from modello.kernel.protocol.queries import RenderQuery
 from modello.kernel.protocol.results import Rendered, typed
 from modello.kernel.render.colors import told_apart
 from modello.kernel.render.composition import BODY_COLORS, MARK_COLORS, Composition, Shape, View
-from modello.kernel.render.picture import draw
+from modello.kernel.render.picture import closest_span, draw
 from modello.kernel.render.views import ALL_ROUND, ISO, STANDARD, named_view, named_views
-from modello.kernel.render.picture import closest_span
 
 _MOST_SKETCH_LABELS = 6
 _CLOSEST, _CLOSE_ANGLE = 0.1, 10.0  # the least share of the usual tolerance, and the angle, of a zoomed mesh
